@@ -6,11 +6,12 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "pddl/task.h"
 #include "sim/successors.h"
-#include "validate/validator.h"
+#include "validate/timed_plan.h"
 
 namespace sofai {
 
@@ -36,9 +37,18 @@ class Spare {
 struct SharedTask : std::enable_shared_from_this<SharedTask> {
   explicit SharedTask(Task parsed) : task(std::move(parsed)) {}
 
+  // The sequential forms of temporal/one_step.h, each made on first use. A sequential task is its
+  // own.
+  enum Form { kOneStep, kPlanning, kOptimistic, kForms };
+  std::shared_ptr<SharedTask> in_form(Form form) const;
+
   const Task task;
   mutable Spare<Validator> validator;
   mutable Spare<Successors> successors;
+
+ private:
+  mutable std::mutex forms_mutex_;
+  mutable std::shared_ptr<SharedTask> forms_[kForms];
 };
 
 using TaskClass = py::class_<SharedTask, std::shared_ptr<SharedTask>>;
@@ -50,9 +60,16 @@ class TaskPlan {
   // `value` is that of the validator's verdict. Without it, it is worked out on first use.
   TaskPlan(const SharedTask& shared, Plan steps, std::optional<double> value = {})
       : owner_(shared.shared_from_this()), steps_(std::move(steps)), value_(value) {}
+  // A plan of a temporal task.
+  TaskPlan(const SharedTask& shared, TimedPlan plan, double value)
+      : owner_(shared.shared_from_this()),
+        steps_(std::move(plan.steps)),
+        timings_(std::move(plan.timings)),
+        value_(value) {}
 
   const SharedTask& owner() const { return *owner_; }
   const Plan& steps() const { return steps_; }
+  const std::vector<Timing>& timings() const { return timings_; }
   // Throws if the plan belongs to another task, in which its numbers would mean something else.
   const Plan& steps_for(const SharedTask& shared) const;
   // The metric after the last step, or the length without one. NaN if undefined. Needs the GIL.
@@ -61,6 +78,7 @@ class TaskPlan {
  private:
   std::shared_ptr<const SharedTask> owner_;
   Plan steps_;
+  std::vector<Timing> timings_;
   mutable std::optional<double> value_;
 };
 
@@ -74,6 +92,9 @@ inline bool is_quick_to_check(const Task& task, std::size_t size) {
   constexpr std::size_t kFewGoals = 1024;
   return size < kShortPlan && task.goals.size() < kFewGoals && !task.has_quantifiers;
 }
+
+// Throws unless it is a number from 0.
+double checked_tolerance(double tolerance);
 
 // The UTF-8 of a str, valid while it lives, with a NUL after it.
 std::string_view utf8(py::handle text);

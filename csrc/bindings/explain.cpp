@@ -1,5 +1,6 @@
 #include "bindings/explain.h"
 
+#include "explain/chain.h"
 #include "explain/reason.h"
 #include "explain/survey.h"
 
@@ -11,11 +12,19 @@ py::list reason(const SharedTask& shared, double seconds, std::size_t memory_cap
   std::vector<std::string> sentences;
   {
     py::gil_scoped_release released;
-    sentences = why_unsolvable(shared.task, resources);
+    sentences = why_unsolvable(shared.in_form(SharedTask::kOptimistic)->task, resources);
   }
   py::list texts;
   for (const std::string& sentence : sentences) texts.append(decoded(sentence));
   return texts;
+}
+
+// Whether some goal cannot be reached even if no fact is ever lost.
+bool is_hopeless(const SharedTask& shared, double seconds, std::size_t memory_cap) {
+  Resources resources{interruptible(seconds), memory_cap};
+  py::gil_scoped_release released;
+  Reachability reachability(shared.in_form(SharedTask::kOptimistic)->task, resources);
+  return !unreachable_goals(reachability).empty();
 }
 
 py::list converted(const std::vector<Finding>& findings) {
@@ -34,7 +43,8 @@ py::tuple survey(const SharedTask& shared, double seconds, std::size_t memory_ca
   {
     py::gil_scoped_release released;
     find_unused(shared.task, resources.deadline, found);
-    if (memory_cap > 0) find_unreachable(shared.task, resources, found);
+    if (memory_cap > 0)
+      find_unreachable(shared.in_form(SharedTask::kOptimistic)->task, resources, found);
   }
   return py::make_tuple(converted(found.warnings), converted(found.notes), converted(found.unused),
                         converted(found.idle_actions));
@@ -57,6 +67,7 @@ py::list locate_all(py::handle text, const std::string& kind, const py::list& pl
 void bind_explain(py::module_& module) {
   module.attr("MOST_FINDINGS_OF_A_KIND") = kMostFindingsOfAKind;
   module.def("why_unsolvable", &reason);
+  module.def("is_hopeless", &is_hopeless);
   module.def("survey", &survey);
   module.def("locate", &locate_all);
 }

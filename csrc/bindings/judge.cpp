@@ -20,15 +20,15 @@ py::object text_of(py::handle plan, py::handle plan_text) {
   return plan_text(plan);
 }
 
-Verdict check(SharedTask& shared, py::handle plan, double seconds) {
+Verdict check(SharedTask& shared, py::handle plan, double seconds, double tolerance) {
   const std::string_view text = utf8(plan);
   const Task& task = shared.task;
   Deadline deadline = interruptible(seconds);
   if (is_quick_to_check(task, text.size())) {
-    return shared.validator.borrow(task, deadline)->check(text, deadline);
+    return shared.validator.borrow(task, deadline)->check(text, deadline, tolerance);
   }
   py::gil_scoped_release released;
-  return shared.validator.borrow(task, deadline)->check(text, deadline);
+  return shared.validator.borrow(task, deadline)->check(text, deadline, tolerance);
 }
 
 // `_native.Judge`, the base class of sofai.pddl.Task.
@@ -59,21 +59,25 @@ PyObject* validate(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
                    PyObject* keywords) try {
   const Judge& judge = *reinterpret_cast<Judge*>(self);
   PyObject* plan = count > 0 ? arguments[0] : nullptr;
-  double seconds = Deadline::kNever;
+  double seconds = Deadline::kNever, tolerance = kDefaultTolerance;
   bool wrong = count > 1 || !judge.shared;
   for (Py_ssize_t index = 0; keywords && index < PyTuple_GET_SIZE(keywords); ++index) {
     const std::string_view name = utf8(PyTuple_GET_ITEM(keywords, index));
-    if (name == "time_limit") {
-      seconds = PyFloat_AsDouble(arguments[count + index]);
-      if (seconds == -1 && PyErr_Occurred()) return nullptr;
+    if (name == "time_limit" || name == "tolerance") {
+      const double number = PyFloat_AsDouble(arguments[count + index]);
+      if (number == -1 && PyErr_Occurred()) return nullptr;
+      if (name == "time_limit") seconds = number;
+      if (name == "tolerance") tolerance = checked_tolerance(number);
     } else {
       wrong |= name != "plan" || plan;
       plan = arguments[count + index];
     }
   }
-  if (wrong || !plan) throw py::type_error("expected validate(plan, *, time_limit=inf)");
+  if (wrong || !plan)
+    throw py::type_error("expected validate(plan, *, time_limit=inf, tolerance=0.001)");
   const py::object text = text_of(plan, judge.plan_text);
-  return make_verdict(judge.kind, self, text.ptr(), check(*judge.shared, text, seconds), seconds);
+  const Verdict verdict = check(*judge.shared, text, seconds, tolerance);
+  return make_verdict(judge.kind, self, text.ptr(), verdict, seconds, tolerance);
 } catch (const std::exception&) {
   // Thrown again inside a bound function, it passes through the usual translators.
   const py::cpp_function again(
@@ -85,7 +89,7 @@ py::object judge_type() {
   static PyMethodDef methods[] = {
       {"validate", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(validate)),
        METH_FASTCALL | METH_KEYWORDS,
-       "validate($self, /, plan, *, time_limit=1e999)\n--\n\n"
+       "validate($self, /, plan, *, time_limit=1e999, tolerance=0.001)\n--\n\n"
        "Judge a plan, given as text or as a list of steps. A bad plan is never an exception."},
       {}};
   static PyType_Slot slots[] = {
@@ -97,8 +101,9 @@ py::object judge_type() {
 
 py::list judge_many(const SharedTask& shared, const py::type& kind, const py::object& plan_text,
                     const py::object& task, const py::tuple& plans, std::size_t threads,
-                    double seconds) {
+                    double seconds, double tolerance) {
   Deadline deadline = interruptible(seconds);
+  checked_tolerance(tolerance);
   std::vector<py::object> held;
   std::vector<std::string_view> texts;
   held.reserve(plans.size());
@@ -111,12 +116,12 @@ py::list judge_many(const SharedTask& shared, const py::type& kind, const py::ob
   std::vector<Verdict> verdicts;
   {
     py::gil_scoped_release released;
-    verdicts = check_all(shared.task, texts, threads, deadline);
+    verdicts = check_all(shared.task, texts, threads, tolerance, deadline);
   }
   py::list result(verdicts.size());
   for (std::size_t index = 0; index < verdicts.size(); ++index) {
-    PyObject* made =
-        make_verdict(kind.ptr(), task.ptr(), held[index].ptr(), verdicts[index], seconds);
+    PyObject* made = make_verdict(kind.ptr(), task.ptr(), held[index].ptr(), verdicts[index],
+                                  seconds, tolerance);
     PyList_SET_ITEM(result.ptr(), index, checked(made).release().ptr());
   }
   return result;

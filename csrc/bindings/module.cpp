@@ -32,6 +32,12 @@ Deadline interruptible(double seconds) {
   });
 }
 
+double checked_tolerance(double tolerance) {
+  if (tolerance >= 0 && std::isfinite(tolerance)) return tolerance;
+  throw std::length_error("the tolerance must be a number from 0, not " +
+                          std::string(py::str(py::float_(tolerance))));
+}
+
 std::string_view utf8(py::handle text) {
   Py_ssize_t size;
   const char* data = PyUnicode_AsUTF8AndSize(text.ptr(), &size);

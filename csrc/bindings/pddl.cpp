@@ -3,6 +3,7 @@
 #include "pddl/fact_hashes.h"
 #include "pddl/parser.h"
 #include "pddl/writer.h"
+#include "temporal/one_step.h"
 
 namespace sofai {
 namespace {
@@ -92,13 +93,27 @@ py::dict counts(const SharedTask& shared) {
 
 }  // namespace
 
+std::shared_ptr<SharedTask> SharedTask::in_form(Form form) const {
+  static constexpr decltype(&one_step_task) kMakers[] = {one_step_task, planning_task,
+                                                         optimistic_task};
+  if (!task.is_temporal) return std::const_pointer_cast<SharedTask>(shared_from_this());
+  const std::lock_guard lock(forms_mutex_);
+  Deadline endless;  // it takes about as long as copying the task
+  if (!forms_[form]) forms_[form] = std::make_shared<SharedTask>(kMakers[form](task, endless));
+  return forms_[form];
+}
+
 void bind_pddl(py::module_& module, TaskClass& task) {
   using Self = const SharedTask&;
   module.attr("MAX_TEXT_BYTES") = kMaxTextBytes;
+  module.attr("DEFAULT_TOLERANCE") = kDefaultTolerance;
   task.def(py::init(&parse))
       .def("domain_name", [](Self self) { return self.task.domain_name; })
       .def("problem_name", [](Self self) { return self.task.problem_name; })
       .def("domain_digest", [](Self self) { return self.task.domain_digest; })
+      .def("is_temporal", [](Self self) { return self.task.is_temporal; })
+      .def("one_step_form", [](Self self) { return self.in_form(SharedTask::kOneStep); })
+      .def("planning_form", [](Self self) { return self.in_form(SharedTask::kPlanning); })
       .def("features", [](Self self) { return self.task.features; })
       .def("action_names", [](Self self) { return self.task.action_names.all(); })
       .def("object_names", [](Self self) { return self.task.object_names.all(); })

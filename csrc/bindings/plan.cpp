@@ -3,11 +3,13 @@
 
 #include "bindings/common.h"
 #include "pddl/editor.h"
+#include "temporal/scheduler.h"
 
 namespace sofai {
 namespace {
 
-// Runs check(validator, deadline), and gives the fields of Python's `CheckedPlan`.
+// Runs check(validator, deadline), which gives a verdict and the steps that apply. The result has
+// the fields of Python's `CheckedPlan`.
 template <class Check>
 py::tuple checked_with(const SharedTask& shared, std::size_t size, double seconds, Check check) {
   Deadline deadline = interruptible(seconds);
@@ -15,17 +17,41 @@ py::tuple checked_with(const SharedTask& shared, std::size_t size, double second
   if (!is_quick_to_check(shared.task, size)) released.emplace();
   auto [verdict, plan] = check(*shared.validator.borrow(shared.task, deadline), deadline);
   released.reset();
-  plan.truncate(verdict.applied);
+  plan.steps.truncate(verdict.applied);
   std::optional<std::size_t> failed_step;
   if (verdict.failed_step != 0) failed_step = verdict.failed_step;
   return py::make_tuple(TaskPlan(shared, std::move(plan), verdict.value), verdict.valid,
                         verdict.correctness, failed_step);
 }
 
+// Keeps what applies of a timed plan. It had `length` steps before any were left out.
+std::pair<Verdict, TimedPlan> trimmed(Validator& validator, TimedPlan plan, std::size_t length,
+                                      Deadline& deadline) {
+  Verdict verdict = keep_what_applies(validator, plan, deadline);
+  if (verdict.applied < length) {
+    verdict.valid = false;
+    verdict.failed_step = verdict.applied + 1;
+  }
+  return {verdict, std::move(plan)};
+}
+
+// Whether the plan is of this task, or one of the two tasks is the other's planning form.
+bool is_plan_for(const TaskPlan& plan, const SharedTask& shared) {
+  const SharedTask& owner = plan.owner();
+  return &owner == &shared || shared.in_form(SharedTask::kPlanning).get() == &owner ||
+         owner.in_form(SharedTask::kPlanning).get() == &shared;
+}
+
+// A temporal task schedules a plan of its planning form.
 py::tuple check_plan(const SharedTask& shared, const TaskPlan& plan, double seconds) {
-  const Plan& steps = plan.steps_for(shared);
+  if (!is_plan_for(plan, shared)) throw py::value_error("the plan belongs to another task");
+  const Plan& steps = plan.steps();
   return checked_with(shared, steps.size(), seconds, [&](Validator& validator, Deadline& deadline) {
-    return std::pair(validator.check(steps, deadline), steps);
+    if (!shared.task.is_temporal)
+      return std::pair(validator.check(steps, deadline), TimedPlan{steps, {}});
+    TimedPlan timed{steps, plan.timings()};
+    if (&plan.owner() != &shared) timed.timings = Scheduler(shared.task, deadline).schedule(steps);
+    return trimmed(validator, std::move(timed), steps.size(), deadline);
   });
 }
 
@@ -33,8 +59,18 @@ py::tuple check_text(const SharedTask& shared, const py::str& plan, double secon
   const std::string_view text = utf8(plan);
   return checked_with(shared, text.size(), seconds, [&](Validator& validator, Deadline& deadline) {
     const Verdict verdict = validator.check(text, deadline);
-    return std::pair(verdict, validator.reader.plan());
+    const PlanReader& reader = validator.reader;
+    if (!shared.task.is_temporal) return std::pair(verdict, TimedPlan{reader.plan(), {}});
+    const std::size_t length = reader.plan().size() + reader.flaw().has_value();
+    return trimmed(validator, {reader.plan(), validator.timings}, length, deadline);
   });
+}
+
+std::size_t count_steps(const SharedTask& shared, const py::str& plan) {
+  Deadline deadline = interruptible(Deadline::kNever);
+  PlanReader reader(shared.task);
+  reader.read(utf8(plan), deadline);
+  return reader.plan().size();
 }
 
 std::optional<double> cost(const TaskPlan& plan) {
@@ -43,9 +79,14 @@ std::optional<double> cost(const TaskPlan& plan) {
   return value;
 }
 
-py::list steps(const TaskPlan& plan) { return step_texts(plan.owner().task, plan.steps()); }
+py::list steps(const TaskPlan& plan) {
+  const Task& task = plan.owner().task;
+  if (!task.is_temporal) return step_texts(task, plan.steps());
+  return py::cast(timed_lines(task, plan.steps(), plan.timings()));
+}
 
 TaskPlan prefix(const TaskPlan& plan, std::size_t length) {
+  if (plan.owner().task.is_temporal) throw py::value_error("a timed plan has no prefix");
   Plan steps = plan.steps();
   steps.truncate(length);
   return TaskPlan(plan.owner(), std::move(steps));
@@ -91,13 +132,15 @@ void bind_plan(py::module_& module, TaskClass& task) {
       .def("text", [](Self self) { return py::str("\n").attr("join")(steps(self)); })
       .def("prefix", &prefix)
       .def("followed_by", &followed_by)
-      .def("belongs_to", [](Self self, const SharedTask& other) { return &self.owner() == &other; })
+      .def("belongs_to", &is_plan_for)
       .def("__len__", [](Self self) { return self.steps().size(); })
       .def("__eq__", &equal, py::is_operator())
       .def("__hash__", [](Self self) { return static_cast<Py_ssize_t>(self.steps().hash() >> 1); })
       .def("__repr__",
            [](Self self) { return "<Plan of " + counted(self.steps().size(), "step") + ">"; });
-  task.def("check_plan", &check_plan).def("check_text", &check_text);
+  task.def("check_plan", &check_plan)
+      .def("check_text", &check_text)
+      .def("count_steps", &count_steps);
 }
 
 }  // namespace sofai

@@ -11,9 +11,13 @@ namespace {
 
 // The Python class `_native.Search`: an engine, and the task that it keeps alive.
 struct TaskSearch {
+  // The plans of a temporal task's search, given or found, are those of its planning form.
   TaskSearch(const SharedTask& shared, const TaskPlan* prefix, std::size_t memory_cap, bool optimal)
-      : owner(shared.shared_from_this()),
-        engine(shared.task, prefix ? prefix->steps_for(shared) : Plan(), memory_cap, optimal) {}
+      : given(shared.shared_from_this()),
+        owner(shared.in_form(SharedTask::kPlanning)),
+        engine(owner->task, prefix ? prefix->steps_for(*owner) : Plan(), memory_cap, optimal) {
+    if (shared.task.is_temporal) engine.plan_for(shared.task);
+  }
 
   std::optional<TaskPlan> run(double seconds, py::handle check) {
     const auto poll = [check] {
@@ -32,7 +36,7 @@ struct TaskSearch {
   void offer(const TaskPlan& plan) { engine.offer(plan.steps_for(*owner)); }
   void guide(std::shared_ptr<Model> model) { engine.guide(std::move(model)); }
 
-  std::shared_ptr<const SharedTask> owner;
+  std::shared_ptr<const SharedTask> given, owner;
   Engine engine;
 };
 

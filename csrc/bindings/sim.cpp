@@ -26,27 +26,28 @@ py::dict packed(const Diagnosis& found) {
   return py::dict("cause"_a = found.cause, "step"_a = decoded(found.step), "line"_a = found.line,
                   "detail"_a = decoded(found.detail), "hint"_a = found.hint,
                   "precondition"_a = unmet_list(found.precondition),
-                  "goals"_a = unmet_list(found.goals));
+                  "goals"_a = unmet_list(found.goals), "time"_a = found.time,
+                  "moment"_a = found.moment);
 }
 
-py::dict explain(SharedTask& shared, const py::str& plan, double seconds) {
+py::dict explain(SharedTask& shared, const py::str& plan, double seconds, double tolerance) {
   const std::string_view text = utf8(plan);
   Deadline deadline = interruptible(seconds);
   Diagnosis found;
   {
     py::gil_scoped_release released;
     const auto validator = shared.validator.borrow(shared.task, deadline);
-    found = diagnose(*validator, validator->check(text, deadline), deadline);
+    found = diagnose(*validator, validator->check(text, deadline, tolerance), deadline);
   }
   return packed(found);
 }
 
-auto outcomes(SharedTask& shared, const py::str& plan, double seconds) {
+auto outcomes(SharedTask& shared, const py::str& plan, double seconds, double tolerance) {
   const std::string_view text = utf8(plan);
   Deadline deadline = interruptible(seconds);
   py::gil_scoped_release released;
-  Replay found = replay(*shared.validator.borrow(shared.task, deadline), text, deadline);
-  return std::pair(std::move(found.steps), std::move(found.outcomes));
+  Replay found = replay(*shared.validator.borrow(shared.task, deadline), text, tolerance, deadline);
+  return std::pair(std::move(found.happenings), std::move(found.outcomes));
 }
 
 // Runs work(successors, deadline) in `state`, without the GIL.

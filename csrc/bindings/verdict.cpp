@@ -11,7 +11,7 @@ namespace {
 struct Scored {
   PyObject header;
   PyObject *task, *plan, *diagnosis;
-  double seconds;
+  double seconds, tolerance;
   Verdict verdict;
 };
 
@@ -21,13 +21,13 @@ PyObject* construct(PyTypeObject* kind, PyObject* arguments, PyObject*) {
   PyObject *task, *plan;
   int valid;
   Py_ssize_t failed_step;
-  double correctness, value, seconds = Deadline::kNever;
-  if (!PyArg_ParseTuple(arguments, "OU(pndd)|d", &task, &plan, &valid, &failed_step, &correctness,
-                        &value, &seconds)) {
+  double correctness, value, seconds = Deadline::kNever, tolerance = kDefaultTolerance;
+  if (!PyArg_ParseTuple(arguments, "OU(pndd)|dd", &task, &plan, &valid, &failed_step, &correctness,
+                        &value, &seconds, &tolerance)) {
     return nullptr;
   }
   const Verdict verdict{valid != 0, 0, static_cast<std::size_t>(failed_step), correctness, value};
-  return make_verdict(reinterpret_cast<PyObject*>(kind), task, plan, verdict, seconds);
+  return make_verdict(reinterpret_cast<PyObject*>(kind), task, plan, verdict, seconds, tolerance);
 }
 
 void destroy_verdict(PyObject* self) {
@@ -55,7 +55,7 @@ PyObject* get_value(PyObject* self, void*) {
 }  // namespace
 
 PyObject* make_verdict(PyObject* kind, PyObject* task, PyObject* plan, const Verdict& verdict,
-                       double seconds) {
+                       double seconds, double tolerance) {
   auto* type = reinterpret_cast<PyTypeObject*>(kind);
   PyObject* self = type->tp_alloc(type, 0);
   if (!self) return nullptr;
@@ -64,6 +64,7 @@ PyObject* make_verdict(PyObject* kind, PyObject* task, PyObject* plan, const Ver
   scored.task = Py_NewRef(task);
   scored.plan = Py_NewRef(plan);
   scored.seconds = seconds;
+  scored.tolerance = tolerance;
   scored.verdict = verdict;
   return self;
 }
@@ -82,7 +83,8 @@ py::object scored_type() {
       {"correctness", get_correctness, nullptr,
        "Satisfied goals / goals, in the state that the plan's applicable prefix reaches.", nullptr},
       {"value", get_value, nullptr,
-       "A valid plan's `:metric`, or its length without one. None if invalid or undefined.",
+       "A valid plan's `:metric`, or else its length or its makespan. None if invalid or "
+       "undefined.",
        nullptr},
       {"_score", [](PyObject* self, void*) { return score_of(verdict_of(self)); }, nullptr, nullptr,
        nullptr},
@@ -91,6 +93,7 @@ py::object scored_type() {
       {"_task", T_OBJECT, offsetof(Scored, task), READONLY, nullptr},
       {"_plan", T_OBJECT, offsetof(Scored, plan), READONLY, nullptr},
       {"_time_limit", T_DOUBLE, offsetof(Scored, seconds), READONLY, nullptr},
+      {"_tolerance", T_DOUBLE, offsetof(Scored, tolerance), READONLY, nullptr},
       {"_diagnosis", T_OBJECT, offsetof(Scored, diagnosis), 0, nullptr},
       {}};
   static constexpr inquiry kTruth = [](PyObject* self) -> int { return verdict_of(self).valid; };

@@ -9,7 +9,7 @@ namespace sofai {
 py::object scored_type();
 // A new instance of `kind`, a subclass of scored_type(), or null with a Python error set.
 PyObject* make_verdict(PyObject* kind, PyObject* task, PyObject* plan, const Verdict& verdict,
-                       double seconds);
+                       double seconds, double tolerance);
 PyObject* score_of(const Verdict& verdict);  // a tuple
 
 inline py::object checked(PyObject* result) {

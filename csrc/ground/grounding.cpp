@@ -1,6 +1,5 @@
 #include "ground/grounding.h"
 
-#include "sim/world.h"
 #include "support/sort.h"
 
 namespace sofai {

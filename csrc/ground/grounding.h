@@ -5,19 +5,9 @@
 
 #include "ground/storage.h"
 #include "sim/join.h"
+#include "sim/world.h"
 
 namespace sofai {
-
-// The truth of a literal that no action can change.
-inline std::optional<bool> fixed_truth(const Task& task, const Condition& condition,
-                                       const Binding& binding) {
-  const Pattern& atom = condition.atom;
-  if (condition.kind == Condition::kSame) {
-    return (atom.terms[0].in(binding) == atom.terms[1].in(binding)) != condition.negated;
-  }
-  if (condition.kind != Condition::kAtom || atom.source != Source::kStatic) return std::nullopt;
-  return task.static_set.contains(atom.ground(binding)) != condition.negated;
-}
 
 inline bool is_fluent_atom(const Condition& condition) {
   return is_joinable(condition) && condition.atom.source == Source::kFluent;

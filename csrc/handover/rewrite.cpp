@@ -223,6 +223,7 @@ bool depend_on(const Task& task, const std::vector<Condition>& conditions, Symbo
 
 std::pair<std::string, std::string> write_rewritten(const Task& task, Numbers numbers,
                                                     bool goal_as_action, Deadline& deadline) {
+  if (task.is_temporal) return write_plain(task, deadline);
   Rewriter rewriter(task, deadline);
   if (numbers != Numbers::kAsWritten) rewriter.remove_numbers();
   if (numbers == Numbers::kWholeCosts && task.metric)

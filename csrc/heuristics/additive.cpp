@@ -75,40 +75,46 @@ bool AdditiveCosts::explore(const GroundState& state, Span<FactId> goal) {
   is_goal_.assign(graph_.node_count, false);
   std::size_t open_goals = 0;
   for (const FactId fact : goal) open_goals += !std::exchange(is_goal_[fact], true);
-  if (surpluses_.empty()) return propagate<false>(open_goals);
+  if (surpluses_.empty() && !clock) return propagate<true>(open_goals);
   values_ = state.values;
   for (std::uint32_t subgoal = 0; subgoal < surpluses_.size(); ++subgoal) {
     surpluses_[subgoal] = graph_.subgoals.surplus(subgoal, values_);
   }
-  return propagate<true>(open_goals);
+  return propagate<false>(open_goals);
 }
 
 // Dijkstra's algorithm. With numbers it goes on past the goals, as a plan may need supplies that
 // are further away.
-template <bool kIsNumeric>
+template <bool kIsPlain>
 bool AdditiveCosts::propagate(std::size_t open_goals) {
   deadline_.tick(2 * unconditional_.size());
-  for (const RelaxedId id : unconditional_) fire<kIsNumeric>(id, 0);
+  for (const RelaxedId id : unconditional_) fire<kIsPlain>(id, 0);
   Progress* const progress = progress_.begin();
-  for (CostQueue::Item item; (kIsNumeric || open_goals > 0) && queue_.pop(item);) {
+  const bool is_numeric = !kIsPlain && !surpluses_.empty();
+  for (CostQueue::Item item; (is_numeric || open_goals > 0) && queue_.pop(item);) {
     if (nodes_[item.node].cost < item.cost) continue;
     open_goals -= is_goal_[item.node];
     const Span<RelaxedId> waiting = graph_.waiting[item.node];
     deadline_.tick(4 + waiting.size());
     for (const RelaxedId id : waiting) {
       progress[id].cost += item.cost;
-      if (--progress[id].missing == 0) fire<kIsNumeric>(id, item.cost);
+      if (--progress[id].missing == 0) fire<kIsPlain>(id, item.cost);
     }
   }
   return open_goals == 0;
 }
 
 // A sum of thousands of saturated costs can wrap around, which `least_cost` makes harmless.
-template <bool kIsNumeric>
+template <bool kIsPlain>
 inline void AdditiveCosts::fire(RelaxedId id, std::uint32_t least_cost) {
-  const std::uint32_t cost = std::clamp(progress_[id].cost, least_cost, kHighestCost);
+  std::uint32_t cost = std::clamp(progress_[id].cost, least_cost, kHighestCost);
+  if (!kIsPlain && clock) {
+    const OperatorId op = graph_.operators[id].op;
+    cost = op == kNone ? least_cost : clock->finish(op, least_cost);
+    if (cost == kNone) return;
+  }
   for (const NodeId node : graph_.effects[id]) offer(node, cost, id);
-  if (kIsNumeric) fire_achievers(id, cost);
+  if (!kIsPlain) fire_achievers(id, cost);
 }
 
 void AdditiveCosts::fire_achievers(RelaxedId id, std::uint32_t cost) {

@@ -20,6 +20,15 @@ class AdditiveCosts {
     RelaxedId supporter = kNone;  // none if the node holds in the state, or was not reached
   };
 
+  // With a clock, a node's cost is the time at which it can first hold, and not a sum.
+  struct Clock {
+    // When an operator ends whose conditions hold from `ready` on, or kNone if it never can.
+    virtual std::uint32_t finish(OperatorId op, std::uint32_t ready) = 0;
+
+   protected:
+    ~Clock() = default;
+  };
+
   AdditiveCosts(const Relaxation& relaxation, Weighting weighting, Resources& resources);
 
   void leave_out_forbidden(const Transitions& transitions);
@@ -38,14 +47,17 @@ class AdditiveCosts {
   // The applications that make up for a deficit.
   static std::uint32_t repetitions_for(double deficit, double gain, bool is_strict);
 
+  Clock* clock = nullptr;
+
  private:
   struct Progress {
     std::uint32_t missing, cost;  // the cost is the weight plus the conditions reached so far
   };
 
-  template <bool kIsNumeric>
+  // A plain exploration has neither numbers nor a clock.
+  template <bool kIsPlain>
   bool propagate(std::size_t open_goals);
-  template <bool kIsNumeric>
+  template <bool kIsPlain>
   void fire(RelaxedId id, std::uint32_t least_cost);
   void fire_achievers(RelaxedId id, std::uint32_t cost);
   bool offer(NodeId node, std::uint32_t cost, RelaxedId supporter);

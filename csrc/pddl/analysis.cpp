@@ -24,7 +24,7 @@ const char* feature_of(const Condition& condition) {
     case Condition::kSame:
       return "equality";
     case Condition::kCompare:
-      return "numeric-fluents";
+      return is_duration_constraint(condition) ? nullptr : "numeric-fluents";
     case Condition::kOr:
       return "disjunctive-conditions";
     case Condition::kExists:
@@ -158,6 +158,11 @@ void find_features(Task& task) {
       if (!effect.conditions.empty()) task.features.insert("conditional-effects");
     });
   }
+  const auto is_durative = [](const Action& action) { return action.is_durative; };
+  const bool has_durations = std::any_of(task.actions.begin(), task.actions.end(), is_durative);
+  if (has_durations) task.features.insert("durative-actions");
+  if (!task.timed_literals.empty()) task.features.insert("timed-initial-literals");
+  task.is_temporal = has_durations || !task.timed_literals.empty();
   if (!task.rules.empty()) task.features.insert("derived-predicates");
   for (const char* feature : {"existential-conditions", "universal-conditions", "universal-effects",
                               "derived-predicates"}) {

@@ -447,7 +447,7 @@ void TaskEditor::renumber_declarations(const std::vector<ObjectId>& new_ids) {
   }
 }
 
-// Drops the goals that name a removed object.
+// Drops the goals and the timed literals that name a removed object.
 void TaskEditor::renumber_formulas(const std::vector<ObjectId>& new_ids) {
   bool names_removed_object = false;
   const auto renumber = [&](Pattern& pattern) {
@@ -467,6 +467,13 @@ void TaskEditor::renumber_formulas(const std::vector<ObjectId>& new_ids) {
     if (!names_removed_object) goals.push_back(std::move(goal));
   }
   task_.goals = std::move(goals);
+  std::vector<TimedLiteral> literals;
+  for (TimedLiteral& literal : task_.timed_literals) {
+    names_removed_object = false;
+    renumber(pattern_of(literal));
+    if (!names_removed_object) literals.push_back(std::move(literal));
+  }
+  task_.timed_literals = std::move(literals);
 }
 
 // Drops the atoms that name a removed object.

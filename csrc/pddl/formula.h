@@ -63,14 +63,22 @@ struct Pattern {
 };
 
 struct Expression {
-  enum Kind { kNumber, kFunction, kTotalTime, kAdd, kSubtract, kMultiply, kDivide };
-  static constexpr const char* kWords[] = {"", "", "total-time", "+", "-", "*", "/"};
+  enum Kind { kNumber, kFunction, kDuration, kTotalTime, kAdd, kSubtract, kMultiply, kDivide };
+  static constexpr const char* kWords[] = {"", "", "?duration", "total-time", "+", "-", "*", "/"};
 
   Kind kind = kNumber;
   double number = 0;
   Pattern function;
   std::vector<Expression> operands;
 };
+
+// When a durative action needs a condition, or has an effect. All else happens at the start.
+enum class Moment : std::uint8_t { kStart, kOverAll, kEnd };
+
+inline const char* words_for(Moment moment) {
+  static constexpr const char* kWords[] = {"at start", "over all", "at end"};
+  return kWords[static_cast<int>(moment)];
+}
 
 struct Condition {
   enum Kind : std::uint8_t { kAtom, kSame, kCompare, kAnd, kOr, kExists, kForall };
@@ -84,11 +92,17 @@ struct Condition {
   // Directly inside a quantifier: how many of its variables must be bound to test this part.
   // Parts are sorted by level, so a failing one cuts off the remaining variables.
   std::uint8_t level = 0;
-  Pattern atom;  // kSame keeps its two terms here
+  Moment moment = Moment::kStart;  // of a conjunct of an action's or an effect's condition
+  Pattern atom;                    // kSame keeps its two terms here
   std::vector<Expression> sides;
   std::vector<Variable> variables;
   std::vector<Condition> parts;  // conjuncts of kAnd and kExists, disjuncts of kOr and kForall
 };
+
+// Whether it compares ?duration with a bound, which is its second side.
+inline bool is_duration_constraint(const Condition& condition) {
+  return condition.kind == Condition::kCompare && condition.sides[0].kind == Expression::kDuration;
+}
 
 struct Update {
   enum Kind { kAssign, kIncrease, kDecrease, kScaleUp, kScaleDown };
@@ -107,7 +121,12 @@ struct Effect {
   std::vector<Pattern> adds, deletes;
   std::vector<Update> updates;
   std::vector<Effect> nested;
+  Moment moment = Moment::kStart;  // of an effect that is directly nested in a durative action's
 };
+
+inline bool is_unconditional(const Effect& effect) {
+  return effect.variables.empty() && effect.conditions.empty();
+}
 
 // Calls `visit` on a formula and on everything inside it of the same class.
 template <class E, class Visit>

@@ -21,13 +21,24 @@ void refuse_unsupported(Node node) {
   if (head == "preference" || head == "is-violated") node.refuse("preferences");
   if (head == "oneof" || head == "probabilistic") node.refuse("non-deterministic effects");
   if (index_in(kTrajectory, head) >= 0) node.refuse("trajectory constraints");
-  if ((head == "at" || head == "over") && node.size() == 3 && node[2].is_list()) {
-    const std::string_view when = node[1].word();
-    if (when == "start" || when == "end" || when == "all") node.refuse("durative actions");
+  if (const std::optional<Moment> moment = moment_of(node)) {
+    node.fail(quoted(words_for(*moment)) + " belongs in a :durative-action, and cannot be nested");
   }
 }
 
-// Adds `part` to the parts of a junction of this kind, without nesting it in its like.
+}  // namespace
+
+std::optional<Moment> moment_of(Node node) {
+  const std::string_view head = node.head();
+  if ((head != "at" && head != "over") || node.size() != 3 || !node[2].is_list())
+    return std::nullopt;
+  const std::string_view word = node[1].word();
+  if (head == "at" && word == "start") return Moment::kStart;
+  if (head == "at" && word == "end") return Moment::kEnd;
+  if (head == "over" && word == "all") return Moment::kOverAll;
+  return std::nullopt;
+}
+
 void absorb(std::vector<Condition>& parts, Condition::Kind kind, Condition part) {
   if (part.kind == kind) {
     std::move(part.parts.begin(), part.parts.end(), std::back_inserter(parts));
@@ -36,8 +47,7 @@ void absorb(std::vector<Condition>& parts, Condition::Kind kind, Condition part)
   }
 }
 
-// Sets each part's `level`, and sorts the parts by it.
-void schedule(std::vector<Condition>& parts, const std::vector<Variable>& variables) {
+void sort_by_level(std::vector<Condition>& parts, const std::vector<Variable>& variables) {
   if (variables.empty()) return;
   const std::uint32_t first = variables.front().slot, last = variables.back().slot;
   for (Condition& part : parts) {
@@ -48,8 +58,6 @@ void schedule(std::vector<Condition>& parts, const std::vector<Variable>& variab
   std::stable_sort(parts.begin(), parts.end(),
                    [](const Condition& a, const Condition& b) { return a.level < b.level; });
 }
-
-}  // namespace
 
 std::vector<Variable> FormulaReader::enter(Node::Range list, Node place) {
   std::vector<Variable> variables = declarations_.read_variables(list, scope_.size());
@@ -84,7 +92,7 @@ Term FormulaReader::term(Node node) {
 }
 
 bool FormulaReader::is_term(Node node) const {
-  if (node.is_list()) return false;
+  if (node.is_list() || is_duration(node)) return false;
   if (task_.object_names.find(node.word()) != kNone) return true;
   double number;
   return !parse_number(node.word(), number) &&
@@ -134,6 +142,10 @@ Expression FormulaReader::expression(Node node, bool in_metric) {
   Expression result;
   if (parse_number(node.word(), result.number)) return result;
   if (node.word() == "#t") node.refuse("continuous effects");
+  if (is_duration(node)) {
+    result.kind = Expression::kDuration;
+    return result;
+  }
   if (node.word().substr(0, 1) == "?") node.fail("expected a number, found " + node.shown());
   const std::string_view name = node.is_list() ? node.head() : node.word();
   const int kind = index_in(Expression::kWords, name);
@@ -210,7 +222,7 @@ Condition FormulaReader::quantifier(Node node, bool negated) {
   result.variables = enter(node[1].after(0), node[1]);
   absorb(result.parts, exists ? Condition::kAnd : Condition::kOr, condition(node[2], negated));
   leave(result.variables);
-  schedule(result.parts, result.variables);
+  sort_by_level(result.parts, result.variables);
   return result;
 }
 
@@ -230,7 +242,6 @@ Condition FormulaReader::comparison(Node node, bool negated) {
   return result;
 }
 
-// Reads what an effect changes, and marks its symbol as fluent.
 Pattern FormulaReader::target(Node node, bool function) {
   Pattern result = pattern(node, function);
   Symbol& symbol = task_.symbols[result.symbol];
@@ -272,7 +283,7 @@ void FormulaReader::read_nested_effect(Node node, Effect& effect) {
   if (node.head() == "when" && !is_atom(node)) {
     node.expect_operands(2);
     effect.conditions = conjuncts(node[1]);
-    schedule(effect.conditions, effect.variables);
+    sort_by_level(effect.conditions, effect.variables);
     node = node[2];
   }
   read_effect(node, effect);

@@ -93,11 +93,31 @@ void InitReader::read(Node::Range items) {
       read_value(item);
     } else if (head == "at" && item.size() == 3 && item[2].is_list() &&
                parse_number(item[1].word(), number)) {
-      item.refuse("timed initial literals");
+      read_timed_literal(item, number);
     } else {
       facts_.push_back(read_ground(item, false));
     }
   }
+}
+
+void InitReader::read_timed_literal(Node item, double time) {
+  if (time < 0) item[1].fail("the time of a timed literal cannot be below 0");
+  const Node literal = item[2];
+  Effect effect;
+  if (literal.head() == "=") {
+    literal.expect_operands(2);
+    Update assignment{Update::kAssign, formulas_.target(literal[1], true), {}};
+    if (!parse_number(literal[2].word(), assignment.amount.number)) {
+      literal[2].fail("expected a number, found " + literal[2].shown());
+    }
+    effect.updates.push_back(std::move(assignment));
+  } else if (literal.head() == "not") {
+    literal.expect_operands(1);
+    effect.deletes.push_back(formulas_.target(literal[1], false));
+  } else {
+    effect.adds.push_back(formulas_.target(literal, false));
+  }
+  task_.timed_literals.push_back({time, std::move(effect)});
 }
 
 void InitReader::read_value(Node item) {
@@ -175,6 +195,10 @@ void InitReader::store() {
     }
   }
   builder.finish();
+  const auto is_earlier = [](const TimedLiteral& a, const TimedLiteral& b) {
+    return a.time < b.time;
+  };
+  std::stable_sort(task_.timed_literals.begin(), task_.timed_literals.end(), is_earlier);
 }
 
 }  // namespace sofai

@@ -44,6 +44,7 @@ class InitReader {
     double value;
   };
 
+  void read_timed_literal(Node item, double time);
   void read_value(Node item);
   bool is_stray_function(Node name) const;
   std::size_t read_ground(Node node, bool function);

@@ -25,6 +25,7 @@ class PatternWalk {
       walk(rule.parameters, rule.body);
       visit_(rule.head, types_);
     }
+    for (TimedLiteral& literal : task.timed_literals) walk(literal.effect);
     walk({}, task.goals);
     if (task.metric) walk(task.metric->expression);
   }

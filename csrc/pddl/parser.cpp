@@ -5,6 +5,7 @@
 #include "pddl/numbering.h"
 #include "pddl/sections.h"
 #include "pddl/slips.h"
+#include "pddl/timed_reader.h"
 
 namespace sofai {
 namespace {
@@ -51,7 +52,7 @@ class Parser {
     for (const Node section : problem.all(":objects")) declarations_.read_objects(section);
     for (const Node section : domain.all(":derived")) declare_derived(section);
     for (const Node section : domain.all(":derived")) read_rule(section);
-    for (const Node section : domain.all(":action")) read_action(section);
+    for (const Node section : domain.actions()) read_action(section);
     read_goal(problem);
     read_metrics(problem.all(":metric"));
     declarations_.close_types();
@@ -119,24 +120,30 @@ class Parser {
     if (task_.action_names.add(name) < task_.actions.size()) {
       section[1].fail("the action " + quoted(name) + " is declared twice");
     }
-    const auto [parameters, precondition, effect] = action_parts(section);
     Action& action = task_.actions.emplace_back();
+    action.is_durative = section.head() == ":durative-action";
+    const auto [parameters, condition, effect, duration] =
+        action_parts(section, action.is_durative);
     if (parameters) {
       parameters->expect_list("parameters");
       action.parameters = formulas_.enter(parameters->after(0), *parameters);
     }
-    if (precondition) action.precondition = formulas_.conjuncts(*precondition);
-    if (effect) formulas_.read_effect(*effect, action.effect);
+    if (action.is_durative) {
+      if (!duration) section[1].fail("the durative action " + quoted(name) + " has no :duration");
+      TimedReader(formulas_).read(*duration, condition, effect, action);
+    } else {
+      if (condition) action.precondition = formulas_.conjuncts(*condition);
+      if (effect) formulas_.read_effect(*effect, action.effect);
+    }
     formulas_.leave(action.parameters);
   }
 
-  static std::array<std::optional<Node>, 3> action_parts(Node section) {
-    static const Names kKeys = [] {
-      Names keys;
-      for (const char* key : {":parameters", ":precondition", ":effect"}) keys.add(key);
-      return keys;
-    }();
-    std::array<std::optional<Node>, 3> parts;
+  static std::array<std::optional<Node>, 4> action_parts(Node section, bool is_durative) {
+    static const Names kPlainKeys = keywords({":parameters", ":precondition", ":effect"});
+    static const Names kDurativeKeys =
+        keywords({":parameters", ":condition", ":effect", ":duration"});
+    const Names& keys = is_durative ? kDurativeKeys : kPlainKeys;
+    std::array<std::optional<Node>, 4> parts;
     std::uint32_t key = kNone;  // the keyword that waits for its value
     for (const Node item : section.after(2)) {
       if (key != kNone && item.word().substr(0, 1) != ":") {
@@ -145,13 +152,14 @@ class Parser {
         continue;
       }
       if (item.word() == ":vars") item.refuse("PDDL 1.2 local variables (use :parameters)");
-      key = kKeys.find(item.word());
+      key = keys.find(item.word());
       if (key == kNone) {
+        const std::string middle = is_durative ? ":duration, :condition" : ":precondition";
         item.fail(
-            "expected :parameters, :precondition or :effect, found " + item.shown() +
-            (item.is_list() ? "; put several parts inside (and ...)" : kKeys.hint(item.word())));
+            "expected :parameters, " + middle + " or :effect, found " + item.shown() +
+            (item.is_list() ? "; put several parts inside (and ...)" : keys.hint(item.word())));
       }
-      if (parts[key]) item.fail("a second " + kKeys[key] + " in one action");
+      if (parts[key]) item.fail("a second " + keys[key] + " in one action");
     }
     return parts;
   }

@@ -18,6 +18,22 @@ void each_pattern_of_condition(C& condition, Visit&& visit) {
   for (auto& part : condition.parts) each_pattern_of_condition(part, visit);
 }
 
+// The atom or the function that a timed literal sets.
+template <class T>
+auto& pattern_of(T& timed_literal) {
+  auto& effect = timed_literal.effect;
+  if (!effect.updates.empty()) return effect.updates[0].function;
+  return effect.adds.empty() ? effect.deletes[0] : effect.adds[0];
+}
+
+inline bool operator==(Term one, Term other) {
+  return one.is_variable == other.is_variable && one.index == other.index;
+}
+
+inline bool are_written_alike(const Pattern& one, const Pattern& other) {
+  return one.symbol == other.symbol && one.terms == other.terms;
+}
+
 // The patterns in the actions and in the rules for derived predicates.
 template <class T, class Visit>
 void each_pattern_of_domain(T& task, Visit&& visit) {

@@ -67,7 +67,7 @@ std::string name_of(const Task& task, Owner owner) {
 
 Node locate(const Sections& file, const Place& place) {
   std::optional<Node> first, found;
-  for (const Node section : file.all(place.section)) {
+  for (const Node section : place.section == ":action" ? file.actions() : file.all(place.section)) {
     if (!place.action.empty() && section[1].word() != place.action) continue;
     if (!first) first = place.action.empty() ? section : section[1];
     if (!place.target.empty()) find_target(section, place, found);

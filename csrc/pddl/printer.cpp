@@ -69,6 +69,7 @@ std::string Printer::text(const Pattern& pattern) const {
 std::string Printer::text(const Expression& expression) const {
   if (expression.kind == Expression::kNumber) return number_text(expression.number);
   if (expression.kind == Expression::kFunction) return text(expression.function);
+  if (expression.kind == Expression::kDuration) return Expression::kWords[expression.kind];
   const std::string open = std::string("(") + Expression::kWords[expression.kind];
   if (expression.operands.empty()) return open + ")";
   std::string result;  // PDDL 2.1 has binary operators only
@@ -113,17 +114,23 @@ std::string Printer::quantified(const Condition& condition) {
          ")";
 }
 
+std::vector<std::string> Printer::parts(const Effect& effect) {
+  std::vector<std::string> texts;
+  for (const Pattern& add : effect.adds) texts.push_back(text(add));
+  for (const Pattern& gone : effect.deletes) texts.push_back("(not " + text(gone) + ")");
+  for (const Update& update : effect.updates) {
+    texts.push_back(std::string("(") + Update::kWords[update.kind] + " " + text(update.function) +
+                    " " + text(update.amount) + ")");
+  }
+  for (const Effect& inner : effect.nested) texts.push_back(text(inner));
+  return texts;
+}
+
 std::string Printer::text(const Effect& effect) {
   const std::string variables = declare(effect.variables);
   const std::string conditions = guards(effect.variables) + joined(effect.conditions);
   std::string result = "(and";
-  for (const Pattern& add : effect.adds) result += " " + text(add);
-  for (const Pattern& gone : effect.deletes) result += " (not " + text(gone) + ")";
-  for (const Update& update : effect.updates) {
-    result += std::string(" (") + Update::kWords[update.kind] + " " + text(update.function) + " " +
-              text(update.amount) + ")";
-  }
-  for (const Effect& inner : effect.nested) result += " " + text(inner);
+  for (const std::string& part : parts(effect)) append_word(result, part);
   result += ")";
   if (!conditions.empty()) result = "(when (and" + conditions + ") " + result + ")";
   return variables.empty() ? result : "(forall (" + variables + ") " + result + ")";

@@ -26,6 +26,7 @@ class Printer {
   std::string text(const Expression& expression) const;
   std::string text(const Condition& condition);
   std::string text(const Effect& effect);
+  std::vector<std::string> parts(const Effect& effect);  // its variables must be in scope
   std::string junction(const char* word, const std::vector<Condition>& parts);
 
   // "?x - type ...". It brings the variables into scope.

@@ -1,12 +1,9 @@
 #include "pddl/sections.h"
 
-#include "pddl/names.h"
-
 namespace sofai {
 namespace {
 
 constexpr std::pair<const char*, const char*> kUnsupported[] = {
-    {":durative-action", "durative actions"},
     {":process", "processes"},
     {":event", "events"},
     {":constraints", "trajectory constraints"},
@@ -15,12 +12,6 @@ constexpr std::pair<const char*, const char*> kUnsupported[] = {
     {":method", "hierarchical tasks"},
     {":htn", "hierarchical tasks"},
 };
-
-Names keywords(std::initializer_list<const char*> words) {
-  Names names;
-  for (const char* word : words) names.add(word);
-  return names;
-}
 
 // "(:constraints)" or "(:constraints (and))", which generators write.
 bool constrains_nothing(Node section) {
@@ -64,10 +55,16 @@ Node find_definition(const Document& document, const std::string& kind) {
 
 }  // namespace
 
+Names keywords(std::initializer_list<const char*> words) {
+  Names names;
+  for (const char* word : words) names.add(word);
+  return names;
+}
+
 Sections::Sections(const Document& document, std::string_view kind)
     : definition_(find_definition(document, std::string(kind))) {
   static const Names kDomain = keywords({":requirements", ":types", ":constants", ":predicates",
-                                         ":functions", ":derived", ":action"});
+                                         ":functions", ":derived", ":action", ":durative-action"});
   static const Names kProblem =
       keywords({":requirements", ":domain", ":objects", ":init", ":goal", ":metric", ":length"});
   const Names& known = kind == "domain" ? kDomain : kProblem;
@@ -85,6 +82,15 @@ std::vector<Node> Sections::all(std::string_view keyword) const {
   std::vector<Node> found;
   for (const Node section : definition_.after(2)) {
     if (section.head() == keyword) found.push_back(section);
+  }
+  return found;
+}
+
+std::vector<Node> Sections::actions() const {
+  std::vector<Node> found;
+  for (const Node section : definition_.after(2)) {
+    if (section.head() == ":action" || section.head() == ":durative-action")
+      found.push_back(section);
   }
   return found;
 }

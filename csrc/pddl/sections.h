@@ -4,9 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "pddl/names.h"
 #include "pddl/syntax.h"
 
 namespace sofai {
+
+Names keywords(std::initializer_list<const char*> words);
 
 // The sections of a (define ...) form, which may come in any order.
 class Sections {
@@ -17,6 +20,7 @@ class Sections {
   Node definition() const { return definition_; }
   std::string_view name() const { return definition_[1][1].word(); }
   std::vector<Node> all(std::string_view keyword) const;
+  std::vector<Node> actions() const;  // durative or not
   // The sections of each keyword in turn, or nothing if their words take more than `room` bytes.
   std::optional<std::vector<Node>> all_within(const std::vector<std::string>& keywords,
                                               std::size_t room) const;

@@ -1,18 +1,11 @@
 #include "pddl/slips.h"
 
 #include "pddl/missing_values.h"
+#include "pddl/patterns.h"
 #include "pddl/type_slips.h"
 
 namespace sofai {
 namespace {
-
-bool are_written_alike(const Pattern& one, const Pattern& other) {
-  const auto is_same = [](Term a, Term b) {
-    return a.is_variable == b.is_variable && a.index == b.index;
-  };
-  return one.symbol == other.symbol &&
-         std::equal(one.terms.begin(), one.terms.end(), other.terms.begin(), is_same);
-}
 
 // An atom that the precondition needs both true and false, or null.
 const Pattern* contradiction_in(const Action& action, Deadline& deadline) {
@@ -23,6 +16,7 @@ const Pattern* contradiction_in(const Action& action, Deadline& deadline) {
     if (denied.kind != Condition::kAtom || !denied.negated) continue;
     deadline.tick(action.precondition.size());
     for (const Condition& needed : action.precondition) {
+      if (needed.moment != denied.moment) continue;
       if (is_positive_atom(needed) && are_written_alike(needed.atom, denied.atom)) {
         return &needed.atom;
       }
@@ -60,6 +54,9 @@ class LackFinder {
       is_any_lacking |= !is_possible_[id] && !is_added_[id];
     }
     if (!is_any_lacking) return {};
+    for (const TimedLiteral& literal : task_.timed_literals) {
+      for (const Pattern& add : literal.effect.adds) is_possible_[add.symbol] = true;
+    }
     reach();
     is_traced_.resize(task_.symbols.size());
     trace(task_.goals, {Owner::kGoal}, Scope{});
@@ -152,14 +149,14 @@ std::vector<Finding> find_gaps_in_init(const Task& task, Deadline& deadline) {
   // A problem with no goal only stands in for one, as when a domain is read alone.
   if (task.goals.empty()) return {};
   std::vector<bool> is_set(task.symbols.size());  // added, or assigned a value
-  for (const Action& action : task.actions) {
-    each_effect(action.effect, [&](const Effect& effect) {
-      for (const Pattern& add : effect.adds) is_set[add.symbol] = true;
-      for (const Update& update : effect.updates) {
-        if (update.kind == Update::kAssign) is_set[update.function.symbol] = true;
-      }
-    });
-  }
+  const auto note = [&](const Effect& effect) {
+    for (const Pattern& add : effect.adds) is_set[add.symbol] = true;
+    for (const Update& update : effect.updates) {
+      if (update.kind == Update::kAssign) is_set[update.function.symbol] = true;
+    }
+  };
+  for (const Action& action : task.actions) each_effect(action.effect, note);
+  for (const TimedLiteral& literal : task.timed_literals) note(literal.effect);
   std::vector<Finding> findings = LackFinder(task, is_set, deadline).run();
   append(findings, find_missing_values(task, is_set, deadline));
   return findings;

@@ -70,9 +70,18 @@ struct Symbol {
   bool is_tally = false;
 };
 
+// A durative action's `precondition` holds its conditions of all moments, and its duration
+// constraints. Its `effect` has only nested effects, each of one moment.
 struct Action {
   std::vector<Variable> parameters;
   std::vector<Condition> precondition;
+  Effect effect;
+  bool is_durative = false;
+};
+
+// A timed initial literal or value. Its effect adds, deletes or assigns one ground atom.
+struct TimedLiteral {
+  double time;
   Effect effect;
 };
 
@@ -128,6 +137,9 @@ struct Task {
   std::set<std::string> features;
   // Whether there are quantifiers or derived predicates. One step may then take very long.
   bool has_quantifiers = false;
+  // Whether there are durative actions or timed literals. Only the validator and csrc/temporal know
+  // their meaning, so all that plans takes the task's one-step form.
+  bool is_temporal = false;
 
   Names type_names, object_names, action_names;
   ObjectId constant_count = 0;  // the domain's constants are the first objects
@@ -140,6 +152,8 @@ struct Task {
   std::vector<Condition> goals;
   std::optional<Metric> metric;
   std::optional<Atom> total_cost;  // set if the metric is the sum of fixed action costs
+
+  std::vector<TimedLiteral> timed_literals;  // in the order of their times
 
   State initial;
   std::vector<Value> tallies;        // the initial values of the counters that states leave out
@@ -155,6 +169,11 @@ inline Span<Atom> atoms_of(const Symbol& symbol, Span<Atom> atoms) {
   const Atom* first = std::lower_bound(atoms.begin(), atoms.end(), symbol.base);
   const Atom* last = std::lower_bound(first, atoms.end(), symbol.end());
   return {first, static_cast<std::size_t>(last - first)};
+}
+
+// The effects of an action that have a moment.
+inline Span<Effect> timed_effects(const Action& action) {
+  return action.is_durative ? Span<Effect>(action.effect.nested) : Span<Effect>(&action.effect, 1);
 }
 
 // Calls `visit` on each list of conditions in a task.

@@ -5,6 +5,7 @@
 
 #include "pddl/patterns.h"
 #include "pddl/printer.h"
+#include "pddl/type_slips.h"
 
 namespace sofai {
 namespace {
@@ -30,7 +31,19 @@ std::string initial_lines(const Task& task, const Printer& printer, Deadline& de
       add_line(text, "(= " + printer.atom(atom) + " " + number_text(value) + ")", deadline);
     }
   }
+  for (const TimedLiteral& literal : task.timed_literals) {
+    const Effect& effect = literal.effect;
+    std::string event = printer.text(pattern_of(literal));
+    if (!effect.deletes.empty()) event = "(not " + event + ")";
+    if (!effect.updates.empty())
+      event = "(= " + event + " " + printer.text(effect.updates[0].amount) + ")";
+    add_line(text, "(at " + number_text(literal.time) + " " + event + ")", deadline);
+  }
   return text;
+}
+
+std::string at_moment(Moment moment, const std::string& formula) {
+  return std::string(" (") + words_for(moment) + " " + formula + ")";
 }
 
 std::string metric_section(const Metric& metric, const Printer& printer) {
@@ -62,8 +75,12 @@ class PlainWriter {
     for (ActionId id = 0; id < task_.actions.size(); ++id) {
       deadline_.tick(256);
       const Action& action = task_.actions[id];
-      text += "(:action a" + std::to_string(id);
+      text += (action.is_durative ? "(:durative-action a" : "(:action a") + std::to_string(id);
       text += "\n :parameters (" + printer_.declare(action.parameters) + ")";
+      if (action.is_durative) {
+        text += durative_parts(action) + ")\n";
+        continue;
+      }
       text += "\n :precondition " + guarded(action.parameters, action.precondition);
       text += "\n :effect " + printer_.text(action.effect) + ")\n";
     }
@@ -81,33 +98,92 @@ class PlainWriter {
       }
     }
     text += ")\n(:goal " + printer_.junction("and", task_.goals) + ")\n";
-    if (task_.metric && (task_.total_cost || task_.features.count("numeric-fluents"))) {
+    if (task_.metric &&
+        (task_.total_cost || task_.is_temporal || task_.features.count("numeric-fluents"))) {
       text += metric_section(*task_.metric, printer_);
     }
     return text + ")\n";
   }
 
  private:
+  std::string durative_parts(const Action& action) {
+    std::vector<std::string> constraints;
+    std::string conditions = guards_at_start(action.parameters);
+    for (const Condition& condition : action.precondition) {
+      const std::string text = printer_.text(condition);
+      if (!is_duration_constraint(condition)) {
+        conditions += at_moment(condition.moment, text);
+      } else {
+        constraints.push_back(
+            condition.moment == Moment::kStart ? " " + text : at_moment(condition.moment, text));
+      }
+    }
+    std::string duration = std::accumulate(constraints.begin(), constraints.end(), std::string());
+    if (constraints.size() != 1) duration = constraints.empty() ? " ()" : " (and" + duration + ")";
+    std::string effects;
+    for (const Effect& effect : action.effect.nested) effects += timed_effect(effect);
+    return "\n :duration" + duration + "\n :condition (and" + conditions + ")\n :effect (and" +
+           effects + ")";
+  }
+
+  // Some planners take only one literal under each moment.
+  std::string timed_effect(const Effect& effect) {
+    const std::string variables = printer_.declare(effect.variables);
+    std::string conditions = guards_at_start(effect.variables);
+    for (const Condition& each : effect.conditions)
+      conditions += at_moment(each.moment, printer_.text(each));
+    std::string text;
+    for (const std::string& part : printer_.parts(effect)) {
+      std::string timed = at_moment(effect.moment, part);
+      if (!conditions.empty()) timed = " (when (and" + conditions + ")" + timed + ")";
+      text += variables.empty() ? timed : " (forall (" + variables + ")" + timed + ")";
+    }
+    return text;
+  }
+
+  std::string guards_at_start(const std::vector<Variable>& variables) const {
+    const std::string guards = printer_.guards(variables);
+    return guards.empty() ? "" : at_moment(Moment::kStart, "(and" + guards + ")");
+  }
+
   // Many planners need the types to form a tree. From the largest type down, a type joins the tree
   // if all its objects sit in one node so far. Any other type becomes a guard predicate.
   void build_type_tree() {
     std::vector<TypeId> order(task_.types.size() - 1);
     std::iota(order.begin(), order.end(), 1);
+    std::vector<std::size_t> depths(task_.types.size());
+    for (const TypeId type : order) {
+      const std::vector<bool> is_above = supertypes_of(task_, type, deadline_);
+      deadline_.tick(is_above.size() / 8);
+      depths[type] = std::count(is_above.begin(), is_above.end(), true);
+    }
     std::stable_sort(order.begin(), order.end(), [&](TypeId a, TypeId b) {
-      return task_.types[a].objects.size() > task_.types[b].objects.size();
+      const std::size_t size_a = task_.types[a].objects.size(),
+                        size_b = task_.types[b].objects.size();
+      return size_a != size_b ? size_a > size_b : depths[a] < depths[b];
     });
     leaves_.assign(task_.object_names.size(), kObjectType);
     printer_.is_guarded.assign(task_.types.size(), false);
     for (const TypeId type : order) {
       const std::vector<ObjectId>& objects = task_.types[type].objects;
       deadline_.tick(objects.size());
-      const TypeId parent = objects.empty() ? kObjectType : leaves_[objects[0]];
+      const TypeId parent = objects.empty() ? latest_parent(type) : leaves_[objects[0]];
       const auto outside = [&](ObjectId object) { return leaves_[object] != parent; };
       printer_.is_guarded[type] = std::any_of(objects.begin(), objects.end(), outside);
       if (printer_.is_guarded[type]) continue;
       parents_.emplace_back(type, parent);
       for (const ObjectId object : objects) leaves_[object] = type;
     }
+  }
+
+  // Of an empty type's declared parents, the last that has joined the tree.
+  TypeId latest_parent(TypeId type) {
+    const std::vector<TypeId>& declared = task_.types[type].parents;
+    deadline_.tick(parents_.size());
+    for (auto node = parents_.rbegin(); node != parents_.rend(); ++node) {
+      if (std::count(declared.begin(), declared.end(), node->first) > 0) return node->first;
+    }
+    return kObjectType;
   }
 
   void find_constants() {
@@ -130,11 +206,14 @@ class PlainWriter {
         {"universal-effects", " :adl"},
         {"derived-predicates", " :derived-predicates"},
         {"action-costs", " :action-costs"},
-        {"numeric-fluents", " :fluents"}};
+        {"numeric-fluents", " :fluents"},
+        {"durative-actions", " :durative-actions :duration-inequalities"},
+        {"timed-initial-literals", " :timed-initial-literals"}};
     std::string text = " :strips :typing";
     for (const auto& [feature, flag] : kFlags) {
       if (task_.features.count(feature) && text.find(flag) == text.npos) text += flag;
     }
+    if (task_.is_temporal && text.find(" :fluents") == text.npos) text += " :fluents";
     return text;
   }
 

@@ -25,6 +25,9 @@ class Engine {
   void offer(Plan plan) { exchange_.offered = std::move(plan); }
   // Lets a model that takes the task guide one of the searches for a first plan.
   void guide(std::shared_ptr<const Model> model) { exchange_.model = std::move(model); }
+  // Says that the task is the planning form of this one, which must outlive the engine's runs. Call
+  // it before the first run.
+  void plan_for(const Task& temporal) { exchange_.temporal = &temporal; }
 
   // A better plan than any before it, once.
   std::optional<Plan> take_plan() { return std::exchange(exchange_.report.plan, std::nullopt); }

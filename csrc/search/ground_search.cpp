@@ -3,6 +3,7 @@
 #include "heuristics/policy.h"
 #include "search/elimination.h"
 #include "search/improvement.h"
+#include "search/rescheduling.h"
 #include "search/restarts.h"
 
 namespace sofai {
@@ -12,6 +13,9 @@ namespace {
 constexpr double kLeastPolishing = 700'000, kPolishingShare = 0.25;
 // A* finds the mutexes once it has done this part of their work: they pay sooner there.
 constexpr double kOptimalMutexPatience = 0.5;
+// In a temporal task, the part of the work that goes into schedules. Lowering the sum of the
+// durations gets the rest, since that often shortens the makespan too.
+constexpr double kSchedulingShare = 0.7;
 
 class GroundSearch {
  public:
@@ -27,16 +31,10 @@ class GroundSearch {
   // Each of these ends by setting the report's status.
   void find_and_improve() {
     Portfolio portfolio(context_);
-    for (bool is_guided = false; !take_offer();) {
-      if (exchange_.model && !std::exchange(is_guided, true)) portfolio.add_guided(guide());
-      if (exchange_.prefix.size() > 0) portfolio.complete(std::exchange(exchange_.prefix, {}));
-      const Search::Outcome outcome = portfolio.step();
-      report_.open_goals = portfolio.fewest_open_goals();
-      if (outcome == Search::kSearching) continue;
-      if (outcome != Search::kFound) return finish(outcome == Search::kExhausted);
-      report_.completes_prefix = portfolio.completes_prefix();
-      accept_first_plan(portfolio.path());
-      break;
+    while (!take_offer()) {
+      const Search::Outcome outcome = seek_first_plan(portfolio);
+      if (outcome == Search::kFound) break;
+      if (outcome != Search::kSearching) return finish(outcome == Search::kExhausted);
     }
     Improvement improvement(context_, portfolio);
     while (!incumbent_.is_optimal && improvement.work_on(incumbent_)) {
@@ -45,6 +43,44 @@ class GroundSearch {
       take_offer();
     }
     finish(incumbent_.is_optimal);
+  }
+
+  void find_and_improve_schedule() {
+    is_publishing_ = false;
+    TimedContext timed(*exchange_.temporal, context_,
+                       [&](Plan plan) { report_.plan = std::move(plan); });
+    incumbent_.witness = [&](const Path& path) { timed.offer(path); };
+    Portfolio portfolio(context_);
+    std::optional<Improvement> improvement;
+    Rescheduling rescheduling(timed);
+    bool can_plan = true, can_schedule = true;
+    for (double planning_work = 0, scheduling_work = 0;;) {
+      if (report_.plan) yield_();
+      take_offer();
+      if (timed.has_plan() && timed.best_path().empty() && timed.minimizes_makespan)
+        return finish(true);
+      if (timed.has_plan() && !incumbent_.exists()) incumbent_.offer(timed.best_path());
+      const bool is_time_an_issue =
+          timed.has_plan() ? timed.counts_time : timed.has_timed_literals || incumbent_.exists();
+      const bool wants_scheduling = can_schedule && is_time_an_issue;
+      if (!can_plan && !wants_scheduling) return finish(true);
+      const double began = context_.work();
+      const bool is_behind = scheduling_work < kSchedulingShare * (scheduling_work + planning_work);
+      if (wants_scheduling && (is_behind || !can_plan)) {
+        can_schedule = rescheduling.work() || timed.has_plan();
+        scheduling_work += context_.work() - began;
+        continue;
+      }
+      if (incumbent_.exists()) {
+        if (!improvement) improvement.emplace(context_, portfolio);
+        can_plan = improvement->work_on(incumbent_) && !incumbent_.is_optimal;
+        can_schedule |= timed.has_plan();
+      } else if (const Search::Outcome outcome = seek_first_plan(portfolio);
+                 outcome > Search::kFound) {
+        return finish(outcome == Search::kExhausted);
+      }
+      planning_work += context_.work() - began;
+    }
   }
 
   void find_optimal() {
@@ -65,6 +101,20 @@ class GroundSearch {
   }
 
  private:
+  Search::Outcome seek_first_plan(Portfolio& portfolio) {
+    if (exchange_.model != model_) {
+      model_ = exchange_.model;
+      portfolio.add_guided(guide());
+    }
+    if (exchange_.prefix.size() > 0) portfolio.complete(std::exchange(exchange_.prefix, {}));
+    const Search::Outcome outcome = portfolio.step();
+    report_.open_goals = portfolio.fewest_open_goals();
+    if (outcome != Search::kFound) return outcome;
+    report_.completes_prefix = portfolio.completes_prefix();
+    accept_first_plan(portfolio.path());
+    return outcome;
+  }
+
   // The plan is in the report while it is shortened, in case the time runs out meanwhile.
   void accept_first_plan(Path path) {
     incumbent_.offer(std::move(path));
@@ -80,9 +130,10 @@ class GroundSearch {
       Path path;
       context_.transitions.follow(*plan, state, path);
       // It is news only if some of its steps were idle, and have been left out.
-      is_publishing_ = path.size() < plan->size();
+      const bool was_publishing = is_publishing_;
+      is_publishing_ &= path.size() < plan->size();
       incumbent_.offer(std::move(path));
-      is_publishing_ = true;
+      is_publishing_ = was_publishing;
     }
     return incumbent_.exists();
   }
@@ -116,6 +167,7 @@ class GroundSearch {
   const std::function<void()>& yield_;
   SearchContext context_;
   Incumbent incumbent_;
+  std::shared_ptr<const Model> model_;  // the one that guides a search
   bool is_publishing_ = true;
 };
 
@@ -133,6 +185,8 @@ void search_ground(const Task& task, bool is_optimal, Exchange& exchange, Resour
   try {
     if (is_optimal) {
       search.find_optimal();
+    } else if (exchange.temporal) {
+      search.find_and_improve_schedule();
     } else {
       search.find_and_improve();
     }

@@ -30,6 +30,9 @@ struct SearchReport {
 
 // What an engine and its searches tell each other.
 struct Exchange {
+  // If the task is the planning form of a temporal one, that one. Only plans that are valid there
+  // are then reported, and kUnsolvable and kOptimal prove nothing about it.
+  const Task* temporal = nullptr;
   Plan prefix;
   std::optional<Plan> offered;
   std::shared_ptr<const Model> model;

@@ -15,6 +15,7 @@ class Incumbent {
   bool offer(Path candidate) {
     const std::optional<double> offered = context_.cost_of_plan(candidate);
     if (!offered) return false;
+    if (witness) witness(candidate);
     if (exists() && !is_cheaper(*offered, cost)) {
       if (*offered > cost || candidate.size() >= path.size()) return false;
     }
@@ -32,6 +33,7 @@ class Incumbent {
   std::uint32_t version = 0;
   double lower_bound = -std::numeric_limits<double>::infinity();
   bool is_optimal = false;
+  std::function<void(const Path&)> witness;  // it sees each plan that is offered, better or not
 
  private:
   SearchContext& context_;

@@ -103,7 +103,10 @@ void Portfolio::add_guided(BestFirstSearch::Guide guide) {
     search->guide = guide;
     return search;
   };
+  const auto is_guided = [](const Member& each) { return each.is_guided; };
+  members_.erase(std::remove_if(members_.begin(), members_.end(), is_guided), members_.end());
   members_.push_back({start, kGuidedShare, front() + head_start_in(context_)});
+  members_.back().is_guided = true;
 }
 
 double Portfolio::front() const {

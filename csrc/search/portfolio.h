@@ -20,7 +20,7 @@ class Portfolio : public Search {
 
   // Adds a search that tries to complete `prefix`, in place of any that had an earlier one.
   void complete(const Plan& prefix);
-  // Adds a search that also jumps along what `guide` proposes.
+  // Adds a search that also jumps along what `guide` proposes, in place of any that had a guide.
   void add_guided(BestFirstSearch::Guide guide);
 
  private:
@@ -35,6 +35,7 @@ class Portfolio : public Search {
     double share;     // of the work
     double position;  // its work divided by its share, plus its delay: the lowest goes next
     Kind kind = kComplete;
+    bool is_guided = false;
     std::unique_ptr<Search> search = {};
   };
 

@@ -42,6 +42,11 @@ class SearchSpace {
     return jumps_[edge.move - Edge::kJump];
   }
 
+  bool is_on_path(StateId id, StateId end) const {
+    while (end != id && end != kNone) end = nodes_[end].edge.parent;
+    return end == id;
+  }
+
   Path path_to(StateId id) const {
     Path path;
     for (; nodes_[id].edge.parent != kNone; id = nodes_[id].edge.parent) {

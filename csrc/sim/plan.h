@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -70,5 +71,18 @@ class Plan {
   std::vector<Step> steps_;
   std::vector<ObjectId> arguments_;
 };
+
+// When a step of a temporal task happens. A step of an action that is not durative lasts 0.
+struct Timing {
+  double end() const { return start + duration; }
+
+  double start, duration;
+};
+
+// A sum of times, such as 0.1 + 0.2, as people would write it.
+inline double without_rounding_error(double time) {
+  constexpr double kPartsPerUnit = 1e9, kLargest = 1e6;
+  return time < kLargest ? std::round(time * kPartsPerUnit) / kPartsPerUnit : time;
+}
 
 }  // namespace sofai

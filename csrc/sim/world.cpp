@@ -95,7 +95,9 @@ double World::value(const Expression& expression, const Binding& binding) const 
     case Expression::kFunction:
       return value(expression.function.ground(binding), expression.function.source);
     case Expression::kTotalTime:
-      return static_cast<double>(steps_);
+      return total_time();
+    case Expression::kDuration:
+      return duration;
     default:
       break;
   }
@@ -110,7 +112,7 @@ double World::value(const Expression& expression, const Binding& binding) const 
 
 double World::plan_value() const {
   static const Binding kUnbound{};
-  return task_->metric ? value(task_->metric->expression, kUnbound) : static_cast<double>(steps_);
+  return task_->metric ? value(task_->metric->expression, kUnbound) : total_time();
 }
 
 bool World::update(const Update& only, const Binding& binding) {
@@ -189,15 +191,19 @@ bool World::resolve_assignments(Change& change) const {
   return true;
 }
 
-bool World::predict(const Action& action, Binding& binding, Change& change) {
+void World::begin(Change& change) {
   change.adds.clear();
   change.deletes.clear();
   change.assignments.clear();
   change.values.clear();
   change.fault = Change::Fault::kNone;
   compact_at_ = kFirstCompaction;
+}
+
+bool World::predict(const Action& action, Binding& binding, Change& change) {
+  begin(change);
   collect(action.effect, binding, change);
-  return change.assignments.empty() || resolve_assignments(change);
+  return resolve(change);
 }
 
 void World::commit(const Change& change) {

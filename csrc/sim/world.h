@@ -50,6 +50,17 @@ bool scan(const Task& task, Deadline& deadline, const std::vector<Variable>& var
   return scan_from(task, deadline, variables, parts, binding, test, found, 0, part);
 }
 
+// The truth of a literal that no action can change.
+inline std::optional<bool> fixed_truth(const Task& task, const Condition& condition,
+                                       const Binding& binding) {
+  const Pattern& atom = condition.atom;
+  if (condition.kind == Condition::kSame) {
+    return (atom.terms[0].in(binding) == atom.terms[1].in(binding)) != condition.negated;
+  }
+  if (condition.kind != Condition::kAtom || atom.source != Source::kStatic) return std::nullopt;
+  return task.static_set.contains(atom.ground(binding)) != condition.negated;
+}
+
 // Binds a rule's parameters to the arguments of `atom`. False if their types do not allow it.
 bool bind_head(const Task& task, const Rule& rule, Atom atom, Binding& binding);
 
@@ -86,11 +97,19 @@ class World {
   // kUndefined where a fluent has no value or a result is not finite.
   double value(const Expression& expression, const Binding& binding) const;
   double value(Atom fluent, Source source = Source::kFluentValue) const;
-  double plan_value() const;  // the metric, or the number of steps
+  double plan_value() const;  // the metric, or else the number of steps or the makespan
 
   // Works out an action's effects, without its precondition. False if the change has a fault.
   bool predict(const Action& action, Binding& binding, Change& change);
   void commit(const Change& change);
+
+  // The parts of `predict`, for several effects that happen at once. `collect` adds to a change
+  // what an effect does, where its own variables are bound and its own conditions hold.
+  void begin(Change& change);
+  void collect(const Effect& effect, Binding& binding, Change& change);
+  bool resolve(Change& change) const {
+    return change.assignments.empty() || resolve_assignments(change);
+  }
 
   // Applies the action if it is applicable.
   bool apply(const Action& action, Binding& binding, Change& change) {
@@ -116,6 +135,9 @@ class World {
     return true;
   }
 
+  // In a temporal task: the values of ?duration and of (total-time).
+  double duration = kUndefined, makespan = 0;
+
  private:
   // Derived atoms are worked out on demand and kept until the state changes.
   struct Derivation {
@@ -130,10 +152,10 @@ class World {
     std::uint32_t derivation, previous;
   };
 
+  double total_time() const { return task_->is_temporal ? makespan : steps_; }
   bool holds_compound(const Condition& condition, Binding& binding);
   bool compare(const Condition& condition, const Binding& binding) const;
   bool update(const Update& only, const Binding& binding);  // false if the result is undefined
-  void collect(const Effect& effect, Binding& binding, Change& change);
   void compact(Change& change);
   bool resolve_assignments(Change& change) const;
   bool derive(SymbolId symbol, Atom atom);

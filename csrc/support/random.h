@@ -18,6 +18,9 @@ class Random {
     return static_cast<std::uint32_t>((scramble(seed_, ++draws_) >> 32) * count >> 32);
   }
 
+  // From 0 up to, but not including, 1.
+  double fraction() { return (scramble(seed_, ++draws_) >> 11) * 0x1p-53; }
+
   template <class T>
   void shuffle(T* first, T* last) {
     for (auto left = static_cast<std::uint32_t>(last - first); left > 1; --left) {

@@ -14,7 +14,7 @@ constexpr std::size_t kChunksPerThread = 8, kLargestChunk = 64;
 constexpr std::chrono::milliseconds kWaitInterval(5);
 
 std::vector<Verdict> check_all(const Task& task, const std::vector<std::string_view>& texts,
-                               std::size_t threads, Deadline& deadline) {
+                               std::size_t threads, double tolerance, Deadline& deadline) {
   threads = std::max<std::size_t>(1, std::min({threads, texts.size(), kMostThreads}));
   const std::size_t chunk =
       std::clamp<std::size_t>(texts.size() / (kChunksPerThread * threads), 1, kLargestChunk);
@@ -27,7 +27,7 @@ std::vector<Verdict> check_all(const Task& task, const std::vector<std::string_v
       const std::size_t first = next.fetch_add(chunk);
       if (first >= texts.size()) return;
       for (std::size_t index = first; index < std::min(first + chunk, texts.size()); ++index) {
-        verdicts[index] = validator.check(texts[index], own);
+        verdicts[index] = validator.check(texts[index], own, tolerance);
       }
     }
   };

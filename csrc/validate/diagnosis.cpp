@@ -34,6 +34,16 @@ class Examiner {
     }
   }
 
+  // The same for those of an action's conditions that have this moment.
+  void list_timed(const Action& action, Moment moment, TimedRun& run, std::vector<Unmet>& out) {
+    std::vector<Condition> unmet;
+    for (const Condition& condition : action.precondition) {
+      if (condition.moment != moment) continue;
+      if (!is_duration_constraint(condition) || !run.meets(condition)) unmet.push_back(condition);
+    }
+    list(unmet, action.parameters.size(), out);
+  }
+
   // The first function without a value that an update of `fluent` reads, or "".
   std::string first_undefined(const Effect& effect, Atom fluent) {
     std::string found;
@@ -107,7 +117,7 @@ class Examiner {
     std::string text;
     for (const Expression& side : comparison.sides) {
       each_expression(side, [&](const Expression& inner) {
-        if (inner.kind != Expression::kFunction) return;
+        if (inner.kind != Expression::kFunction && inner.kind != Expression::kDuration) return;
         const double value = world_.value(inner, binding_);
         text += (text.empty() ? "" : ", ") + printer_.text(inner) +
                 (std::isnan(value) ? " has no value" : " = " + number_text(value));
@@ -178,6 +188,62 @@ void explain(const Task& task, const Flaw& flaw, Diagnosis& out) {
   }
 }
 
+void explain_effect(Validator& validator, const Action& action, Deadline& deadline,
+                    Diagnosis& out) {
+  const Atom faulty = validator.change.faulty_fluent;
+  const std::string fluent = Printer(validator.task).atom(faulty);
+  if (validator.change.fault == Change::Fault::kConflict) {
+    out.cause = "conflicting-effects";
+    out.detail = "its effects change " + fluent + " in conflicting ways";
+    return;
+  }
+  const std::string read = Examiner(validator, deadline).first_undefined(action.effect, faulty);
+  out.cause = "undefined-value";
+  out.detail =
+      "its effect on " + fluent +
+      (read.empty() ? " divides by zero or overflows" : " reads " + read + ", which has no value");
+}
+
+void explain_interference(const Validator& validator, const TimedFault& fault, Diagnosis& out) {
+  // In the order of Touch::Kind.
+  static constexpr const char* kVerbs[] = {"reads", "adds", "deletes", "changes", "sets"};
+  const Task& task = validator.task;
+  const Event& event = fault.other.event;
+  std::string other = "a timed literal";
+  if (event.kind != Event::kLiteral) {
+    const Plan& plan = validator.reader.plan();
+    const ActionId action = plan.action(event.index);
+    other = "step " + std::to_string(event.index + 1) + ", " +
+            Printer(task).step(action, plan.arguments(event.index).begin()) + ",";
+    if (task.actions[action].is_durative)
+      other = (event.kind == Event::kStart ? "the start of " : "the end of ") + other;
+  }
+  out.cause = "interference";
+  out.detail = std::string("it ") + kVerbs[fault.own.kind] + " " +
+               Printer(task).atom(fault.own.atom) + ", which " + other + " " +
+               kVerbs[fault.other.kind] + " at the same time";
+}
+
+void explain_timed(Validator& validator, std::size_t step, const Action& action, Deadline& deadline,
+                   Diagnosis& out) {
+  if (!validator.fault) {
+    const bool has_start = !std::isnan(validator.reader.timing_of(step).start);
+    out.cause = "missing-time";
+    out.detail = std::string("it has no ") + (has_start ? "duration" : "start time") +
+                 "; the steps of a temporal task read like 0.000: " + out.step +
+                 (action.is_durative ? " [5.000]" : "");
+    return;
+  }
+  const TimedFault& fault = *validator.fault;
+  out.time = without_rounding_error(fault.time);
+  if (action.is_durative) out.moment = words_for(fault.moment);
+  validator.world.duration = validator.timings[step].duration;
+  if (fault.kind == TimedFault::kInterference) return explain_interference(validator, fault, out);
+  if (fault.kind == TimedFault::kEffect) return explain_effect(validator, action, deadline, out);
+  out.cause = fault.kind == TimedFault::kDuration ? "wrong-duration" : "unmet-precondition";
+  Examiner(validator, deadline).list_timed(action, fault.moment, validator.run, out.precondition);
+}
+
 }  // namespace
 
 Diagnosis diagnose(Validator& validator, const Verdict& verdict, Deadline& deadline) {
@@ -197,22 +263,14 @@ Diagnosis diagnose(Validator& validator, const Verdict& verdict, Deadline& deadl
 
   out.step = Printer(task).step(plan.action(step), plan.arguments(step).begin());
   const Action& action = plan.bind(task, step, validator.binding);
+  if (task.is_temporal) {
+    explain_timed(validator, step, action, deadline, out);
+    return out;
+  }
   Examiner(validator, deadline)
       .list(action.precondition, action.parameters.size(), out.precondition);
   out.cause = "unmet-precondition";
-  if (!out.precondition.empty()) return out;
-  const Atom faulty = validator.change.faulty_fluent;
-  const std::string fluent = Printer(task).atom(faulty);
-  if (validator.change.fault == Change::Fault::kConflict) {
-    out.cause = "conflicting-effects";
-    out.detail = "its effects change " + fluent + " in conflicting ways";
-    return out;
-  }
-  const std::string read = Examiner(validator, deadline).first_undefined(action.effect, faulty);
-  out.cause = "undefined-value";
-  out.detail =
-      "its effect on " + fluent +
-      (read.empty() ? " divides by zero or overflows" : " reads " + read + ", which has no value");
+  if (out.precondition.empty()) explain_effect(validator, action, deadline, out);
   return out;
 }
 

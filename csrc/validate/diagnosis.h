@@ -24,6 +24,9 @@ struct Diagnosis {
   std::string detail;  // of a fault other than unmet conditions
   std::string hint;    // a near name
   std::vector<Unmet> precondition, goals;
+  // Of a step of a timed plan that fails as it runs:
+  std::optional<double> time;
+  std::string moment;  // "at start", "over all" or "at end"; empty if the action is not durative
 };
 
 // `verdict` must be the validator's latest.

@@ -77,7 +77,7 @@ bool PlanReader::read_on(Deadline& deadline) {
     const bool moved_on = *at_ == '(' ? read_tidy_step() : skip_decoration();
     if (!moved_on) read_any_step();
     // With time stamps, a later step of the text may come first.
-    if (origins_.size() > known && std::isnan(origins_[0].time)) return true;
+    if (origins_.size() > known && std::isnan(origins_[0].timing.start)) return true;
   }
   if (label_ && !flaw_) reject(label_);
   if (!in_order_) {
@@ -106,9 +106,9 @@ inline bool PlanReader::read_tidy_step() {
 }
 
 inline void PlanReader::accept(ActionId action, const char* start) {
-  if (!origins_.empty() && time_ < origins_.back().time) in_order_ = false;
+  if (!origins_.empty() && time_ < origins_.back().timing.start) in_order_ = false;
   plan_.add(action, arguments_.data(), task_.actions[action].parameters.size());
-  origins_.push_back({start, time_});
+  origins_.push_back({start, {time_, kNoTime}});
   label_ = nullptr;
   time_ = kNoTime;
 }
@@ -219,12 +219,13 @@ void PlanReader::reject(const char* start) {
 
 // Time stamps, where every step has one, give the order. Equal ones keep the order of the text.
 void PlanReader::order_by_time() {
-  const auto untimed = [](const Origin& origin) { return std::isnan(origin.time); };
+  const auto untimed = [](const Origin& origin) { return std::isnan(origin.timing.start); };
   if (std::any_of(origins_.begin(), origins_.end(), untimed)) return;
   std::vector<std::size_t> order(origins_.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](auto a, auto b) { return origins_[a].time < origins_[b].time; });
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) {
+    return origins_[a].timing.start < origins_[b].timing.start;
+  });
   Plan plan;
   std::vector<Origin> origins;
   for (const std::size_t step : order) {
@@ -299,6 +300,13 @@ bool PlanReader::skip_duration() {
   const char* at = at_ + 1;
   while (is_digit(*at) || *at == '.' || *at == ' ') ++at;
   if (*at != ']' || plan_.size() == 0 || std::none_of(at_, at, is_digit)) return false;
+  if (task_.is_temporal) {
+    std::string_view number(at_ + 1, at - at_ - 1);
+    number.remove_prefix(number.find_first_not_of(' '));
+    number.remove_suffix(number.size() - 1 - number.find_last_not_of(' '));
+    double& duration = origins_.back().timing.duration;
+    if (label_ || !std::isnan(duration) || !parse_number(number, duration)) return false;
+  }
   at_ = at + 1;
   return true;
 }

@@ -35,11 +35,12 @@ class PlanReader {
   const Plan& plan() const { return plan_; }
   const std::optional<Flaw>& flaw() const { return flaw_; }  // of the step after the plan's last
   std::size_t line_of(std::size_t step) const;
+  Timing timing_of(std::size_t step) const { return origins_[step].timing; }  // NaN if not given
 
  private:
   struct Origin {
     const char* start;
-    double time;  // NaN without a time stamp
+    Timing timing;
   };
 
   bool read_tidy_step();

@@ -3,8 +3,54 @@
 #include "pddl/printer.h"
 
 namespace sofai {
+namespace {
 
-Replay replay(Validator& validator, std::string_view text, Deadline& deadline) {
+// What a change that is about to be made does.
+Replay::Outcome outcome_of(const Validator& validator, const Change& change, Deadline& deadline) {
+  const Printer printer(validator.task);
+  Replay::Outcome outcome;
+  auto& [deletes, adds, assignments] = outcome;
+  for (const Atom atom : change.deletes) deletes.push_back(printer.atom(atom));
+  for (const Atom atom : change.adds) adds.push_back(printer.atom(atom));
+  for (const auto& [fluent, kind, amount] : change.assignments) {
+    assignments.emplace_back(printer.atom(fluent), validator.world.value(fluent), amount,
+                             Update::kWords[kind]);
+  }
+  deadline.tick(32 * (deletes.size() + adds.size() + assignments.size()));
+  return outcome;
+}
+
+// Such as "(move a b) - start", as VAL writes it.
+std::string event_text(const Validator& validator, const Event& event) {
+  if (event.kind == Event::kLiteral) return "Timed initial literal action";
+  const Plan& plan = validator.reader.plan();
+  const ActionId action = plan.action(event.index);
+  const std::string step =
+      Printer(validator.task).step(action, plan.arguments(event.index).begin());
+  if (!validator.task.actions[action].is_durative) return step;
+  return step + (event.kind == Event::kStart ? " - start" : " - end");
+}
+
+Replay replay_timed(const Task& task, std::string_view text, double tolerance, Deadline& deadline) {
+  Replay result;
+  Validator validator(task, deadline);
+  validator.run.observer = [&](const Change& change) {
+    result.outcomes.push_back(outcome_of(validator, change, deadline));
+  };
+  validator.check(text, deadline, tolerance);
+  for (const Span<Event> events : validator.run.happenings()) {
+    deadline.tick(32 * events.size());
+    auto& [time, texts] = result.happenings.emplace_back();
+    time = events[0].time;
+    for (const Event& event : events) texts.push_back(event_text(validator, event));
+  }
+  return result;
+}
+
+}  // namespace
+
+Replay replay(Validator& validator, std::string_view text, double tolerance, Deadline& deadline) {
+  if (validator.task.is_temporal) return replay_timed(validator.task, text, tolerance, deadline);
   const Printer printer(validator.task);
   const Plan& plan = validator.reader.plan();
   World& world = validator.world;
@@ -15,7 +61,8 @@ Replay replay(Validator& validator, std::string_view text, Deadline& deadline) {
   Replay result;
   for (std::size_t step = 0; step < plan.size(); ++step) {
     deadline.tick(32);
-    result.steps.push_back(printer.step(plan.action(step), plan.arguments(step).begin()));
+    result.happenings.push_back(
+        {step + 1.0, {printer.step(plan.action(step), plan.arguments(step).begin())}});
   }
   for (std::size_t step = 0; step < plan.size(); ++step) {
     const Action& action = plan.bind(validator.task, step, validator.binding);
@@ -23,14 +70,7 @@ Replay replay(Validator& validator, std::string_view text, Deadline& deadline) {
         !world.predict(action, validator.binding, change)) {
       break;
     }
-    auto& [deletes, adds, assignments] = result.outcomes.emplace_back();
-    for (const Atom atom : change.deletes) deletes.push_back(printer.atom(atom));
-    for (const Atom atom : change.adds) adds.push_back(printer.atom(atom));
-    for (const auto& [fluent, kind, amount] : change.assignments) {
-      assignments.emplace_back(printer.atom(fluent), world.value(fluent), amount,
-                               Update::kWords[kind]);
-    }
-    deadline.tick(32 * (deletes.size() + adds.size() + assignments.size()));
+    result.outcomes.push_back(outcome_of(validator, change, deadline));
     world.commit(change);
   }
   return result;

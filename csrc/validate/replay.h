@@ -15,10 +15,13 @@ struct Replay {
   using Outcome =
       std::tuple<std::vector<std::string>, std::vector<std::string>, std::vector<Assignment>>;
 
-  std::vector<std::string> steps;  // all that can be read
-  std::vector<Outcome> outcomes;   // of those that apply
+  // A time, and the steps, or their starts and ends, that happen then.
+  using Happening = std::pair<double, std::vector<std::string>>;
+
+  std::vector<Happening> happenings;  // of all the steps that can be read
+  std::vector<Outcome> outcomes;      // of those that apply
 };
 
-Replay replay(Validator& validator, std::string_view text, Deadline& deadline);
+Replay replay(Validator& validator, std::string_view text, double tolerance, Deadline& deadline);
 
 }  // namespace sofai

@@ -3,7 +3,8 @@
 namespace sofai {
 
 // Reading and applying take turns, so nothing after a failing step is read.
-Verdict Validator::check(std::string_view text, Deadline& deadline) {
+Verdict Validator::check(std::string_view text, Deadline& deadline, double tolerance) {
+  if (task.is_temporal) return check_timed(text, deadline, tolerance);
   reader.open(text);
   world.set_deadline(deadline);
   world.reset();
@@ -25,6 +26,29 @@ Verdict Validator::check(const Plan& plan, Deadline& deadline) {
     ++applied;
   }
   return conclude(applied, applied == plan.size());
+}
+
+Verdict Validator::check(const Plan& plan, Span<Timing> times, Deadline& deadline,
+                         double tolerance) {
+  fault = run.execute(plan, times, tolerance, deadline);
+  return conclude(fault ? fault->step : times.size(), !fault);
+}
+
+// A step that cannot be read is the fault, since it may be what the others lack.
+Verdict Validator::check_timed(std::string_view text, Deadline& deadline, double tolerance) {
+  reader.read(text, deadline);
+  const Plan& plan = reader.plan();
+  timings.clear();
+  for (std::size_t step = 0; step < plan.size(); ++step) {
+    Timing timing = reader.timing_of(step);
+    if (!task.actions[plan.action(step)].is_durative) timing.duration = 0;
+    if (!std::isfinite(timing.end())) break;
+    timings.push_back(timing);
+  }
+  const Verdict verdict = check(plan, timings, deadline, tolerance);
+  if (timings.size() == plan.size() && !reader.flaw()) return verdict;
+  fault.reset();
+  return conclude(timings.size(), false);
 }
 
 inline Verdict Validator::conclude(std::size_t applied, bool all_applied) {

@@ -2,6 +2,7 @@
 
 #include "sim/world.h"
 #include "validate/plan_reader.h"
+#include "validate/timed_run.h"
 
 namespace sofai {
 
@@ -18,11 +19,15 @@ struct Verdict {
 class Validator {
  public:
   Validator(const Task& task, Deadline& deadline)
-      : task(task), reader(task), world(task, deadline) {}
+      : task(task), reader(task), world(task, deadline), run(task, world, change, binding) {}
+  Validator(const Validator&) = delete;
 
   // Afterwards `reader` holds the plan, at least up to its failing step.
-  Verdict check(std::string_view text, Deadline& deadline);
-  Verdict check(const Plan& plan, Deadline& deadline);
+  Verdict check(std::string_view text, Deadline& deadline, double tolerance = kDefaultTolerance);
+  Verdict check(const Plan& plan, Deadline& deadline);  // of a sequential task
+  // A plan of a temporal task. `applied` counts the steps that are listed before the failing one.
+  Verdict check(const Plan& plan, Span<Timing> timings, Deadline& deadline,
+                double tolerance = kDefaultTolerance);
 
   const Task& task;
   PlanReader reader;
@@ -30,7 +35,13 @@ class Validator {
   Change change;
   Binding binding{};
 
+  // In a temporal task:
+  TimedRun run;
+  std::vector<Timing> timings;  // of the text's steps, up to the first that lacks one
+  std::optional<TimedFault> fault;
+
  private:
+  Verdict check_timed(std::string_view text, Deadline& deadline, double tolerance);
   Verdict conclude(std::size_t applied, bool all_applied);
 };
 

@@ -12,6 +12,7 @@ from sofai.pddl._verdict import Verdict
 
 MAX_TEXT_BYTES: int
 MAX_REPLY_BYTES: int
+DEFAULT_TOLERANCE: float
 # Once the event in this variable is set, long calls in its context raise `OutOfTime`.
 stop_event: ContextVar[Event | None]
 
@@ -23,6 +24,8 @@ Score: TypeAlias = tuple[bool, int, float, float]
 Unmet: TypeAlias = tuple[str, str, str, list[Unmet]]
 # deleted atoms, added atoms, and for each assignment: fluent, old value, amount, operator
 Outcome: TypeAlias = tuple[list[str], list[str], list[tuple[str, float, float, str]]]
+# a time, and the steps, or their starts and ends, that happen then
+Happening: TypeAlias = tuple[float, list[str]]
 _S = TypeVar("_S", bound=Scored)
 
 class Diagnosis(TypedDict):
@@ -33,14 +36,19 @@ class Diagnosis(TypedDict):
     hint: str
     precondition: list[Unmet]
     goals: list[Unmet]
+    time: float | None
+    moment: str
 
 class Scored:
     _task: Any
     _plan: str
     _score: Score
     _time_limit: float
+    _tolerance: float
     _diagnosis: Diagnosis | None
-    def __new__(cls, task: Any, plan: str, score: Score, time_limit: float = ..., /) -> Self: ...
+    def __new__(
+        cls, task: Any, plan: str, score: Score, time_limit: float = ..., tolerance: float = ..., /
+    ) -> Self: ...
     @property
     def valid(self) -> bool: ...
     @property
@@ -52,13 +60,18 @@ class Scored:
     def __bool__(self) -> bool: ...
 
 class Judge:
-    def validate(self, plan: PlanLike, *, time_limit: float = ...) -> Verdict:
+    def validate(
+        self, plan: PlanLike, *, time_limit: float = ..., tolerance: float = ...
+    ) -> Verdict:
         """Judge a plan, given as text or as a list of steps. A bad plan is never an exception."""
 
 class State: ...
 
 class Plan:
-    """Ground steps that apply one after another from one task's initial state. It is immutable."""
+    """Ground steps that apply one after another from one task's initial state. It is immutable.
+
+    The steps of a temporal task's plan have times.
+    """
 
     @property
     def cost(self) -> float | None:
@@ -70,7 +83,8 @@ class Plan:
     def prefix(self, length: int, /) -> Plan: ...
     def followed_by(self, rest: Plan, seconds: float, /) -> Plan:
         """With the steps of `rest` that then apply. Its task must have the same objects."""
-    def belongs_to(self, task: Task, /) -> bool: ...
+    def belongs_to(self, task: Task, /) -> bool:
+        """A temporal task and its planning form take each other's plans."""
     def __len__(self) -> int: ...
 
 # the applicable prefix, valid, correctness, failed step
@@ -83,6 +97,10 @@ class Task:
     def domain_name(self) -> str: ...
     def problem_name(self) -> str: ...
     def domain_digest(self) -> int: ...
+    def is_temporal(self) -> bool: ...
+    # csrc/temporal/one_step.h describes these forms. A sequential task is its own.
+    def one_step_form(self) -> Task: ...
+    def planning_form(self) -> Task: ...
     def features(self) -> set[str]: ...
     def action_names(self) -> list[str]: ...
     def object_names(self) -> list[str]: ...
@@ -128,6 +146,7 @@ class Task:
     def survey(self, seconds: float, /) -> tuple[bool, str, float, bool, bool]: ...
     def check_plan(self, plan: Plan, seconds: float, /) -> Checked: ...
     def check_text(self, plan: str, seconds: float, /) -> Checked: ...
+    def count_steps(self, plan: str, /) -> int: ...
     def attach(
         self, judge: Judge, kind: type[Scored], plan_text: Callable[[Any], str], /
     ) -> None: ...
@@ -139,11 +158,14 @@ class Task:
         plans: tuple[Any, ...],
         threads: int,
         seconds: float,
+        tolerance: float,
         /,
     ) -> list[_S]: ...
-    def replay(self, plan: str, seconds: float, /) -> tuple[list[str], list[Outcome]]: ...
+    def replay(
+        self, plan: str, seconds: float, tolerance: float, /
+    ) -> tuple[list[Happening], list[Outcome]]: ...
     def metric(self) -> Literal["minimize", "maximize"] | None: ...
-    def explain(self, plan: str, seconds: float, /) -> Diagnosis: ...
+    def explain(self, plan: str, seconds: float, tolerance: float, /) -> Diagnosis: ...
     def initial_state(self) -> State: ...
     def applicable(self, state: State, seconds: float, /) -> list[str]: ...
     def apply(self, state: State, step: str, seconds: float, /) -> State | Diagnosis: ...
@@ -207,6 +229,9 @@ def lifted_search(task: Task, seconds: float, memory_cap: int, /) -> Plan | None
 
 def estimates(task: Task, memory_cap: int, /) -> dict[str, float]:
     """What each heuristic says of the initial state. Empty if grounding shows there is no plan."""
+
+def is_hopeless(task: Task, seconds: float, memory_cap: int, /) -> bool:
+    """Whether some goal cannot be reached even if no fact is ever lost."""
 
 def why_unsolvable(task: Task, seconds: float, memory_cap: int, /) -> list[str]:
     """The sentences that it has when it is done, or when its time or memory runs out."""

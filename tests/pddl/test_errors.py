@@ -17,6 +17,11 @@ def in_problem(text):
     return tiny_texts()[0], f"(define (problem p)\r\n  {text})"
 
 
+def durative(duration="(= ?duration 1)", condition="()", effect="()"):
+    action = f"(:durative-action a :duration {duration} :condition {condition} :effect {effect})"
+    return in_domain(f"(:predicates (r)) (:functions (g)) {action}")
+
+
 FAULTS = [
     (("«", PROBLEM), "the file is empty"),
     (("«(\0d\0e\0", PROBLEM), "UTF-16"),
@@ -86,9 +91,16 @@ FAULTS = [
     (tiny_texts(metric="(:metric «minimise (g))"), "expected minimize or maximize"),
     (in_problem("(:goal ()) «(:goal ())"), "a second :goal"),
     ((DOMAIN, "«(define (problem p))"), "no :goal"),
+    (in_domain("(:durative-action «a)"), ":duration"),
+    (tiny_texts(pre="«(at start (r))"), ":durative-action"),
+    (tiny_texts(pre="(> (g) «?duration)"), "?duration"),
+    (durative(duration="«5"), "expected a duration such as (= ?duration 5)"),
+    (durative(condition="(and «(r))"), "needs (at start ...), (over all ...) or (at end ...)"),
+    (durative(effect="«(r)"), "needs (at start ...) or (at end ...)"),
+    (durative(effect="«(over all (r))"), "not over all"),
+    (durative(effect="(when (at end (r)) «(at start (r)))"), "cannot depend on a later condition"),
 ]
 REFUSALS = [
-    (in_domain("«(:durative-action a)"), "durative actions"),
     (in_domain("«(:process a)"), "processes"),
     (in_domain("«(:event a)"), "events"),
     (in_domain("«(:constraints (and (always (r))))"), "trajectory constraints"),
@@ -101,10 +113,10 @@ REFUSALS = [
     (tiny_texts(goal="(and «(preference x (r)))"), "preferences"),
     (tiny_texts(pre="(forall (?y) «(preference (r)))"), "preferences"),
     (tiny_texts(metric="(:metric minimize «(is-violated x))"), "preferences"),
-    (tiny_texts(pre="«(at start (r))"), "durative actions"),
     (tiny_texts(effect="«(oneof (r) (p ?x))"), "non-deterministic effects"),
     (tiny_texts(effect="(increase (g) (* «#t 2))"), "continuous effects"),
-    (tiny_texts(init="«(at 10 (r))"), "timed initial literals"),
+    (durative(effect="«(increase (g) (* #t 2))"), "continuous effects"),
+    (durative(condition="«(preference x (at start (r)))"), "preferences"),
 ]
 CASES = FAULTS + [(texts, f"{feature} are not supported") for texts, feature in REFUSALS]
 

@@ -75,7 +75,7 @@ def test_validate_many_refuses_a_wrong_call(post, plans, threads):
 
 
 def test_validate_takes_its_arguments_as_a_python_method_would(post):
-    assert str(inspect.signature(post.validate)) == "(plan, *, time_limit=inf)"
+    assert str(inspect.signature(post.validate)) == "(plan, *, time_limit=inf, tolerance=0.001)"
     assert post.validate(time_limit=5, plan=PLAN).valid
     wrong = [((), {}), ((PLAN, 5), {}), ((PLAN,), {"plan": PLAN}), ((), {"steps": PLAN})]
     for arguments, keywords in [*wrong, ((PLAN,), {"time_limit": "5"})]:

@@ -1,4 +1,7 @@
-"""The picture of `sofai plan --plot`: when each solver ran, and the cost of the best plan."""
+"""The picture of `sofai plan --plot`: when each solver ran, and the cost of the best plan.
+
+A timed plan adds its Gantt chart.
+"""
 
 import io
 import warnings
@@ -7,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sofai._extras import require
 from sofai._system.files import check_writable, write_file
+from sofai.cli._gantt import bars_of, draw_gantt, height_of
 from sofai.core.trace import duration
 from sofai.errors import InputError
 from sofai.pddl._text import encodable
@@ -22,6 +26,7 @@ _GREY = "#9e9e9e"
 # If the first plan came within this share of the time, a linear axis would hide how it was found.
 _EARLY_SHARE = 0.02
 _DPI = 150
+_WIDTH, _HEIGHT = 8, 4.8  # in inches, without a Gantt chart
 _LONGEST_NAME = 40
 
 
@@ -66,8 +71,13 @@ class PlanPlot:
         from matplotlib.figure import Figure
         from matplotlib.ticker import FuncFormatter, NullFormatter
 
-        figure = Figure(figsize=(8, 4.8), layout="constrained")
-        above, below = figure.subplots(2, 1, sharex=True, height_ratios=(2, 3))
+        bars = bars_of(result.plan or [])
+        heights = (_HEIGHT, height_of(bars)) if bars else (_HEIGHT,)
+        figure = Figure(figsize=(_WIDTH, sum(heights)), layout="constrained")
+        panels = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+        above, below = panels[0].subplots(2, 1, sharex=True, height_ratios=(2, 3))
+        if bars:
+            draw_gantt(panels[1].subplots(), bars)
         figure.suptitle(f"{self._problem}: {_summary(result)}")
         _draw_slices(above, result)
         _draw_costs(below, self._points, result)
@@ -79,7 +89,7 @@ class PlanPlot:
             below.set_xlabel("time, on a logarithmic scale")
         below.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: duration(seconds)))
         below.xaxis.set_minor_formatter(NullFormatter())
-        for axes in (above, below):
+        for axes in figure.axes:
             axes.spines[["top", "right"]].set_visible(False)
             axes.grid(axis="x", color="#e8e8e8")
             axes.set_axisbelow(True)

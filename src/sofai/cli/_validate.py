@@ -5,11 +5,13 @@ import sys
 from argparse import Namespace
 from math import inf
 
+from sofai._native import DEFAULT_TOLERANCE
 from sofai.cli._exit_status import BAD_INPUT, NOT_ALL_DONE, SUCCESS
 from sofai.cli._parser import Parser
 from sofai.cli._values import number
 from sofai.errors import InputError, OutOfTime
 from sofai.pddl import Task, load
+from sofai.pddl._internal import is_temporal
 from sofai.pddl._text import read_plan
 from sofai.pddl._verdict import unjudged
 
@@ -21,12 +23,23 @@ def add_arguments(parser: Parser) -> None:
     parser.option(
         "--time-limit", "S", "Seconds for reading the task, and for each plan.", number, default=inf
     )
+    parser.option(
+        "--tolerance",
+        "T",
+        "For the times and durations of a temporal plan.",
+        number,
+        default=DEFAULT_TOLERANCE,
+    )
     parser.flag("--extract", "Each PLAN is an LLM's reply: judge the final plan in it.")
     parser.flag("--json", "Print one JSON object a plan.")
 
 
 def run(arguments: Namespace) -> int:
+    if not 0 <= arguments.tolerance < inf:
+        raise InputError(f"--tolerance must be a number from 0, not {arguments.tolerance}")
     task = load(arguments.domain, arguments.problem, time_limit=arguments.time_limit)
+    if arguments.extract and is_temporal(task):
+        raise InputError("--extract finds steps without their times, which a temporal task needs")
     for warning in task.warnings:
         print(f"sofai: warning: {warning}", file=sys.stderr)
     return max([_validate_file(task, plan_file, arguments) for plan_file in arguments.plans])
@@ -39,7 +52,10 @@ def _validate_file(task: Task, plan_file: str, arguments: Namespace) -> int:
         text = read_plan(plan_file)
         if arguments.extract:
             steps = task.extract_plan(text)
-        verdict = task.validate(text if steps is None else steps, time_limit=arguments.time_limit)
+        plan = text if steps is None else steps
+        verdict = task.validate(
+            plan, time_limit=arguments.time_limit, tolerance=arguments.tolerance
+        )
         fields = verdict.to_json()
     except (InputError, OutOfTime) as error:
         timed_out = isinstance(error, OutOfTime)

@@ -63,10 +63,24 @@ def compiled(task: Task) -> _native.Task:
     return task._native
 
 
+def is_temporal(task: Task) -> bool:
+    """Whether it has durative actions or timed literals."""
+    return task._native.is_temporal()
+
+
+def planning_form(task: Task) -> Task:
+    """The task as sequential solvers take it, with each durative action as one step.
+
+    Its plans are only candidates for a temporal task, and its lack of one proves nothing.
+    """
+    return task._derived(task._native.planning_form()) if is_temporal(task) else task
+
+
 def check_plan(task: Task, plan: "Plan | PlanLike", seconds: float = inf) -> CheckedPlan:
     """Validate a plan, and keep the steps that apply.
 
-    A `Plan` of this task is checked as it is. One of another task is matched by its names.
+    A `Plan` of this task is checked as it is. One of another task is matched by its names. A
+    temporal task schedules a `Plan` of its planning form.
     """
     if not isinstance(plan, Plan):
         checked = task._native.check_text(plan_text(plan), seconds)

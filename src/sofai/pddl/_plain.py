@@ -7,6 +7,7 @@ from typing import Literal
 
 from sofai.errors import ToolError
 from sofai.pddl._task import Task
+from sofai.pddl._text import timed_parts
 
 Numbers = Literal["as-written", "none", "whole-costs"]
 
@@ -37,7 +38,7 @@ class PlainTask:
         return [_renamed(step, actions, objects) for step in plan]
 
     def decode(self, steps: Iterable[str]) -> list[str]:
-        """Steps such as "(A3 O1 O7)", with the task's own names."""
+        """Steps such as "(A3 O1 O7)", with the task's own names. Times stay as they are."""
         goal_step = f"a{len(self._actions)}"
         own_steps = takewhile(lambda step: step.strip("() ").lower() != goal_step, steps)
         return [_renamed(step, self._actions, self._objects) for step in own_steps]
@@ -50,8 +51,10 @@ def _numbered(letter: str, names: list[str]) -> dict[str, str]:
 def _renamed(step: str, actions: dict[str, str], objects: dict[str, str]) -> str:
     try:
         lowered = step.encode().lower().decode()  # as bytes, so that only A to Z change
-        action, *arguments = lowered.strip().strip("()").split()
+        start, call, duration = timed_parts(lowered) if "(" in step else ("", lowered, "")
+        action, *arguments = call.strip("()").split()
         words = [actions[action], *(objects[name] for name in arguments)]
-        return f"({' '.join(words)})"
+        renamed = f"({' '.join(words)})"
+        return f"{start}: {renamed} [{duration or 0}]" if start else renamed
     except (KeyError, ValueError):
         raise ToolError(f"the planner wrote {step!r}, which is no step of this task") from None

@@ -141,7 +141,12 @@ class Task(_native.Judge):
         return frozenset(self._native.features())
 
     def validate_many(
-        self, plans: Iterable[PlanLike], *, threads: int = 1, time_limit: float = inf
+        self,
+        plans: Iterable[PlanLike],
+        *,
+        threads: int = 1,
+        time_limit: float = inf,
+        tolerance: float = _native.DEFAULT_TOLERANCE,
     ) -> list[Verdict]:
         """Judge plans without the GIL, on `threads` threads. `time_limit` covers them all."""
         if isinstance(plans, str):
@@ -150,7 +155,9 @@ class Task(_native.Judge):
             raise InputError(f"threads must be a whole number from 1, not {threads!r}")
         plans = tuple(plans)
         threads = min(threads, len(plans))
-        return self._native.judge_many(Verdict, plan_text, self, plans, threads, time_limit)
+        return self._native.judge_many(
+            Verdict, plan_text, self, plans, threads, time_limit, tolerance
+        )
 
     def extract_plan(self, reply: str) -> list[str]:
         """The steps of the final plan in a language model's reply, or [] if it holds none.
@@ -168,12 +175,15 @@ class Task(_native.Judge):
         return State(self, self._native.initial_state())
 
     def applicable_actions(self, state: State, *, time_limit: float = inf) -> list[str]:
-        """The steps that can be applied in `state`, such as "(stack a b)", in a fixed order."""
-        return self._native.applicable(self._own(state), time_limit)
+        """The steps that can be applied in `state`, such as "(stack a b)", in a fixed order.
+
+        Here and in `apply`, a durative action is one step, and timed literals play no part.
+        """
+        return self._native.one_step_form().applicable(self._own(state), time_limit)
 
     def apply(self, state: State, step: str | Iterable[str], *, time_limit: float = inf) -> State:
         """The state after one step. A step that cannot be applied raises `InputError`."""
-        result = self._native.apply(self._own(state), plan_text([step]), time_limit)
+        result = self._native.one_step_form().apply(self._own(state), plan_text([step]), time_limit)
         if isinstance(result, dict):
             raise InputError(f"The step, {fault(result)}")
         return State(self, result)

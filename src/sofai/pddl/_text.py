@@ -91,3 +91,13 @@ def plan_text(plan: PlanLike) -> str:
     except TypeError:
         raise InputError(f"a plan is text or a list of steps, not {plan!r:.80}") from None
     return encodable("\n".join(lines))
+
+
+def timed_parts(line: str) -> tuple[str, str, str]:
+    """The start, the step and the duration in a line such as "0.000: (move r0 w1) [5.000]".
+
+    A number that the line lacks is "".
+    """
+    label, bracket, rest = line.partition("(")
+    names, closing, duration = rest.rpartition(")")
+    return label.strip(": "), f"{bracket}{names}{closing}", duration.strip("[] ")

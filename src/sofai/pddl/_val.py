@@ -16,18 +16,20 @@ from sofai.pddl._val_report import Report
 _USAGE = """\
 Usage: sofai-val [FLAG...] DOMAIN PROBLEM PLAN...
 
-Checks sequential PDDL plans, and reports as VAL's Validate does.
+Checks PDDL plans, and reports as VAL's Validate does.
 
   -v     show each step's effects, and repair advice for a failed plan
   -a     leave out the repair advice
   -s     print failures only
   -S     print one line a plan: its value, or "failed"
   -L     put the plan's length before its :metric
-  -t N   accepted, with no effect (as are -d, -g, -i and -j)
+  -t N   the tolerance for times and durations, which is 0.01 by default
+  -d     accepted, with no effect (as are -g, -i and -j)
   -h     print this help
 
 The exit status is the number of failed plans, up to 254, or 255 if the call or the task is wrong.
 """
+_VALS_TOLERANCE = 0.01
 _WRONG = 255  # the exit status for a wrong call or task
 _INTERRUPTED = 130
 _MOST_FAILED = 254  # a status wraps at 256, to the 0 of success
@@ -66,12 +68,16 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _run(arguments: list[str]) -> int:
-    flags, paths = _split(arguments)
+    flags, paths, tolerance = _split(arguments)
     if "-h" in flags or not paths:
         print(_USAGE, end="")
         return 0 if "-h" in flags else _WRONG
     task = _load(paths[:2])
-    report = Report(task, flags)
+    if not task._native.is_temporal():
+        tolerance = _VALS_TOLERANCE  # it has no effect there, whatever it is
+    elif not 0 <= tolerance < float("inf"):
+        raise InputError(f"-t takes a number from 0, not {tolerance}")
+    report = Report(task, flags, tolerance)
     if report.is_full:
         for warning in task.warnings:
             print(f"sofai-val: warning: {warning}", file=sys.stderr)
@@ -81,16 +87,14 @@ def _run(arguments: list[str]) -> int:
     return min(len(report.failed), _MOST_FAILED)
 
 
-def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
+def _split(arguments: list[str]) -> tuple[list[str], list[str], float]:
+    """The flags, the paths and the tolerance."""
     flags, paths = [], []
+    tolerance = _VALS_TOLERANCE
     rest = iter(arguments)
     for word in rest:
         if word == "-t":
-            tolerance = next(rest, "")
-            try:
-                float(tolerance)
-            except ValueError:
-                raise InputError(f"-t takes a number, not {tolerance!r}") from None
+            tolerance = _tolerance(next(rest, ""))
         elif word in ("-v", "-a", "-s", "-S", "-L", "-d", "-g", "-i", "-j", "-h", "--help"):
             flags.append("-h" if word == "--help" else word)
         elif word in _UNSUPPORTED:
@@ -99,7 +103,14 @@ def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
             raise InputError(f"unknown flag {word}; -h lists the flags")
         else:
             paths.append(word)
-    return flags, paths
+    return flags, paths, tolerance
+
+
+def _tolerance(word: str) -> float:
+    try:
+        return float(word)
+    except ValueError:
+        raise InputError(f"-t takes a number, not {word!r}") from None
 
 
 def _load(paths: list[str]) -> Task:

@@ -11,11 +11,24 @@ from sofai.pddl._verdict import with_values
 
 TYPE_CHECKING = False  # importing typing would slow the start of sofai-val
 if TYPE_CHECKING:
-    from sofai._native import Outcome, Unmet
+    from sofai._native import Happening, Outcome, Unmet
     from sofai.pddl._task import Task
     from sofai.pddl._verdict import Verdict
 
-_EXECUTION_FAULTS = ("unmet-precondition", "undefined-value", "conflicting-effects")
+_EXECUTION_FAULTS = (
+    "unmet-precondition",
+    "undefined-value",
+    "conflicting-effects",
+    "wrong-duration",
+    "interference",
+)
+# VAL's name for the part of a step that fails, by its moment.
+_FAILING_PARTS = {
+    "": "{}",
+    "at start": "{} - start",
+    "over all": "Invariant for {}",
+    "at end": "{} - end",
+}
 _OPERATORS = {"assign": "assignment", "scale-up": "scale up", "scale-down": "scale down"}
 # How much is printed: everything, failures only (-s), or one line a plan (-S).
 _FULL, _FAILURES, _VALUES = range(3)
@@ -24,13 +37,14 @@ _FULL, _FAILURES, _VALUES = range(3)
 class Report:
     """Checks plan files one by one, and prints as it goes."""
 
-    def __init__(self, task: Task, flags: list[str]) -> None:
+    def __init__(self, task: Task, flags: list[str], tolerance: float) -> None:
         self._style = _FULL
         for flag in flags:  # the last one counts
             self._style = {"-s": _FAILURES, "-S": _VALUES}.get(flag, self._style)
         self.is_full = self._style == _FULL
         self.failed: list[str] = []
         self._task = task
+        self._tolerance = tolerance
         self._verbose = "-v" in flags and self._style != _VALUES
         self._advise = self._verbose and "-a" not in flags
         self._metric = task._native.metric()
@@ -40,7 +54,7 @@ class Report:
     def check(self, path: str) -> None:
         self._say_if_full(f"Checking plan: {path}")
         try:
-            self._judge(path, self._task.validate(read_plan(path)))
+            self._judge(path, self._task.validate(read_plan(path), tolerance=self._tolerance))
         except InputError as error:
             self._fail(path, "Bad plan file!")
             print(f"sofai-val: {error}", file=sys.stderr)
@@ -66,8 +80,12 @@ class Report:
             self._say(f"Step {verdict.failed_step}, on line {verdict.line}: {detail}.{hint}")
             return
         if self._verbose:
-            steps, outcomes = self._task._native.replay(verdict._plan, inf)
-            print("\n".join(_replay_lines(steps, outcomes)))
+            happenings, outcomes = self._task._native.replay(verdict._plan, inf, self._tolerance)
+            if verdict._explained["moment"] != "over all":
+                checked = len(outcomes) + 1
+            else:
+                checked = len(outcomes)  # it failed between two happenings
+            print("\n".join(_replay_lines(happenings, outcomes, checked)))
         if verdict.failed_step:
             self._fail_at_step(path, verdict)
             return
@@ -80,10 +98,17 @@ class Report:
 
     def _fail_at_step(self, path: str, verdict: Verdict) -> None:
         found = verdict._explained
+        step = _FAILING_PARTS[found["moment"]].format(verdict.step)
+        time = verdict.failed_step if found["time"] is None else _number(found["time"])
+        if verdict.cause == "interference":
+            self._fail(path, "\nPlan failed to execute")
+            if self._advise:
+                print(f"\nPlan Repair Advice:\n\nMutex violation: {verdict.reason}")
+            return
         if self._verbose:
-            print(f"Plan failed because of unsatisfied precondition in:\n{verdict.step}")
+            print(f"Plan failed because of unsatisfied precondition in:\n{step}")
         self._fail(path, "\nPlan failed to execute")
-        title = f"{verdict.step} has an unsatisfied precondition at time {verdict.failed_step}"
+        title = f"{step} has an unsatisfied precondition at time {time}"
         if found["precondition"]:
             self._give_advice(title, found["precondition"])
         elif self._advise:
@@ -92,13 +117,17 @@ class Report:
     def _succeed(self, path: str, verdict: Verdict) -> None:
         values = [verdict.value]
         if self._with_length:
-            plan, *_ = self._task._native.check_text(verdict._plan, inf)
-            values.insert(0, len(plan))
+            values.insert(0, self._length(verdict))
+        elif self._metric is None and self._task._native.is_temporal():
+            values = [self._length(verdict)]  # where sofai's own value is the makespan
         shown = "".join(f"{_number(value)} " for value in values)
         self._ranking.setdefault(values[0], []).append(f"{path} {shown}\n")
         self._say_if_full(f"Plan valid\nFinal value: {shown}")
         if self._style == _VALUES:
             print(shown)
+
+    def _length(self, verdict: Verdict) -> int:
+        return self._task._native.count_steps(verdict._plan)
 
     def _fail(self, path: str, message: str) -> None:
         self.failed.append(path)
@@ -121,19 +150,20 @@ def _number(value: float | None) -> str:
     return "undefined" if value is None else f"{value:.10g}"
 
 
-def _replay_lines(steps: list[str], outcomes: list[Outcome]) -> list[str]:
-    lines = [f"Plan to validate:\n\nPlan size: {len(steps)}"]
-    lines += (f"{time}:\n{step}\n " for time, step in enumerate(steps, 1))
-    lines.append("\nPlan Validation details\n-----------------------" if steps else "")
-    for time, (deletes, adds, assignments) in enumerate(outcomes, 1):
-        lines.append(f"\nChecking next happening (time {time})")
+def _replay_lines(happenings: list[Happening], outcomes: list[Outcome], checked: int) -> list[str]:
+    """The first `checked` happenings were looked at, and those with an outcome took place."""
+    lines = [f"Plan to validate:\n\nPlan size: {len(happenings)}"]
+    lines += ("\n".join([f"{_number(time)}:", *events, " "]) for time, events in happenings)
+    lines.append("\nPlan Validation details\n-----------------------" if happenings else "")
+    nothing: Outcome = ([], [], [])
+    for (time, _), outcome in zip(happenings[:checked], [*outcomes, nothing], strict=False):
+        deletes, adds, assignments = outcome
+        lines.append(f"\nChecking next happening (time {_number(time)})")
         lines += (f"Deleting {atom}" for atom in deletes)
         lines += (f"Adding {atom}" for atom in adds)
         for fluent, old, amount, kind in assignments:
             word = _OPERATORS.get(kind, kind)
             lines.append(f"Updating {fluent} ({_number(old)}) by {_number(amount)} {word}")
-    if len(outcomes) < len(steps):
-        lines.append(f"\nChecking next happening (time {len(outcomes) + 1})")
     return lines
 
 

@@ -11,6 +11,13 @@ if TYPE_CHECKING:
     from sofai._native import Diagnosis, Unmet
 
 _MOST_LISTED = 20  # conditions in one sentence; more would swamp a reader or a prompt
+# By the moment at which a step of a timed plan fails. A step that takes no time has none.
+_VERBS = {
+    "at start": "start at",
+    "over all": "go on after",
+    "at end": "end at",
+    "": "be applied at",
+}
 _JSON_FIELDS = (
     "valid",
     "failed_step",
@@ -51,6 +58,11 @@ class Verdict(Scored):
         return self._explained["line"] or None
 
     @property
+    def time(self) -> float | None:
+        """When the failing step of a timed plan fails."""
+        return self._explained["time"]
+
+    @property
     def hint(self) -> str | None:
         """A name that is close to an unknown one in the failing step."""
         return self._explained["hint"] or None
@@ -76,8 +88,9 @@ class Verdict(Scored):
         return f"Step {self.failed_step}, {fault(found)}"
 
     def to_json(self) -> dict[str, Any]:
-        """All fields, as `sofai validate --json` prints them."""
-        return {name: getattr(self, name) for name in _JSON_FIELDS}
+        """All fields, as `sofai validate --json` prints them. A temporal task's have `time`."""
+        fields = {name: getattr(self, name) for name in _JSON_FIELDS}
+        return fields | {"time": self.time} if self._task._native.is_temporal() else fields
 
     def __str__(self) -> str:
         """The whole verdict in plain words, fit for a language model's prompt."""
@@ -99,7 +112,7 @@ class Verdict(Scored):
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Verdict, (self._task, self._plan, self._score, self._time_limit)
+        return Verdict, (self._task, self._plan, self._score, self._time_limit, self._tolerance)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Verdict) and self.to_json() == other.to_json()
@@ -110,7 +123,9 @@ class Verdict(Scored):
     @property
     def _explained(self) -> Diagnosis:
         if self._diagnosis is None:
-            self._diagnosis = self._task._native.explain(self._plan, self._time_limit)
+            self._diagnosis = self._task._native.explain(
+                self._plan, self._time_limit, self._tolerance
+            )
         return self._diagnosis
 
 
@@ -128,10 +143,20 @@ def unjudged(cause: str, path: str, error: Exception) -> dict[str, Any]:
 def fault(found: Diagnosis) -> str:
     """A failing step, and what is wrong with it."""
     step = found["step"].strip()
+    if found["time"] is not None:
+        return f"{step}, {_timed_fault(found)}."
     if found["precondition"]:
         return f"{step}, cannot be applied: it needs {_listed(found['precondition'])}."
     hint = f" Did you mean '{found['hint']}'?" if found["hint"] else ""
     return f"{step!r}, is wrong: {found['detail']}.{hint}"
+
+
+def _timed_fault(found: Diagnosis) -> str:
+    failure = f"cannot {_VERBS[found['moment']]} time {found['time']:.15g}"
+    if not found["precondition"]:
+        return f"{failure}: {found['detail']}"
+    span = " over all" if found["moment"] == "over all" else ""
+    return f"{failure}: it needs {_listed(found['precondition'])}{span}"
 
 
 def _texts(conditions: list[Unmet]) -> list[str]:

@@ -12,7 +12,7 @@ from sofai.core import Agent, Budget
 from sofai.core._reflection import Regret
 from sofai.errors import InputError
 from sofai.pddl import Task
-from sofai.pddl._internal import compiled, domain_key, size_of, source_of
+from sofai.pddl._internal import compiled, domain_key, planning_form, size_of, source_of
 from sofai.planning._episodes import Episodes
 from sofai.planning._result import Learning
 from sofai.planning._world import Answer
@@ -66,9 +66,11 @@ def _remembered_cases(episodes: Episodes, memory: MemoryFolder) -> list[list[Cas
     groups: dict[int, list[Case]] = {}
     for key in episodes.domains():
         for episode in episodes.latest(key, _MOST_EPISODES):
-            if not objection_to(episode.task):
-                case = episode.task, episode.plan
-                groups.setdefault(fingerprint_of(episode.task), []).append(case)
+            task = planning_form(episode.task)
+            if not objection_to(task):
+                is_usable = episode.plan is not None and task.validate(episode.plan).valid
+                case = task, episode.plan if is_usable else None
+                groups.setdefault(fingerprint_of(task), []).append(case)
     if not groups:
         raise InputError(f"{memory.path} holds no problem to learn from")
     return list(groups.values())
@@ -83,16 +85,16 @@ def _given_cases(given: Iterable[Task]) -> list[Case]:
         if not isinstance(task, Task):
             raise InputError(f"learn takes tasks from sofai.pddl.load, not {task!r:.80}")
         file = source_of(task).problem_file
-        if objection := objection_to(task):
+        if objection := objection_to(planning_form(task)):
             raise InputError(f"{file}: the Plansformer cannot learn this: {objection}")
         if fingerprint_of(task) != fingerprint_of(tasks[0]):
             first_file = source_of(tasks[0]).problem_file
             raise InputError(f"{file}: its domain is not that of {first_file}")
-    return [(task, None) for task in tasks]
+    return [(planning_form(task), None) for task in tasks]
 
 
 def fingerprint_of(task: Task) -> int:
-    return _native.Shape(compiled(task), inf).fingerprint
+    return _native.Shape(compiled(planning_form(task)), inf).fingerprint
 
 
 def learn_domain(

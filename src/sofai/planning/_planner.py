@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from copy import copy
+from functools import cached_property
 from math import inf
 from threading import Event
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,9 +14,10 @@ from sofai._records import replace
 from sofai.core import Agent, Budget, Decision, Experience, OutOfTime, Policy, Status
 from sofai.errors import InputError
 from sofai.pddl import Task
+from sofai.pddl._internal import is_temporal
 from sofai.planning._result import KEPT, Learning, Result, result_of, result_without_plan
 from sofai.planning._solvers import Catalogue, LlmSettings, Solvers, reusable
-from sofai.planning._world import describe, judge
+from sofai.planning._world import PlanSolver, describe, judge
 
 if TYPE_CHECKING:
     from sofai._system.memory import MemoryFolder
@@ -36,7 +39,8 @@ class Planner:
     """Plans with fast solvers where they suffice, and slow ones where not.
 
     `s1` and `s2` take solver names or objects, one or a list, and "none" or [] for none. By default
-    S1 is `plansformer`, and `cases` too with `memory`; S2 is `search`, and `fd` if installed.
+    S1 is `plansformer`, and `cases` too with `memory`; S2 is `search`, and where installed
+    `fd`, or `kairos` and `lpg` for a temporal task.
     `memory` is a folder for experience; without it nothing is stored.
 
     A plan that meets a share `threshold` of the goals is adopted at once. One that meets
@@ -94,8 +98,11 @@ class Planner:
             folder, provider, memory_limit and int(memory_limit), self._loads_models_on_demand, llms
         )
         self._memory_limit = catalogue.memory_limit
+        self._catalogue = catalogue
         if not self._loads_models_on_demand:
             __import__("sofai.planning._reason")  # after a timeout, there is no time to import it
+            if s2 is None:
+                self._temporal_backups = catalogue.temporal_backups()
         with _tolerating_outages(folder):  # each solve will warn of them
             slow = catalogue.solvers(s2, 2)
             fast = catalogue.solvers(s1, 1)
@@ -204,12 +211,13 @@ class Planner:
     def _decide(
         self, task: Task, budget: Budget, on_plan: OnPlan | None, previous: "PlanLike | None"
     ) -> Result:
-        agent: Agent[Task, Any] | Settled = self.agent
+        usual = self._temporal_agent() if is_temporal(task) else self.agent
+        agent: Agent[Task, Any] | Settled = usual
         warnings: tuple[str, ...] = ()
         if previous is not None:
             from sofai.planning._replanning import starting_from
 
-            agent, warnings = starting_from(self.agent, task, previous, budget)
+            agent, warnings = starting_from(usual, task, previous, budget)
         before = budget.spent
 
         def on_answer(decision: Decision[Any]) -> None:
@@ -234,6 +242,20 @@ class Planner:
         if outages:
             warnings += (f"{outages[0]}; planning went on without it",)
         return replace(result, warnings=result.warnings + warnings) if warnings else result
+
+    def _temporal_agent(self) -> Agent[Task, Any]:
+        """The agent for one temporal task, which shares all that `agent` knows."""
+        if self._settings["s2"] is not None:
+            return self.agent
+        agent = copy(self.agent)
+        kept = {solver.name: solver for solver in agent.s2 if solver.name != "fd"}
+        backups = [solver for solver in self._temporal_backups if solver.name not in kept]
+        agent.s2 = (*kept.values(), *backups)
+        return agent
+
+    @cached_property
+    def _temporal_backups(self) -> list[PlanSolver]:
+        return self._catalogue.temporal_backups()
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has no transcript, since it would overwrite that of the original."""

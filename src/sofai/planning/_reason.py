@@ -7,7 +7,7 @@ from sofai import _native
 from sofai.core import Attempt, Budget, Decision, Outcome, Status
 from sofai.core.trace import duration
 from sofai.pddl import Task
-from sofai.pddl._internal import compiled, size_of
+from sofai.pddl._internal import compiled, is_temporal, size_of
 from sofai.planning.slow._search import DEFAULT_MEMORY_LIMIT
 
 # Explaining may take as long as the proof did, or this long, which people hardly notice.
@@ -16,6 +16,10 @@ _LEAST_SECONDS = 1.0
 _SHARE_OF_TIME_LEFT = 0.8
 
 _OPTIMAL_SOLVERS = {"search-opt", "fd-opt", "fd-blind"}
+_TEMPORAL_PLANNERS = (
+    "the solver kairos or lpg (run pip install '.[planners]' in the sofai source folder, "
+    "and leave --s2 out or name one of them)"
+)
 
 
 def reason_for(
@@ -33,6 +37,8 @@ def reason_for(
             sentences.append(f"What could help: {'; '.join(_remedies(task, attempts))}.")
     else:
         sentences = ["No solver found a plan or ruled one out.", *_how_far(task, attempts)]
+        if _lacks_temporal_planner(task, attempts):
+            sentences.append(f"Steps may have to overlap, which needs {_TEMPORAL_PLANNERS}.")
     return "\n".join(sentences)
 
 
@@ -63,6 +69,10 @@ def _how_far(task: Task, attempts: list[Attempt[Any]]) -> Iterator[str]:
             yield str(attempt).rstrip(".") + "."
 
 
+def _lacks_temporal_planner(task: Task, attempts: list[Attempt[Any]]) -> bool:
+    return is_temporal(task) and all(each.solver not in ("kairos", "lpg") for each in attempts)
+
+
 def _remedies(task: Task, attempts: list[Attempt[Any]]) -> Iterator[str]:
     yield "a longer --time-limit"
     slow = {attempt.solver for attempt in attempts if attempt.system == 2}
@@ -70,6 +80,8 @@ def _remedies(task: Task, attempts: list[Attempt[Any]]) -> Iterator[str]:
         yield "--s2 search, which need not prove its plan optimal"
     if any("memory limit" in attempt.note for attempt in attempts):
         yield "a higher --memory-limit"
+    if _lacks_temporal_planner(task, attempts):
+        yield f"if steps have to overlap, {_TEMPORAL_PLANNERS}"
     if any(attempt.quality > 0 for attempt in attempts):
         yield "--min-correctness, to take a plan for some of the goals"
     has_model = any(each.system == 1 and each.outcome is not Outcome.DECLINED for each in attempts)

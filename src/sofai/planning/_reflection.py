@@ -9,7 +9,7 @@ from sofai.core import Agent, Budget, rules
 from sofai.core._reflection import Comparison, Regret, Regrets
 from sofai.errors import InputError
 from sofai.pddl import Task
-from sofai.pddl._internal import domain_key, metric_of
+from sofai.pddl._internal import domain_key, is_temporal, metric_of
 from sofai.planning._episodes import Episode, Episodes
 from sofai.planning._result import result_of
 from sofai.planning._world import Answer, PlanSolver
@@ -81,7 +81,7 @@ def _recent(agent: Agent[Task, Answer], episodes: Episodes) -> list[Episode]:
 
 def _has_plain_costs(task: Task) -> bool:
     """Whether the optimal solvers minimise what the task's metric asks for."""
-    if "numeric-fluents" in task.features:
+    if "numeric-fluents" in task.features or is_temporal(task):
         return False
     return "action-costs" in task.features or metric_of(task) is None
 

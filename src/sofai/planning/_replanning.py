@@ -25,7 +25,7 @@ from sofai.core import (
 )
 from sofai.pddl import Task
 from sofai.pddl._derive import derive, state_after
-from sofai.pddl._internal import Plan, check_plan, compiled
+from sofai.pddl._internal import Plan, check_plan, compiled, is_temporal, planning_form
 from sofai.pddl._text import plan_text
 from sofai.planning._result import KEPT
 from sofai.planning._world import Answer, PlanSolver, judge, signed
@@ -67,6 +67,7 @@ class Repair:
         self._agent = agent
 
     def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:
+        task = planning_form(task)
         budget = context.budget
         plan, bridges = compiled(task).repaired(self._plan, budget.left)
         note = f"bridged {bridges} {'gap' if bridges == 1 else 'gaps'} in the earlier plan"
@@ -123,7 +124,9 @@ def starting_from(
     """The agent for one solve, which shares all that `agent` knows, and warnings for the result."""
     text = plan_text(previous)
     try:
-        remainder, unreadable = compiled(task).remainder_of(text, budget.left)
+        remainder, unreadable = compiled(planning_form(task)).remainder_of(text, budget.left)
+        if is_temporal(task):
+            remainder = _timed(task, remainder, text, budget)
     except OutOfTime:
         return agent, ()
     warnings: tuple[str, ...] = ()
@@ -134,6 +137,14 @@ def starting_from(
     replanner = copy(agent)
     replanner.s1 = (Repair(text, agent) if remainder is None else Kept(remainder), *agent.s1)
     return replanner, warnings
+
+
+def _timed(task: Task, remainder: Plan | None, previous: str, budget: Budget) -> Plan | None:
+    """The remainder scheduled from time 0, or else the earlier plan as it is, if either holds."""
+    for candidate in (remainder, previous):
+        if candidate is not None and (checked := check_plan(task, candidate, budget.left)).valid:
+            return checked.plan
+    return None
 
 
 def _finishers(solvers: tuple[PlanSolver, ...]) -> list[PlanSolver]:

@@ -30,6 +30,8 @@ _NAMES = {
 
 # `fd` seldom solves what `search` does not, so by default it gets about a tenth of their time.
 _BACKUP_WEIGHT = 1 / 8
+# Kairos is the stronger of the two, and LPG cannot overlap steps in every way.
+_TEMPORAL_BACKUP_WEIGHTS = {"kairos": 1 / 2, "lpg": 1 / 4}
 
 
 def reusable(wanted: Solvers) -> Solvers:
@@ -85,6 +87,21 @@ class Catalogue(NamedTuple):
         if "none" in items:
             raise InputError(f"'none' cannot stand beside other S{system} solvers")
         return [self._solver(item, system) for item in items]
+
+    def temporal_backups(self) -> list[PlanSolver]:
+        """The installed planners that can overlap steps. They are defaults for temporal tasks."""
+        backups: list[PlanSolver] = []
+        if os.name != "posix":
+            return backups
+        if is_installed("kairos"):
+            from sofai.planning.slow._kairos import Kairos
+
+            backups.append(Kairos(self.memory_limit, finds_program_later=True))
+        if is_installed("up_lpg"):
+            backups.append(self._slow("lpg"))
+        for backup in backups:
+            backup.time_weight = _TEMPORAL_BACKUP_WEIGHTS[backup.name]  # type: ignore[attr-defined]
+        return backups
 
     def _default_fast(self) -> list[PlanSolver]:
         names = ["plansformer"] if self.memory is None else ["plansformer", "cases"]

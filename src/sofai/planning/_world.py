@@ -4,7 +4,16 @@ from typing import Any
 
 from sofai.core import Budget, Judgement, Situation, Solver
 from sofai.pddl import Task
-from sofai.pddl._internal import Plan, check_plan, domain_key, metric_of, size_of
+from sofai.pddl._internal import (
+    CheckedPlan,
+    Plan,
+    check_plan,
+    domain_key,
+    is_temporal,
+    metric_of,
+    planning_form,
+    size_of,
+)
 
 # The built-in solvers answer with a `Plan`, and users' solvers with a list of steps.
 Answer = Plan | list[str]
@@ -20,11 +29,27 @@ def judge(task: Task, answer: Answer, budget: Budget) -> Judgement[Answer]:
     Users read the judged answer in hints and traces, so it is a list of steps. The `Plan` goes
     with it as its checked form.
     """
-    plan, _, correctness, failed_step = check_plan(task, answer, budget.left + _GRACE_SECONDS)
+    check = _check_timed if is_temporal(task) else check_plan
+    plan, _, correctness, failed_step = check(task, answer, budget.left + _GRACE_SECONDS)
     note = "1 step" if len(plan) == 1 else f"{len(plan)} steps"
     if failed_step is not None:
         note += f" kept, since step {failed_step} cannot be applied"
     return Judgement(plan.steps(), correctness, note, signed(task, plan.cost), plan)
+
+
+def _check_timed(task: Task, answer: Answer, seconds: float) -> CheckedPlan:
+    """Steps in text count as they are timed, or scheduled anew in their order if that is better."""
+    as_given = check_plan(task, answer, seconds)
+    if isinstance(answer, Plan):
+        return as_given
+    sequence = check_plan(planning_form(task), answer, seconds).plan
+    scheduled = check_plan(task, sequence, seconds)
+
+    def merit(checked: CheckedPlan) -> tuple[float, int, float]:
+        length = 0 if checked.correctness >= 1 else len(checked.plan)
+        return checked.correctness, length, -(signed(task, checked.plan.cost) or 0.0)
+
+    return max(as_given, scheduled, key=merit)
 
 
 def signed(task: Task, value: float | None) -> float | None:

@@ -13,7 +13,8 @@ from sofai._extras import require
 from sofai.core import Budget, Outcome, Status
 from sofai.errors import InputError, OutOfTime
 from sofai.pddl import Task, loads
-from sofai.pddl._internal import source_of
+from sofai.pddl._internal import is_temporal, source_of
+from sofai.pddl._text import timed_parts
 from sofai.planning import Planner
 
 require("planners", "unified_planning", purpose="sofai.planning.unified_planning")
@@ -39,6 +40,8 @@ _FEATURES = """
     STATIC_FLUENTS_IN_NUMERIC_ASSIGNMENTS FLUENTS_IN_NUMERIC_ASSIGNMENTS
     PLAN_LENGTH FINAL_VALUE ACTIONS_COST STATIC_FLUENTS_IN_ACTIONS_COST FLUENTS_IN_ACTIONS_COST
     INT_NUMBERS_IN_ACTIONS_COST REAL_NUMBERS_IN_ACTIONS_COST
+    CONTINUOUS_TIME DURATION_INEQUALITIES TIMED_EFFECTS SELF_OVERLAPPING MAKESPAN
+    STATIC_FLUENTS_IN_DURATIONS FLUENTS_IN_DURATIONS INT_TYPE_DURATIONS REAL_TYPE_DURATIONS
 """
 _STATUSES = {
     Status.SOLVED: Solving.SOLVED_SATISFICING,
@@ -52,6 +55,9 @@ _NUMBER = r"(?<=[ (])-?\d[\d.]*(?:e[-+]?\d+)?(?=[ )])"
 # Ten times the absolute and the relative difference up to which sofai takes numbers for equal.
 _ABSOLUTE_RESOLUTION = 1e-8
 _RELATIVE_RESOLUTION = 1e-12
+# unified-planning's times are exact fractions, so only the rounding of doubles is tolerated.
+_TOLERANCE = 1e-8
+_LARGEST_DENOMINATOR = 10**6  # of a fraction that is recognised from its digits
 
 
 def register(environment: Environment | None = None) -> None:
@@ -91,8 +97,8 @@ class SofaiEngine(
 
     @staticmethod
     def supports_plan(plan_kind: plans.PlanKind) -> bool:
-        """Whether it validates this kind of plan. It takes sequential ones."""
-        return bool(plan_kind == plans.PlanKind.SEQUENTIAL_PLAN)
+        """Whether it validates this kind of plan. It takes sequential and time-triggered ones."""
+        return plan_kind in (plans.PlanKind.SEQUENTIAL_PLAN, plans.PlanKind.TIME_TRIGGERED_PLAN)
 
     @staticmethod
     def satisfies(optimality_guarantee: engines.OptimalityGuarantee) -> bool:
@@ -122,8 +128,7 @@ class SofaiEngine(
         plan = None
         metrics = {"engine_internal_time": str(result.seconds)}
         if result.status is Status.SOLVED:
-            steps = [_step(writer, step) for step in result.plan or ()]
-            plan = plans.SequentialPlan(steps, problem.environment)
+            plan = _plan(problem, writer, task, result.plan or [])
             metrics |= {"solver": str(result.solver), "system": str(result.system)}
         status = _STATUSES.get(result.status)
         if status is None:
@@ -140,14 +145,14 @@ class SofaiEngine(
         writer, task = _translate(problem, Budget(math.inf))
         if _needs_exact_numbers(task):
             return _exact_verdict(problem, plan)
-        verdict = task.validate(writer.get_plan(plan))
+        verdict = task.validate(writer.get_plan(plan), tolerance=_TOLERANCE)
         if verdict.valid:
             values = None
             if problem.quality_metrics and verdict.value is not None:
                 values = {problem.quality_metrics[0]: _number(verdict.value)}
             return engines.ValidationResult(engines.ValidationResultStatus.VALID, _NAME, [], values)
         reasons = engines.FailedValidationReason
-        step = None if verdict.failed_step is None else plan.actions[verdict.failed_step - 1]
+        step = None if verdict.failed_step is None else _steps_of(plan)[verdict.failed_step - 1]
         return engines.ValidationResult(
             engines.ValidationResultStatus.INVALID,
             _NAME,
@@ -184,14 +189,38 @@ def _needs_exact_numbers(task: Task) -> bool:
 
 
 def _exact_verdict(problem: Problem, plan: Any) -> engines.ValidationResult:
-    validator = engines.SequentialPlanValidator(environment=problem.environment)
-    return validator.validate(problem, plan)
+    is_timed = plan.kind is plans.PlanKind.TIME_TRIGGERED_PLAN
+    kind = engines.TimeTriggeredPlanValidator if is_timed else engines.SequentialPlanValidator
+    return kind(environment=problem.environment).validate(problem, plan)
 
 
 def _is_exactly_valid(problem: Problem, plan: Any) -> bool:
     if plan is None:
         return False
     return bool(_exact_verdict(problem, plan).status is engines.ValidationResultStatus.VALID)
+
+
+def _plan(problem: Problem, writer: PDDLWriter, task: Task, lines: list[str]) -> plans.Plan:
+    if not is_temporal(task):
+        return plans.SequentialPlan([_step(writer, line) for line in lines], problem.environment)
+    timed_steps = [
+        (Fraction(start), _step(writer, step), _duration(duration) if duration else None)
+        for start, step, duration in map(timed_parts, lines)
+    ]
+    return plans.TimeTriggeredPlan(timed_steps, problem.environment)
+
+
+def _duration(digits: str) -> Fraction:
+    """The fraction that the digits stand for, such as 1/3 for 0.333333333333333."""
+    written = Fraction(digits)
+    simple = written.limit_denominator(_LARGEST_DENOMINATOR)
+    return simple if math.isclose(simple, written, rel_tol=1e-14) else written
+
+
+def _steps_of(plan: Any) -> list[plans.ActionInstance]:
+    if plan.kind is plans.PlanKind.TIME_TRIGGERED_PLAN:
+        return [step for _, step, _ in plan.timed_actions]
+    return list(plan.actions)
 
 
 def _step(writer: PDDLWriter, step: str) -> plans.ActionInstance:

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from sofai.core import Budget, Context, GaveUp, OutOfTime
 from sofai.errors import InputError
 from sofai.pddl import Task
-from sofai.pddl._internal import check_plan
+from sofai.pddl._internal import check_plan, is_temporal
 from sofai.planning._world import signed
 from sofai.planning.llm._prompt import INSTRUCTIONS, task_text
 from sofai.planning.slow._search import OptimalSearch
@@ -120,4 +120,6 @@ def _is_finite(number: object) -> bool:
 def checked_task(task: object) -> Task:
     if not isinstance(task, Task):
         raise InputError(f"expected a task from sofai.pddl.load, not {task!r:.80}")
+    if is_temporal(task):
+        raise InputError("sofai.rl takes sequential tasks, and this one is temporal")
     return task

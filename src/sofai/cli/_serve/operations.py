@@ -5,6 +5,7 @@ from math import inf
 from threading import Event
 from typing import Any
 
+from sofai._native import DEFAULT_TOLERANCE
 from sofai.cli._serve.request import DATA_FIELDS, Request, hint
 from sofai.core import Budget, Status
 from sofai.core.policy import IMPROVE_MODES
@@ -58,7 +59,8 @@ class Operations:
         budget.check()
         if request["op"] == "validate":
             task = _task_of(request, budget)
-            verdict = task.validate(request["plan"], time_limit=budget.left)
+            tolerance = request.get("tolerance", DEFAULT_TOLERANCE)
+            verdict = task.validate(request["plan"], time_limit=budget.left, tolerance=tolerance)
             return verdict.to_json() | {"warnings": task.warnings}
         return _check(request, budget)
 
@@ -101,6 +103,8 @@ def _planner_for_each_mode(settings: dict[str, Any]) -> dict[str, Planner]:
     """They share their solvers, so each model is loaded once."""
     first = Planner(**settings)
     shared: dict[str, Any] = settings | {"s1": first.agent.s1, "s2": first.agent.s2}
+    if settings["s2"] is None:
+        shared["s2"] = None  # the defaults hold nothing, and depend on the kind of task
     first_mode = shared.pop("improve")
     others = {mode: Planner(**shared, improve=mode) for mode in IMPROVE_MODES if mode != first_mode}
     return {settings["improve"]: first} | others

@@ -24,7 +24,7 @@ class _Operation(NamedTuple):
 
 _OPERATIONS = {
     "plan": _Operation((*_TASK_FIELDS, "previous", "improve", "stream"), ("domain",)),
-    "validate": _Operation((*_TASK_FIELDS, "plan"), ("domain", "plan")),
+    "validate": _Operation((*_TASK_FIELDS, "plan", "tolerance"), ("domain", "plan")),
     "check": _Operation(_TASK_FIELDS, ("domain",)),
     "domain": _Operation(("name", "domain"), ("name", "domain")),
     "cancel": _Operation(("target",), ("target",)),
@@ -54,6 +54,7 @@ _FORMS = {
     "goals": _LIST,
     "metric": _TEXT,
     "time_limit": _Form((int, float), "a number"),
+    "tolerance": _Form((int, float), "a number"),
     "previous": _PLAN,
     "improve": _TEXT,
     "stream": _Form((bool,), "true or false"),

@@ -4,7 +4,7 @@ from sofai import _native
 from sofai._system.onnx_runtime import AUTO, resolve_provider
 from sofai.core import Context, Declined, GaveUp, OutOfTime, Proposal
 from sofai.pddl import Task
-from sofai.pddl._internal import compiled, domain_key
+from sofai.pddl._internal import compiled, domain_key, planning_form
 from sofai.planning._world import Answer
 from sofai.planning.fast._model import FilePath, Model, bundled_file, bundled_models, stored_files
 
@@ -52,7 +52,9 @@ class Plansformer:
         if key in self._domains_looked_up:
             return
         try:
-            fingerprint = _native.Shape(compiled(task), _MOST_LOOKUP_SECONDS).fingerprint
+            fingerprint = _native.Shape(
+                compiled(planning_form(task)), _MOST_LOOKUP_SECONDS
+            ).fingerprint
         except OutOfTime:
             self._load_all_models()
         else:
@@ -67,7 +69,7 @@ class Plansformer:
             self.models[fingerprint] = Model(file, self.provider)
 
     def open_session(self, task: Task) -> "Session":
-        return Session(task, self.models)
+        return Session(planning_form(task), self.models)
 
     def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:
         return self.open_session(task).resume(context)

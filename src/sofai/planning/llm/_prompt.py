@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sofai.pddl import Task, Verdict
-from sofai.pddl._internal import Plan, compiled, source_of
+from sofai.pddl._internal import Plan, compiled, is_temporal, source_of
 
 INSTRUCTIONS = """\
 You solve planning problems that are written in PDDL. Find a sequence of steps that leads from the \
@@ -14,6 +14,7 @@ a plan that does well on the problem's metric, or a short one if it has none.
 End your reply with the whole plan between <answer> and </answer>. Write one step on each line, as \
 the action's name and its objects in parentheses."""
 
+_NO_TIMES = "Give no times: list the steps as if each ended before the next began."
 _ASK_AGAIN = "Write the whole plan again from the initial state, between <answer> and </answer>."
 NO_PLAN = f"- Your reply holds no plan.\n{_ASK_AGAIN}"
 CUT_OFF = f"- Your reply was cut off. Be brief.\n{_ASK_AGAIN}"
@@ -41,6 +42,8 @@ def task_text(task: Task, examples: Sequence[Example] = ()) -> str:
         plan = as_answer("\n".join(example.plan))
         parts += ["An example of a problem:", example.problem.strip(), f"Its plan:\n{plan}"]
     parts += ["The problem to solve:", source.problem.strip()]
+    if is_temporal(task):
+        parts.append(_NO_TIMES)
     return "\n\n".join(parts)
 
 

@@ -7,7 +7,7 @@ from sofai._llm.text import printable
 from sofai.core import Budget, Context, Declined, GaveUp, OutOfTime, Proposal
 from sofai.errors import InputError, ToolError
 from sofai.pddl import Task
-from sofai.pddl._internal import check_plan
+from sofai.pddl._internal import check_plan, planning_form
 from sofai.planning.llm import _prompt as prompt
 from sofai.planning.llm._client import Client, Run
 from sofai.planning.llm._examples import similar_examples
@@ -112,7 +112,7 @@ class _Critic:
     """Judges an LLM's plans, and keeps the one whose applicable steps get furthest."""
 
     def __init__(self, task: Task, budget: Budget) -> None:
-        self._task = task
+        self._task = planning_form(task)
         self._budget = budget
         self._progress = (-1.0, 0)  # of the best plan: the share of goals met, and steps applied
         self.best: list[str] = []

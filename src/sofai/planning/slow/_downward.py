@@ -8,7 +8,7 @@ from sofai.core import Declined, GaveUp, Proposal, Unsolvable
 from sofai.core.solver import Session
 from sofai.errors import InputError, OutOfTime
 from sofai.pddl import Task
-from sofai.pddl._internal import survey_of
+from sofai.pddl._internal import is_temporal, survey_of
 from sofai.planning.slow._outside import (
     DOMAIN,
     PLAN,
@@ -71,6 +71,8 @@ class FastDownward(OutsidePlanner):
             self._unsupported = _BEYOND_LM_CUT
 
     def objection(self, task: Task) -> str | None:
+        if is_temporal(task):
+            return super().objection(task)
         if not self._is_optimal and not task.features & {"numeric-fluents", "derived-predicates"}:
             return None  # the default solver is spared the survey
         survey = survey_of(task)

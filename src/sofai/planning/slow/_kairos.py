@@ -1,12 +1,11 @@
 """Kairos, the planner of PlanSys2: its first plan, on one thread."""
 
-from importlib import metadata
-from pathlib import Path
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from sofai._system.ending import Ending
-from sofai._system.workspace import Workspace
 from sofai.core import Budget, Declined, GaveUp, Proposal, Unsolvable
 from sofai.errors import InputError, OutOfTime
+from sofai.pddl._internal import is_temporal
 from sofai.planning.slow._outside import (
     DOMAIN,
     PLAN,
@@ -17,6 +16,12 @@ from sofai.planning.slow._outside import (
     run_to_end,
 )
 from sofai.planning.slow._outside_job import Job
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from sofai._system.ending import Ending
+    from sofai._system.workspace import Workspace
 
 _DISTRIBUTION = "kairos-planner"
 _OPTIONS = ("--no-anytime", "--threads", "1", "--output", PLAN, "-v")  # -v prints the statistics
@@ -35,28 +40,44 @@ class Kairos(OutsidePlanner):
     """The solver `kairos`. It takes every feature of PDDL that a `Task` can have."""
 
     startup_seconds = 0.01
+    _takes_time = True
 
-    def __init__(self, memory_limit: int | None = None) -> None:
+    def __init__(
+        self, memory_limit: int | None = None, *, finds_program_later: bool = False
+    ) -> None:
+        """Finding the program takes tens of milliseconds, which a mere backup should not cost."""
         super().__init__("kairos", "kairos", memory_limit)
-        self._program = _find_program()
+        if not finds_program_later:
+            self._program = _find_program()
 
-    def new_workspace(self, budget: Budget) -> Workspace:
+    @cached_property
+    def _program(self) -> "Path":
+        return _find_program()
+
+    def new_workspace(self, budget: Budget) -> "Workspace":
         """Kairos keeps to `--memory` by itself, and a data limit makes it fail well below that."""
+        from sofai._system.workspace import Workspace
+
         return Workspace(budget, resident_limit=self.memory_limit)
 
-    def plan_in(self, workspace: Workspace, job: Job) -> Proposal[list[str]]:
+    def plan_in(self, workspace: "Workspace", job: Job) -> Proposal[list[str]]:
         # The workspace enforces the deadline. Kairos is told of it so that it can share its time.
         limits = ["--timeout", f"{min(workspace.seconds_left(), _NO_TIME_LIMIT):.6f}"]
         if self.memory_limit is not None:
             limits += ["--memory", str(self.memory_limit)]
         ended = run_to_end(workspace, [self._program, DOMAIN, PROBLEM, *_OPTIONS, *limits])
+        if ended.status == _UNSOLVABLE and is_temporal(job.task):
+            raise GaveUp("it takes the task for unsolvable, which with time is no proof")
         _check(ended)
         steps = read_ipc_plan(workspace, ended, "Kairos")
         return Proposal(steps, note=expansions_note(ended, _EXPANDED))
 
 
-def _find_program() -> Path:
+def _find_program() -> "Path":
     """The wheel puts its program among the environment's scripts, which need not be on PATH."""
+    from importlib import metadata
+    from pathlib import Path
+
     try:
         files = metadata.files(_DISTRIBUTION) or []
     except metadata.PackageNotFoundError:  # the module is that of an unrelated package
@@ -70,7 +91,7 @@ def _find_program() -> Path:
     )
 
 
-def _check(ended: Ending) -> None:
+def _check(ended: "Ending") -> None:
     """Raise the failure that an exit status stands for."""
     if ended.status == _UNSOLVABLE:
         raise Unsolvable

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sofai.core import GaveUp, Proposal
 from sofai.errors import ToolError
 from sofai.pddl import Task
-from sofai.pddl._internal import survey_of
+from sofai.pddl._internal import is_temporal, survey_of
 from sofai.pddl._plain import PlainTask
 from sofai.planning.slow._outside import DOMAIN, PLAN, PROBLEM, OutsidePlanner, run_to_end
 from sofai.planning.slow._outside_job import Job
@@ -20,7 +20,7 @@ _REPAIRED_PLAN = "repaired"
 # It stops at its first plan, and its own time limit is out of reach.
 _OPTIONS = ("-o", DOMAIN, "-f", PROBLEM, "-n", "1", "-cputime", "1000000")
 _ALL_BINDINGS = "-inst_with_contraddicting_objects"  # LPG asks for this flag when it may help
-_STEP = r"(?m)^\s*[\d.]+:\s*(\([^()]*\))"  # as in "0: (GO R1 R2) [1]"
+_STEP = r"(?m)^\s*([\d.]+):\s*(\([^()]*\))[ \t]*(\[[\d.]+\])?"  # as in "0: (GO R1 R2) [1]"
 # LPG says these of some solvable tasks too, such as one whose fuel is never refilled.
 _NO_PLAN = ("is unsolvable", "proven unsolvable", "No plan will solve it", "can not be reached")
 _NO_MEMORY = ("ran out of memory", "NO MEMORY", "out of dynamic memory")
@@ -31,6 +31,7 @@ class Lpg(OutsidePlanner):
 
     startup_seconds = 0.1  # what a tiny task takes
     _unsupported = frozenset({"conditional-effects"})
+    _takes_time = True
 
     def __init__(self, memory_limit: int | None = None) -> None:
         super().__init__("lpg", "up_lpg", memory_limit)
@@ -47,6 +48,9 @@ class Lpg(OutsidePlanner):
 
     def write_task(self, workspace: "Workspace", domain: str, problem: str) -> None:
         """LPG crashes on an empty precondition, and on an action with no effect."""
+        if "(:durative-action" in domain:
+            super().write_task(workspace, domain, problem)
+            return
         head, *actions = domain.rstrip().removesuffix(")").split("(:action")
         useful = [action for action in actions if ":effect (and))" not in action]
         adapted = "(:action".join([head, *useful]) + ")"
@@ -55,17 +59,28 @@ class Lpg(OutsidePlanner):
     def plan_in(self, workspace: "Workspace", job: Job) -> Proposal[list[str]]:
         # A long path aborts LPG, even its own, so it is started through a link.
         (workspace.folder / "lpg").symlink_to(self.installed_file("lpg"))
+        if is_temporal(job.task):
+            timed = self._run(workspace, PLAN)
+            return Proposal([f"{start}: {step} {duration}" for start, step, duration in timed])
         steps = job.hint()
         if not steps:
-            return Proposal(self._run(workspace, PLAN))
+            return Proposal(self._run_untimed(workspace, PLAN))
         timed_steps = [f"{time}: {step} [1]\n" for time, step in enumerate(steps)]
         workspace.write(_HINT_FILE, "".join(timed_steps))
         with suppress(ToolError, GaveUp):
-            repaired = self._run(workspace, _REPAIRED_PLAN, "-input_plan", _HINT_FILE)
+            repaired = self._run_untimed(workspace, _REPAIRED_PLAN, "-input_plan", _HINT_FILE)
             return Proposal(repaired, note="repaired the plan in hand")
-        return Proposal(self._run(workspace, PLAN), note="its repair failed, so it planned afresh")
+        return Proposal(
+            self._run_untimed(workspace, PLAN), note="its repair failed, so it planned afresh"
+        )
 
-    def _run(self, workspace: "Workspace", plan_name: str, *options: str) -> list[str]:
+    def _run_untimed(self, workspace: "Workspace", plan_name: str, *options: str) -> list[str]:
+        return [step for _, step, _ in self._run(workspace, plan_name, *options)]
+
+    def _run(
+        self, workspace: "Workspace", plan_name: str, *options: str
+    ) -> list[tuple[str, str, str]]:
+        """The start, the text and the bracketed duration of each step."""
         command = ["./lpg", *_OPTIONS, "-seed", str(self.seed), "-out", plan_name, *options]
         ended = run_to_end(workspace, command)
         if _ALL_BINDINGS in ended.output and _ALL_BINDINGS not in options:

@@ -29,12 +29,15 @@ DOMAIN, PROBLEM, PLAN = "domain.pddl", "problem.pddl", "plan"
 # half a million steps to overflow them.
 SMALL_COST = 1000
 
+_TEMPORAL = {"durative-actions", "timed-initial-literals"}
+
 
 class OutsidePlanner(ABC):
     """A slow solver whose program is shipped by the module `package`. `memory_limit` is in MiB."""
 
     startup_seconds: float
     _unsupported: frozenset[str] = frozenset()  # the features of PDDL that it does not take
+    _takes_time = False  # whether it takes temporal tasks
 
     def __init__(self, name: str, package: str, memory_limit: int | None) -> None:
         if os.name != "posix":
@@ -49,7 +52,8 @@ class OutsidePlanner(ABC):
         self._package = package
 
     def objection(self, task: Task) -> str | None:
-        features = sorted(self._unsupported & task.features)
+        unsupported = self._unsupported if self._takes_time else self._unsupported | _TEMPORAL
+        features = sorted(unsupported & task.features)
         if not features:
             return None
         return f"it does not take {', '.join(features).replace('-', ' ')}"
@@ -118,11 +122,11 @@ def run_to_end(
 
 
 def read_ipc_plan(workspace: "Workspace", ended: "Ending", program: str) -> list[str]:
-    """The steps in the file `PLAN`, which has one on a line, and comments."""
+    """The steps in the file `PLAN`, which has one on a line, timed or not, and comments."""
     text = workspace.read(PLAN)
     if text is None:
         raise ended.error(f"{program} wrote no plan, and")
-    return [line for line in text.splitlines() if line.startswith("(")]
+    return [line for line in text.splitlines() if line.startswith("(") or line[:1].isdigit()]
 
 
 def expansions_note(ended: "Ending", pattern: str) -> str:

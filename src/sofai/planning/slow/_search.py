@@ -1,12 +1,13 @@
 """The embedded slow solvers, `search` and `search-opt`. The engine itself is in csrc/search."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 
 from sofai import _native
-from sofai.core import Context, GaveUp, OutOfTime, Proposal, Unsolvable
+from sofai.core import Context, Declined, GaveUp, OutOfTime, Proposal, Unsolvable
 from sofai.pddl import Task
-from sofai.pddl._internal import Plan, check_plan, compiled
+from sofai.pddl._internal import Plan, check_plan, compiled, is_temporal, planning_form
 from sofai.planning._world import Answer
 
 DEFAULT_MEMORY_LIMIT = 2048  # MiB
@@ -26,6 +27,10 @@ class Search:
         self._memory_limit = memory_limit or DEFAULT_MEMORY_LIMIT
 
     def open_session(self, task: Task) -> "SearchSession":
+        if is_temporal(task):
+            if self.optimal:
+                raise Declined("it does not prove timed plans optimal")
+            return TemporalSession(task, self._memory_limit)
         return SearchSession(task, self._memory_limit, self.optimal)
 
     def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:
@@ -45,6 +50,7 @@ class SearchSession:
 
     def __init__(self, task: Task, memory_limit: int, optimal: bool) -> None:
         self._task = task
+        self._sequential = planning_form(task)
         self._memory_limit = memory_limit
         self._optimal = optimal
         self._engine: _native.Search | None = None
@@ -71,16 +77,21 @@ class SearchSession:
         if engine.unsolvable:
             at_once = "the goal is out of reach even without deletes"
             raise Unsolvable(work if engine.expansions else at_once)
+        raise self._unfinished(engine)
+
+    def close(self) -> None:
+        self._engine = None
+
+    def _unfinished(self, engine: _native.Search) -> GaveUp | OutOfTime:
+        """Why a run ended with neither a plan nor a proof."""
         if engine.out_of_memory:
-            raise GaveUp(f"it reached its memory limit of {self._memory_limit} MiB")
+            return GaveUp(f"it reached its memory limit of {self._memory_limit} MiB")
+        work = f"expanded {engine.expansions} states"
         if not engine.is_grounded:
             work += ", and had not yet grounded the task"
         elif engine.open_goals is not None:
             work += f", one of which lacked only {engine.open_goals} of the goal's facts"
-        raise OutOfTime(work)
-
-    def close(self) -> None:
-        self._engine = None
+        return OutOfTime(work)
 
     def _prepare(self, context: Context[Answer]) -> _native.Search:
         """Start the engine, and pass on to it what the other solvers have found."""
@@ -99,7 +110,7 @@ class SearchSession:
         hint = context.hint if context.checked_hint is None else context.checked_hint
         if hint is None or hint is self._latest_hint or hint == self._best:
             return
-        plan, _, correctness, _ = check_plan(self._task, hint, context.budget.left)
+        plan, _, correctness, _ = check_plan(self._sequential, hint, context.budget.left)
         self._latest_hint = hint
         if correctness >= 1:
             engine.offer(plan)
@@ -107,6 +118,34 @@ class SearchSession:
         elif correctness > self._prefix_correctness:
             engine.suggest(plan)
             self._prefix_length, self._prefix_correctness = len(plan), correctness
+
+
+class TemporalSession(SearchSession):
+    """The engine searches the planning form, so its proofs say nothing of the temporal task."""
+
+    def __init__(self, task: Task, memory_limit: int) -> None:
+        super().__init__(task, memory_limit, optimal=False)
+
+    @property
+    def lower_bound(self) -> float | None:
+        return None
+
+    def resume(self, context: Context[Answer]) -> Proposal[Answer]:
+        engine = self._prepare(context)
+        plan = engine.run(context.budget.left)
+        if plan is not None:
+            self._best = plan
+            return Proposal(plan, note=f"expanded {engine.expansions} states")
+        if not (engine.unsolvable or engine.optimal):
+            raise self._unfinished(engine)
+        if self._best is not None:
+            raise GaveUp("it has nothing more to try")
+        with suppress(MemoryError):
+            if _native.is_hopeless(
+                compiled(self._task), context.budget.left, self._memory_limit << 20
+            ):
+                raise Unsolvable("the goal is out of reach even without deletes")
+        raise GaveUp("it found no plan whose steps could also be taken one after another")
 
 
 def first_plan(

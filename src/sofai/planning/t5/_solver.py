@@ -7,6 +7,7 @@ from typing import Any
 from sofai.core import Budget, Context, Declined, GaveUp, OutOfTime, Proposal
 from sofai.errors import InputError
 from sofai.pddl import Task
+from sofai.pddl._internal import is_temporal
 from sofai.planning.t5 import _text
 from sofai.planning.t5._decoding import BeamSearch, Hypothesis
 from sofai.planning.t5._grammar import Grammar
@@ -43,6 +44,9 @@ class PlansformerT5:
         self._search = BeamSearch(
             manifest.start, manifest.end, manifest.max_tokens, beams, constrained
         )
+
+    def objection(self, task: Task) -> str | None:
+        return "it does not take temporal tasks" if is_temporal(task) else None
 
     def solve(self, task: Task, context: Context[list[str]]) -> Proposal[list[str]]:
         """Write a plan, which need not be valid. One that is cut short keeps its whole steps."""

@@ -16,7 +16,7 @@ from sofai._system.workspace import Workspace
 from sofai.core import Budget
 from sofai.errors import InputError
 from sofai.pddl import Task
-from sofai.pddl._internal import check_plan, metric_of
+from sofai.pddl._internal import check_plan, is_temporal, metric_of
 from sofai.pddl._text import read_text
 from sofai.sweep._errors import shown
 from sofai.sweep._kinds import Session
@@ -138,6 +138,8 @@ def _is_cut_short(task: Task, plan: str) -> bool:
     """Whether this could be the start of a valid plan: it is none, but its whole steps apply."""
     if task.validate(plan).valid:
         return False
+    if is_temporal(task):
+        return True  # the steps that are missing may be ones that the others need
     whole_steps = plan.rstrip()
     if not whole_steps.endswith(")"):
         whole_steps = whole_steps.rpartition("\n")[0]

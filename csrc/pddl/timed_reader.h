@@ -1,0 +1,26 @@
+// Reads the parts of a durative action (Fox and Long, "PDDL2.1", JAIR 2003).
+#pragma once
+
+#include "pddl/formula_reader.h"
+
+namespace sofai {
+
+class TimedReader {
+ public:
+  explicit TimedReader(FormulaReader& formulas) : formulas_(formulas) {}
+
+  // The action's parameters must be in scope.
+  void read(Node duration, std::optional<Node> condition, std::optional<Node> effect,
+            Action& action);
+
+ private:
+  void read_constraints(Node node, Moment moment, std::vector<Condition>& constraints);
+  void read_conditions(Node node, std::vector<Condition>& conditions);
+  void read_universal_condition(Node node, std::vector<Condition>& conditions);
+  void read_effects(Node node, Effect frame, std::vector<Effect>& effects);
+  void read_timed_effect(Node node, Effect frame, std::vector<Effect>& effects);
+
+  FormulaReader& formulas_;
+};
+
+}  // namespace sofai

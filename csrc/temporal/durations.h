@@ -1,0 +1,44 @@
+// The duration that the planner gives a step, and formulas with it in place of ?duration.
+#pragma once
+
+#include "pddl/task.h"
+
+namespace sofai {
+
+// Steps start at multiples of this, which plans show with three decimals.
+constexpr double kTimeGrid = 0.001;
+// Happenings that interfere are this far apart. VAL takes times within a tenth of its tolerance as
+// simultaneous, which is 0.001 by default.
+constexpr double kSeparation = 0.002;
+
+// It is what an equality fixes. Otherwise it is the longest allowed if effects grow with it, as in
+// charging, and else the shortest. It is 0 for an action that is not durative.
+Expression planned_duration(const Action& action);
+
+bool reads_duration(const Effect& effect);
+
+// Whether a plan's value depends on its makespan.
+bool counts_time(const Task& task);
+
+// Calls `visit` on each expression in a formula that is not part of another expression.
+template <class C, class Visit>
+void each_side(C& conditions, Visit&& visit) {
+  each_condition(conditions, [&](auto& condition) {
+    for (auto& side : condition.sides) visit(side);
+  });
+}
+
+template <class E, class Visit>
+void each_side_and_amount(E& effect, Visit&& visit) {
+  each_effect(effect, [&](auto& inner) {
+    each_side(inner.conditions, visit);
+    for (auto& update : inner.updates) visit(update.amount);
+  });
+}
+
+// Puts `replacement` in place of each part of this kind.
+void substitute(Expression& expression, Expression::Kind kind, const Expression& replacement);
+
+bool contains(const Expression& expression, Expression::Kind kind);
+
+}  // namespace sofai

@@ -1,0 +1,64 @@
+// What the start, the course and the end of a step may read and change, in any state.
+#pragma once
+
+#include "temporal/durations.h"
+#include "temporal/reads.h"
+
+namespace sofai {
+
+using Item = std::uint32_t;  // the number of an atom or a fluent that some step touches
+
+struct Access {
+  // Accesses of one kind can happen together. An increase or a decrease counts as an add, and any
+  // other update as both an add and a delete.
+  enum Kind : std::uint8_t { kRead, kHold, kAdd, kDelete, kKinds };
+
+  Item item;
+  Kind kind;
+  bool is_at_end;
+  Reads::Read::Need need;
+};
+
+struct Footprint {
+  std::vector<Access> accesses;  // in the order of their items
+  // Whether it mentions atoms that cannot matter to it, such as those under an implication whose
+  // premise is statically false. It need not wait for them, but they must not change at that
+  // instant.
+  bool mentions_more = false;
+};
+
+// A change that a timed literal makes.
+struct Turn {
+  double time;
+  bool is_true;
+};
+
+class TimedFootprints {
+ public:
+  // `task` is temporal, and must outlive this.
+  TimedFootprints(const Task& task, Deadline& deadline);
+
+  // The step's arguments are in the first slots.
+  Footprint of(const Action& action, Binding& binding);
+
+  std::size_t items() const { return items_.size(); }
+
+  // The atoms of timed literals are the first items. By item:
+  std::vector<std::vector<Turn>> turns;
+  std::vector<bool> is_true_at_first;
+
+ private:
+  Item item_of(Atom atom);
+  void add_reads(Moment moment);
+  void add_effect(const Effect& effect, Moment moment, bool has_moments, Binding& binding);
+  void add_write(Atom atom, Access::Kind kind, Moment moment);
+  void tidy();
+
+  const Task& task_;
+  Deadline& deadline_;
+  Reads reads_;
+  FlatMap<Item> items_;  // by atom: its item plus 1
+  Footprint footprint_;
+};
+
+}  // namespace sofai

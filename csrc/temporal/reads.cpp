@@ -1,0 +1,68 @@
+#include "temporal/reads.h"
+
+namespace sofai {
+
+void Reads::clear() {
+  found.clear();
+  derived_.clear();
+  pending_.clear();
+  has_skipped = false;
+}
+
+void Reads::add(const Expression& expression, const Binding& binding) {
+  each_fluent_read(expression, binding,
+                   [&](Atom fluent) { found.push_back({fluent, Read::kAny}); });
+}
+
+void Reads::add(const Condition& condition, Binding& binding, bool is_needed) {
+  deadline_.tick(2);
+  if (found.size() > kMaxAtomsAtOnce) {
+    throw std::length_error("a step reads over " + counted(kMaxAtomsAtOnce, "atom"));
+  }
+  for (const Expression& side : condition.sides) add(side, binding);
+  if (!condition.parts.empty()) add_parts(condition, binding, is_needed);
+  if (condition.kind != Condition::kAtom) return;
+  const Atom atom = condition.atom.ground(binding);
+  if (condition.atom.source == Source::kDerived) add_derived(condition.atom, atom);
+  if (condition.atom.source != Source::kFluent) return;
+  const Read::Need need = condition.negated ? Read::kFalse : Read::kTrue;
+  found.push_back({atom, is_needed ? need : Read::kAny});
+}
+
+void Reads::add_parts(const Condition& compound, Binding& binding, bool is_needed) {
+  const bool are_conjuncts =
+      compound.kind == Condition::kAnd || compound.kind == Condition::kExists;
+  const auto is_open = [&](const Condition& part) {
+    const bool settles = skips_settled_ && fixed_truth(task_, part, binding) == !are_conjuncts;
+    has_skipped |= settles;
+    return !settles;
+  };
+  const auto can_change = [&](const Condition& part) { return !fixed_truth(task_, part, binding); };
+  const std::vector<Condition>& parts = compound.parts;
+  scan(task_, deadline_, compound.variables, parts, binding, is_open, [&] {
+    const bool has_choice =
+        compound.kind == Condition::kExists ||
+        (!are_conjuncts && std::count_if(parts.begin(), parts.end(), can_change) > 1);
+    for (const Condition& part : parts) add(part, binding, is_needed && !has_choice);
+    return false;
+  });
+}
+
+// A chain of derivations can be as long as the task is large, so it is followed without recursion.
+void Reads::add_derived(const Pattern& pattern, Atom atom) {
+  if (std::exchange(derived_[atom], true)) return;
+  pending_.emplace_back(pattern.symbol, atom);
+  if (pending_.size() > 1) return;  // an outer call is working through them
+  Binding binding{};
+  for (std::size_t next = 0; next < pending_.size(); ++next) {
+    const auto [symbol, head] = pending_[next];
+    for (const std::uint32_t index : task_.symbols[symbol].rules) {
+      const Rule& rule = task_.rules[index];
+      if (!bind_head(task_, rule, head, binding)) continue;
+      for (const Condition& part : rule.body) add(part, binding, /*is_needed=*/false);
+    }
+  }
+  pending_.clear();
+}
+
+}  // namespace sofai

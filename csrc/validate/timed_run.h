@@ -1,0 +1,101 @@
+// Executes a timed plan under the semantics of PDDL 2.1 (Fox and Long, JAIR 2003), with the timed
+// initial literals of PDDL 2.2 (Edelkamp and Hoffmann, 2004). Tolerances are treated as VAL does.
+#pragma once
+
+#include <functional>
+
+#include "sim/plan.h"
+#include "temporal/reads.h"
+
+namespace sofai {
+
+constexpr double kDefaultTolerance = 0.001;
+
+// The start or the end of a step, or a timed literal.
+struct Event {
+  enum Kind : std::uint8_t { kEnd, kLiteral, kStart };
+
+  double time;
+  Kind kind;
+  std::uint32_t index;  // of the step or the literal
+};
+
+// How an event uses an atom or a fluent.
+struct Touch {
+  enum Kind : std::uint8_t { kRead, kAdd, kDelete, kIncrease, kAssign, kKinds };
+
+  Atom atom;
+  Event event;
+  Kind kind;
+};
+
+struct TimedFault {
+  enum Kind { kCondition, kDuration, kEffect, kInterference };
+
+  Kind kind;
+  std::uint32_t step;
+  Moment moment;
+  double time;
+  Touch own{}, other{};  // of an interference
+};
+
+// It belongs to one thread, and reuses its buffers.
+class TimedRun {
+ public:
+  TimedRun(const Task& task, World& world, Change& change, Binding& binding)
+      : task_(task), world_(world), change_(change), binding_(binding) {}
+
+  // Leaves the world in the last state, or in that of the fault. The steps may come in any order.
+  std::optional<TimedFault> execute(const Plan& plan, Span<Timing> timings, double tolerance,
+                                    Deadline& deadline);
+
+  // The events of the latest plan, as groups that happen at once.
+  std::vector<Span<Event>> happenings() const;
+  bool meets(const Condition& duration_constraint);
+
+  // It is called with each happening's change, just before that is made.
+  std::function<void(const Change&)> observer;
+
+ private:
+  // An effect at a step's end whose earlier conditions have held so far.
+  struct Promise {
+    std::uint32_t step;
+    const Effect* effect;
+    std::vector<ObjectId> objects;  // that its variables stand for
+  };
+
+  void list_events();
+  Span<Event> happening_at(std::size_t first) const;
+  std::optional<TimedFault> happen(Span<Event> events);
+  std::optional<TimedFault> check_conditions(std::uint32_t step, Moment moment, double time);
+  void collect(const Event& event);
+  void collect(const Effect& effect, const Event& event);
+  void make_promises(const Effect& effect, std::uint32_t step);
+  void keep_promises(const Event& end);
+  void note_reads(const Effect& effect, const Event& event);
+  void note_touches(const Event& event);
+  std::optional<TimedFault> find_interference();
+  std::optional<TimedFault> check_invariants(Span<Event> events);
+  bool holds_at(Moment moment, const std::vector<Condition>& conditions);
+  const Action& bind(std::uint32_t step);
+  void bind(const Promise& promise);
+
+  const Task& task_;
+  World& world_;
+  Change& change_;
+  Binding& binding_;
+  const Plan* plan_ = nullptr;
+  Span<Timing> timings_;
+  double tolerance_ = 0;
+  Deadline* deadline_ = nullptr;
+
+  std::vector<Event> events_;
+  std::vector<std::uint32_t> running_;  // the steps that have started and not ended
+  std::vector<Promise> promises_;
+  bool is_crowded_ = false;  // whether this happening has several events
+  std::optional<Reads> reads_;
+  std::vector<Touch> touches_;
+  Change joint_change_;
+};
+
+}  // namespace sofai
