@@ -10,7 +10,10 @@
 #include "pddl/writer.h"
 #include "reply/extraction.h"
 #include "sim/successors.h"
+#include "temporal/one_step.h"
+#include "temporal/scheduler.h"
 #include "validate/diagnosis.h"
+#include "validate/timed_plan.h"
 
 namespace sofai {
 namespace {
@@ -71,15 +74,20 @@ void check_successors(const Task& task, const Plan& plan, const Verdict& verdict
   }
 }
 
-void check_writer(const Task& task, const Plan& plan, const Verdict& verdict, Deadline& deadline) {
+// The task as it is handed to outside planners, and read again.
+Task plain_twin(const Task& task, Deadline& deadline) {
   const auto [domain, problem] = write_plain(task, deadline);
-  Task plain;
   try {
-    plain = parse_task({"domain", domain}, {"problem", problem}, deadline);
+    return parse_task({"domain", domain}, {"problem", problem}, deadline);
   } catch (const ParseError& error) {
-    return require(std::string_view(error.what()).find("over the limit") != std::string::npos,
-                   error.what());
+    require(std::string_view(error.what()).find("over the limit") != std::string::npos,
+            error.what());
+    throw;
   }
+}
+
+void check_writer(const Task& task, const Plan& plan, const Verdict& verdict, Deadline& deadline) {
+  const Task plain = plain_twin(task, deadline);
   const Verdict again =
       Validator(plain, deadline).check(steps_text(task, plan, plan.size(), true), deadline);
   require(again.applied == verdict.applied, "the plain task applies the same steps");
@@ -103,6 +111,26 @@ void check_editor(const Task& task, const std::string& domain, const Plan& plan,
           "the printed problem applies the same steps");
 }
 
+// The steps that apply are printed and read again, and then scheduled anew.
+void check_timed(const Task& task, TimedPlan plan, Deadline& deadline) {
+  Validator validator(task, deadline);
+  const Verdict kept = keep_what_applies(validator, plan, deadline);
+  std::string text;
+  for (const std::string& line : timed_lines(task, plan.steps, plan.timings)) text += line + "\n";
+  const Verdict printed = validator.check(text, deadline);
+  require(printed.failed_step == 0 && printed.correctness == kept.correctness,
+          "the printed form of a timed plan has the same verdict");
+  require(plain_twin(task, deadline).is_temporal, "the plain task is temporal");
+  for (const auto form : {one_step_task, planning_task, optimistic_task}) {
+    const Task sequential = form(task, deadline);
+    Successors successors(sequential, deadline);
+    successors.enter(sequential.initial);
+    successors.applicable();
+  }
+  plan.timings = Scheduler(task, deadline).schedule(plan.steps);
+  keep_what_applies(validator, plan, deadline);
+}
+
 void check(std::string_view input) {
   const std::string domain = take_part(input), problem = take_part(input), text(input);
   Deadline deadline(kSecondsPerInput);
@@ -111,6 +139,7 @@ void check(std::string_view input) {
   const Verdict verdict = validator.check(text, deadline);
   require(diagnose(validator, verdict, deadline).cause.empty() == verdict.valid, "a cause");
   const Plan plan = validator.reader.plan();
+  if (task.is_temporal) return check_timed(task, {plan, validator.timings}, deadline);
   const Verdict again = validator.check(steps_text(task, plan, plan.size(), false), deadline);
   require(again.applied == verdict.applied && again.correctness == verdict.correctness,
           "the standard form of a plan has the same verdict");

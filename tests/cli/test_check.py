@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from timed_samples import BAKERY
 
 KEYS = Path(__file__).parents[2] / "examples" / "keys"
 DOMAIN = KEYS / "domain.pddl"
@@ -77,3 +78,12 @@ def test_validate_warns(run, tmp_path):
     (tmp_path / "plan").write_text("(move hall kitchen)")
     _, _, errors = run("validate", DOMAIN, KEYS / "no-hand.pddl", tmp_path / "plan")
     assert errors == f"sofai: warning: {NO_HAND.format('')}\n"
+
+
+def test_a_temporal_task_is_checked(run_sofai, capsys, tmp_path):
+    domain, problem = BAKERY
+    assert run_sofai("check", domain, problem) == 0
+    dark = tmp_path / "dark.pddl"
+    dark.write_text(problem.read_text().replace("(at 8 (power))", ""))
+    assert run_sofai("check", domain, dark) == 1
+    assert "(power)" in capsys.readouterr().out

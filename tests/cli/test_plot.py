@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from timed_samples import BAKERY, BEST_PLAN
 
 from sofai._records import replace
 from sofai.cli._plan_plot import PlanPlot
@@ -75,3 +76,13 @@ def test_a_bad_call_is_refused_before_the_solve(run_sofai, capsys, arguments, me
     output, errors = capsys.readouterr()
     assert output == ""
     assert message in errors
+
+
+def test_a_timed_plan_adds_a_gantt_chart(run_sofai, tmp_path):
+    result = Result(Status.SOLVED, BEST_PLAN, 48, 1, "search", 2, 1.0, Trace((), ()))
+    chart = PlanPlot(str(tmp_path / "plot.png"), "p.pddl").draw(result).axes[2]
+    bars = sorted((bar.get_y(), bar.get_x(), bar.get_width()) for bar in chart.patches)
+    assert [start for _, start, _ in bars] == [0, 5.002, 8, 10.004, 10.004, 35.006]
+    assert [duration for *_, duration in bars] == pytest.approx([5, 5, 40, 5, 25, 12])
+    assert run_sofai("plan", *BAKERY, "--s2", "search", "--plot", tmp_path / "plot.svg") == 0
+    assert {"(shape ada rye)", "bake"} <= texts_of(tmp_path / "plot.svg")

@@ -3,11 +3,13 @@ from fractions import Fraction
 
 import pytest
 import unified_planning.shortcuts as up
+from timed_samples import BAKERY
 from unified_planning.engines import FailedValidationReason
 from unified_planning.engines import PlanGenerationResultStatus as Solving
 from unified_planning.environment import Environment
 from unified_planning.exceptions import UPUsageError
-from unified_planning.plans import SequentialPlan
+from unified_planning.io import PDDLReader
+from unified_planning.plans import SequentialPlan, TimeTriggeredPlan
 
 from sofai.planning.unified_planning import SofaiEngine, register
 
@@ -144,3 +146,17 @@ def test_registering_twice_or_by_file(tmp_path):
     factory = Environment().factory
     factory.configure_from_file(str(tmp_path / "up.ini"))
     assert factory.engine("sofai") is SofaiEngine
+
+
+def test_a_temporal_problem_gets_an_exact_time_triggered_plan():
+    domain, problem = (path.read_text() for path in BAKERY)
+    domain = domain.replace("(= ?duration 5)", "(= ?duration (/ 10 3))")
+    problem = PDDLReader().parse_problem_string(domain, problem)
+    plan = solve(problem, {"s2": "search"}).plan
+    assert Fraction(10, 3) in [duration for *_, duration in plan.timed_actions]
+    *first, (start, step, duration) = plan.timed_actions
+    late = TimeTriggeredPlan([*first, (start + 60, step, duration)])
+    for name in ("sofai", "up_time_triggered_validator"):
+        with up.PlanValidator(name=name) as validator:
+            assert validator.validate(problem, plan).status.name == "VALID"
+            assert validator.validate(problem, late).inapplicable_action is step

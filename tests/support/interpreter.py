@@ -42,15 +42,15 @@ def text(formula):
     return f"({' '.join(map(text, formula))})" if isinstance(formula, tuple) else str(formula)
 
 
-def _typed(items):
+def typed(items):
     """(name, type) for each name of "a b - t c"."""
     if "-" not in items:
         return [(name, "object") for name in items]
     dash = items.index("-")
-    return [(name, items[dash + 1]) for name in items[:dash]] + _typed(items[dash + 2 :])
+    return [(name, items[dash + 1]) for name in items[:dash]] + typed(items[dash + 2 :])
 
 
-def _ground(atom, binding):
+def ground(atom, binding):
     return tuple(binding.get(word, word) for word in atom)
 
 
@@ -69,13 +69,13 @@ class Interpreter:
         def items(*keywords):
             return [item for head, *rest in sections if head in keywords for item in rest]
 
-        self.parents = _typed(items(":types"))
-        self.objects = _typed(items(":constants", ":objects"))
+        self.parents = typed(items(":types"))
+        self.objects = typed(items(":constants", ":objects"))
         self.rules = [section[1:] for section in sections if section[0] == ":derived"]
         self.actions = {
             section[1]: dict(zip(section[2::2], section[3::2], strict=True))
             for section in sections
-            if section[0] == ":action"
+            if section[0] in (":action", ":durative-action")
         }
         (goal,) = items(":goal")
         self.goals = goal[1:] if goal[0] == "and" else (goal,)
@@ -123,10 +123,13 @@ class Interpreter:
     def _apply(self, state, closed, step):
         name, *arguments = parse(step)
         action = self.actions[name]
-        binding = dict(zip(dict(_typed(action[":parameters"])), arguments, strict=True))
+        binding = dict(zip(dict(typed(action[":parameters"])), arguments, strict=True))
         if not self.holds(action[":precondition"], closed, binding):
             return None
-        effects = list(self.effects(action[":effect"], closed, binding))
+        return self.changed(state, list(self.effects(action[":effect"], closed, binding)))
+
+    def changed(self, state, effects):
+        """The state after effects that happen at once, or None."""
         adds, deletes = ({e[1] for e in effects if e[0] == kind} for kind in ("add", "delete"))
         updates = [effect for effect in effects if effect[0] in _UPDATES]
         values = dict(state.values)
@@ -154,11 +157,11 @@ class Interpreter:
             if self.holds(rest[0], state, binding):
                 yield from self.effects(rest[1], state, binding)
         elif head in _UPDATES:
-            yield head, _ground(rest[0], binding), self.value(rest[1], state, binding)
+            yield head, ground(rest[0], binding), self.value(rest[1], state, binding)
         elif head == "not":
-            yield "delete", _ground(rest[0], binding)
+            yield "delete", ground(rest[0], binding)
         else:
-            yield "add", _ground(effect, binding)
+            yield "add", ground(effect, binding)
 
     def holds(self, formula, state, binding, wanted=True):
         """Whether the formula's truth is `wanted`. An undefined comparison has neither truth."""
@@ -174,23 +177,23 @@ class Interpreter:
             inners = self.bindings(rest[0], binding)
             return combine(self.holds(rest[1], state, inner, wanted) for inner in inners)
         if head == "=" and all(isinstance(side, str) for side in rest):
-            return (len(set(_ground(rest, binding))) == 1) == wanted
+            return (len(set(ground(rest, binding))) == 1) == wanted
         if head in _SIGNS:
             left, right = (self.value(side, state, binding) for side in rest)
             if left is None or right is None:
                 return False
             close = abs(left - right) <= 1e-9 + 1e-13 * min(abs(left), abs(right))
             return ((0 if close else 1 if left > right else -1) in _SIGNS[head]) == wanted
-        return (_ground(formula, binding) in state.facts) == wanted
+        return (ground(formula, binding) in state.facts) == wanted
 
     def value(self, expression, state, binding):
-        if isinstance(expression, str):
+        if not isinstance(expression, tuple):
             return float(expression)
         head, *rest = expression
         if head == "total-time":
             return state.steps
         if head not in _ARITHMETIC:
-            return state.values.get(_ground(expression, binding))
+            return state.values.get(ground(expression, binding))
         operands = [self.value(operand, state, binding) for operand in rest]
         result, *others = operands if len(operands) > 1 else [0, *operands]
         for operand in others:
@@ -237,7 +240,7 @@ class Interpreter:
         return strata
 
     def bindings(self, variables, outer):
-        pairs = _typed(variables)
+        pairs = typed(variables)
         for objects in product(*(self.members(kind) for _, kind in pairs)):
             yield outer | dict(zip(dict(pairs), objects, strict=True))
 

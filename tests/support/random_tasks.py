@@ -80,7 +80,7 @@ class Maker:
         problem = [
             (":domain", "random"),
             (":objects", *self.declared(self.objects, either=False)),
-            (":init", *init),
+            (":init", *init, *self.timed_literals()),
             (":goal", ("and", *self.goals())),
         ]
         if self.functions and rng.random() < 0.5:
@@ -92,6 +92,9 @@ class Maker:
             f"(define ({kind} random)\n" + "\n".join(map(text, sections)) + ")"
             for kind, sections in (("domain", domain), ("problem", problem))
         )
+
+    def timed_literals(self):
+        return []
 
     def goals(self):
         """Each has its own predicate, or is the one compound goal, so that none is repeated."""

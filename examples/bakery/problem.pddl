@@ -1,0 +1,11 @@
+(define (problem morning)
+  (:domain bakery)
+  (:objects ada - baker left right - oven rye spelt roll - loaf)
+  (:init
+    (idle ada) (empty left) (empty right)
+    (dough rye) (= (baking-time rye) 40)
+    (dough spelt) (= (baking-time spelt) 25)
+    (dough roll) (= (baking-time roll) 12)
+    (at 8 (power)) (at 70 (not (power))))
+  (:goal (and (baked rye) (baked spelt) (baked roll)))
+  (:metric minimize (total-time)))

@@ -1,0 +1,175 @@
+"""Planning with durative actions and timed literals."""
+
+import os
+import random
+import threading
+from collections import Counter
+
+import pytest
+from random_timed_tasks import random_timed_plan, random_timed_task
+from timed_interpreter import TimedInterpreter
+from timed_samples import BAKERY, BEST_PLAN, GATE, bakery
+
+from sofai.pddl import load, loads
+from sofai.pddl._text import timed_parts
+from sofai.planning import Planner
+
+EXAMPLES = int(os.environ.get("SOFAI_EXAMPLES", "300"))
+
+
+def first_plan(task, **options):
+    return Planner(s1="none", s2="search", improve="off").solve(task, 20, **options)
+
+
+def improved_to(task, cost):
+    """The result of improving until the plan is that cheap."""
+    stop = threading.Event()
+
+    def on_plan(result):
+        assert task.validate(result.plan).value == result.cost
+        if result.cost <= cost:
+            stop.set()
+
+    return Planner(s2="search", improve="full").solve(task, 20, on_plan=on_plan, stop=stop)
+
+
+def test_the_command_prints_a_plan_that_validates(run_sofai, capsys):
+    assert run_sofai("plan", *BAKERY, "--s2", "search") == 0
+    printed = capsys.readouterr().out
+    assert printed.startswith("0.000: (shape ada ")
+    assert bakery().validate(printed, tolerance=0.01).valid
+
+
+def test_improvement_shortens_the_makespan_and_proves_nothing():
+    result = improved_to(bakery(), 48)
+    assert (result.cost, result.optimal) == (48, False)
+
+
+def test_a_tight_window_is_met():
+    task = bakery(("(at 70 ", "(at 48.5 "))
+    assert task.validate(first_plan(task).plan).value <= 48.5
+
+
+def test_a_step_waits_for_the_next_window():
+    task = bakery(("(at 70 (not (power)))", "(at 38 (not (power))) (at 100 (power))"))
+    assert improved_to(task, 140).cost == 140
+
+
+def test_another_metric_is_followed():
+    task = bakery(
+        ("(baking-time ?l - loaf)", "(baking-time ?l - loaf) (price ?o - oven) (bill)"),
+        (
+            "(at end (baked ?l))",
+            "(at end (baked ?l)) (at end (increase (bill) (* ?duration (price ?o))))",
+        ),
+        ("(at 70 (not (power)))", "(= (price left) 3) (= (price right) 1) (= (bill) 0)"),
+        ("(total-time)", "(bill)"),
+    )
+    assert improved_to(task, 77).cost == 77
+
+
+def test_a_duration_may_depend_on_the_state():
+    task = bakery(
+        ("(= ?duration 5)", "(= ?duration (/ 10 (skill)))"),
+        ("(baking-time ?l - loaf)", "(baking-time ?l - loaf) (skill)"),
+        ("(at end (shaped ?l))", "(at end (shaped ?l)) (at end (increase (skill) 1))"),
+        ("(at 70 (not (power)))", "(= (skill) 1)"),
+    )
+    durations = [float(timed_parts(line)[2]) for line in first_plan(task).plan if "shape" in line]
+    assert durations == pytest.approx([10, 5, 10 / 3])
+
+
+def test_a_need_to_overlap_is_no_proof_and_says_what_to_install():
+    result = first_plan(loads(*GATE))
+    assert result.status == "failed"
+    assert "overlap" in result.reason
+    assert "'.[planners]'" in result.reason
+
+
+@pytest.mark.needs("kairos")
+def test_steps_that_must_overlap_go_to_an_outside_planner():
+    task = loads(*GATE)
+    result = Planner().solve(task, 30)
+    assert result.solver in ("kairos", "lpg")
+    assert task.validate(result.plan).value == result.cost == 5
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param("kairos", marks=pytest.mark.needs("kairos")),
+        pytest.param("lpg", marks=pytest.mark.needs("up_lpg")),
+    ],
+)
+def test_an_outside_planner_gets_the_timed_literals(name):
+    task = bakery(("(at 70 ", "(at 200 "))
+    result = Planner(s1="none", s2=name).solve(task, 30)
+    assert task.validate(result.plan).valid, result.trace
+
+
+def test_a_goal_that_nothing_reaches_is_unsolvable():
+    result = first_plan(bakery(("(at 8 (power))", "")))
+    assert result.status == "unsolvable"
+    assert "(power)" in result.reason
+
+
+def test_the_optimal_search_declines():
+    result = Planner(s1="none", s2="search-opt").solve(bakery(), 20)
+    assert [attempt.outcome.value for attempt in result.trace.attempts] == ["declined"]
+
+
+def test_an_earlier_plan_is_kept_or_repaired():
+    task = bakery(("(at 70 ", "(at 200 "))
+    kept = first_plan(task, previous=BEST_PLAN)
+    assert (kept.solver, kept.plan) == ("previous", BEST_PLAN)
+    broken = task.replace(remove=["(empty right)"])
+    assert broken.validate(first_plan(broken, previous=BEST_PLAN).plan).valid
+
+
+def test_a_remembered_plan_answers_as_s1(tmp_path):
+    planner = Planner(s2="search", memory=tmp_path, improve="off")
+    first, second = (planner.solve(bakery(), 20) for _ in range(2))
+    assert (second.system, second.plan) == (1, first.plan)
+
+
+def test_random_tasks_get_valid_plans_and_no_false_proof():
+    planner = Planner(s1="none", s2="search", improve="off", memory_limit=64)
+    statuses = Counter()
+    for seed in range(EXAMPLES):
+        rng = random.Random(seed)
+        texts = random_timed_task(rng)
+        task, interpreter = loads(*texts), TimedInterpreter(*texts)
+        result = planner.solve(task, 0.05)
+        statuses[result.status.value] += 1
+        if result.status == "solved":
+            steps = [
+                (float(start), step, float(duration or 0))
+                for start, step, duration in map(timed_parts, result.plan)
+            ]
+            judged = interpreter.judge(steps)
+            assert (judged.valid, judged.value) == pytest.approx((True, result.cost)), seed
+        if result.status == "unsolvable":
+            plans = (random_timed_plan(rng, interpreter, 3) for _ in range(3))
+            assert not any(interpreter.judge(plan).valid for plan in plans), seed
+    assert min(statuses["solved"], statuses["unsolvable"]) > EXAMPLES / 10
+
+
+def test_two_robots_work_at_the_same_time(data):
+    folder = data / "warehouse/durations"
+    task = load(folder / "domain.pddl", folder / "medium-1.pddl")
+    result = first_plan(task)
+    assert result.cost < sum(float(timed_parts(line)[2]) for line in result.plan)
+
+
+@pytest.mark.needs("kairos")
+def test_a_subtype_without_objects_keeps_its_place_for_a_strict_planner():
+    task = bakery(
+        ("(:types baker loaf oven)", "(:types kiln stove - oven baker loaf oven)"),
+        ("left right - oven", "left right - stove"),
+        (
+            "(:durative-action shape",
+            "(:action clean :parameters (?k - kiln) :effect (empty ?k)) (:durative-action shape",
+        ),
+        ("(at 70 ", "(at 200 "),
+    )
+    assert Planner(s1="none", s2="kairos").solve(task, 30).status == "solved"
