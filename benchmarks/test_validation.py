@@ -6,22 +6,19 @@ Times are CPU times, except for threads. For VAL, that is less than its caller w
 import json
 import os
 import re
-import resource
-import shutil
 import subprocess
 import sys
 import sysconfig
 import time
-import timeit
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pytest
+from cpu_times import VAL, best, cpu_seconds
 
 from sofai.pddl import load
 
-VAL = shutil.which("Validate")
 BATCH = 2000
 IPC_DOMAINS = [
     *("blocks", "logistics00", "miconic", "zenotravel", "sokoban-opt08-strips"),
@@ -50,21 +47,6 @@ print(peak() - bare, peak() - imported, seconds)
 """
 pytestmark = pytest.mark.benchmark(timer=time.process_time)
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-
-
-def best(work, repeat=7, timer=time.process_time):
-    return min(timeit.repeat(work, timer=timer, number=1, repeat=repeat))
-
-
-def cpu_seconds(*command, repeat=3, status=0, **options):
-    def once():
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        result = subprocess.run(command, stdout=subprocess.DEVNULL, check=False, **options)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        assert result.returncode == status
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-    return min(once() for _ in range(repeat))
 
 
 def public_case(data, name):

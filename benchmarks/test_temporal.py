@@ -1,0 +1,95 @@
+"""Timed plans: validation beside VAL (when `Validate` is on PATH), and planning for robots.
+
+The comparisons with Kairos are the sweeps in sweeps/temporal.toml and sweeps/makespan.toml.
+"""
+
+import json
+import subprocess
+from collections import defaultdict
+
+import pytest
+from cpu_times import VAL, best, cpu_seconds
+
+from sofai.pddl import load
+from sofai.pddl._text import timed_parts
+from sofai.planning import Planner
+from sofai.sweep._kinds.planning_domains import find_domain
+
+COPIES = 100  # of each plan in a batch
+VAL_FLAGS = ("-t", "0.001")
+needs_val = pytest.mark.skipif(VAL is None, reason="VAL's Validate is not on PATH")
+
+
+@pytest.fixture(scope="module")
+def cases(data):
+    """The public cases, by their domain and problem files."""
+    folder = data / "temporal"
+    cases = defaultdict(list)
+    for row in map(json.loads, (folder / "cases.jsonl").read_text().splitlines()):
+        cases[folder / row["domain"], folder / row["problem"]].append(row)
+    return cases
+
+
+@needs_val
+def test_the_public_cases_beside_val(benchmark, ratio, cases, tmp_path):
+    """Tasks with timed literals are left out, since VAL crashes on a second plan for one."""
+    cases = {
+        files: rows
+        for files, rows in cases.items()
+        if "timed-initial-literals" not in load(*files).features
+    }
+
+    def seconds_of_both(files, rows):
+        task, plans = load(*files), [row["plan"] for row in rows]
+        assert [task.validate(plan).valid for plan in plans] == [row["valid"] for row in rows]
+        for number, plan in enumerate(plans):
+            (tmp_path / str(number)).write_text(plan)
+        failures = COPIES * sum(not row["valid"] for row in rows)
+        names = [str(number) for number in range(len(plans))] * COPIES
+        theirs = cpu_seconds(
+            VAL, *VAL_FLAGS, *files, *names, cwd=tmp_path, repeat=1, status=failures % 256
+        )
+        return best(lambda: [task.validate(plan).valid for plan in plans * COPIES], 3), theirs
+
+    times = benchmark.pedantic(lambda: [seconds_of_both(*case) for case in cases.items()])
+    count = COPIES * sum(map(len, cases.values()))
+    ours, theirs = (sum(column) / count for column in zip(*times, strict=True))
+    ratio("validate a timed plan, the mean", "VAL, in batches", ours, theirs, 20)
+    ours, theirs = min(times, key=lambda pair: pair[1] / pair[0])
+    ratio("the task with the smallest lead", "VAL, in batches", ours, theirs)
+
+
+@needs_val
+def test_val_accepts_every_plan(benchmark, data, tmp_path):
+    """Airport is left out. There VAL reads no plan at all, from any planner."""
+    planner = Planner(s2="search")
+
+    def solve_and_check(problem):
+        files = find_domain(problem), problem
+        result = planner.solve_files(*files, 1)
+        if result.status != "solved":
+            return False
+        (tmp_path / "plan").write_text(f"{result}\n")
+        printed = subprocess.check_output([VAL, *VAL_FLAGS, *files, tmp_path / "plan"], text=True)
+        assert "Plan valid" in printed, problem
+        return True
+
+    problems = sorted(data.glob("temporal/*/instance-*[0-9].pddl"))
+    problems = [problem for problem in problems if not problem.parent.name.startswith("airport")]
+    assert benchmark.pedantic(lambda: sum(map(solve_and_check, problems))) > len(problems) / 2
+
+
+def test_the_warehouses_within_a_tenth_of_a_second(benchmark, at_most, data):
+    folder = data / "warehouse/durations"
+    problems = sorted(folder.glob("*-*.pddl"))
+    planner = Planner()
+    results = benchmark.pedantic(
+        lambda: [planner.solve_files(folder / "domain.pddl", each, 0.1) for each in problems]
+    )
+    for problem, result in zip(problems, results, strict=True):
+        task = load(folder / "domain.pddl", problem)
+        assert task.validate(result.plan).value == result.cost
+        work = sum(float(timed_parts(line)[2]) for line in result.plan)
+        assert len(task.objects["robot"]) == 1 or result.cost < work, problem
+    slowest = max(result.first_seconds for result in results)
+    at_most("warehouse durations, the latest first plan", slowest, 0.1, noise=0)
