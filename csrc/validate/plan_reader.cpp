@@ -27,6 +27,11 @@ bool is_alphanumeric(char c) {
 }
 bool ends_line(char c) { return c == '\n' || c == '\r'; }
 
+const char* skip_decimal(const char* at) {
+  while (is_digit(*at) || *at == '.' || *at == ' ') ++at;
+  return at;
+}
+
 // Markdown breaks a line with one backslash at its end, and LaTeX with two.
 bool is_line_break_mark(const char* at) {
   if (*at != '\\') return false;
@@ -295,17 +300,22 @@ bool PlanReader::skip_label() {
   return true;
 }
 
-// "[1]" after a step.
+// "[1]" after a step. LPG prints "[D:1; C:0.1]", and writes "[1])" to its files.
 bool PlanReader::skip_duration() {
-  const char* at = at_ + 1;
-  while (is_digit(*at) || *at == '.' || *at == ' ') ++at;
-  if (*at != ']' || plan_.size() == 0 || std::none_of(at_, at, is_digit)) return false;
+  const bool has_cost = task_.is_temporal && at_[1] == 'D' && at_[2] == ':';
+  const char* const digits = at_ + (has_cost ? 3 : 1);
+  const char* at = skip_decimal(digits);
+  std::string_view number(digits, at - digits);
+  if (has_cost && std::string_view(at, end_ - at).substr(0, 4) == "; C:") at = skip_decimal(at + 4);
+  if (*at != ']' || plan_.size() == 0 || std::none_of(number.begin(), number.end(), is_digit)) {
+    return false;
+  }
   if (task_.is_temporal) {
-    std::string_view number(at_ + 1, at - at_ - 1);
     number.remove_prefix(number.find_first_not_of(' '));
     number.remove_suffix(number.size() - 1 - number.find_last_not_of(' '));
     double& duration = origins_.back().timing.duration;
     if (label_ || !std::isnan(duration) || !parse_number(number, duration)) return false;
+    at += at[1] == ')';
   }
   at_ = at + 1;
   return true;

@@ -22,6 +22,12 @@ def test_the_value_is_the_makespan_in_any_order_of_lines():
     assert bakery(("(:metric minimize (total-time))", "")).validate(BEST_PLAN).value == 48
 
 
+@pytest.mark.parametrize(("before", "after"), [("[", "])"), ("[D:", "; C:0.1000]")])
+def test_plans_are_read_as_lpg_saves_and_prints_them(before, after):
+    plan = "\n".join(BEST_PLAN).upper().replace("[", before).replace("]", after)
+    assert bakery().validate(plan).value == 48
+
+
 @pytest.mark.parametrize(
     ("plan", "cause", "step", "time", "words"),
     [
