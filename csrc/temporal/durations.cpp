@@ -17,31 +17,40 @@ Expression bound_of(const Condition& constraint) {
   return bound;
 }
 
-}  // namespace
-
-Expression planned_duration(const Action& action) {
-  if (!action.is_durative) return constant(0);
-  const Condition *lower = nullptr, *upper = nullptr;
-  for (const Condition& condition : action.precondition) {
-    if (!is_duration_constraint(condition) || condition.negated) continue;
-    if (contains(condition.sides[1], Expression::kDuration)) continue;
-    if (condition.relation == Condition::kEqual) return condition.sides[1];
-    const Condition*& bound = condition.relation < Condition::kEqual ? upper : lower;
-    // A bound that depends on the state is more often the tight one than a number is.
-    if (!bound || bound->sides[1].kind == Expression::kNumber) bound = &condition;
-  }
-  if (upper && reads_duration(action.effect)) return bound_of(*upper);
-  const bool allows_any = !lower || (lower->sides[1].kind == Expression::kNumber &&
-                                     lower->sides[1].number < kSeparation);
-  return allows_any ? constant(kSeparation) : bound_of(*lower);
+bool gains_from_duration(const Task& task, const Action& action) {
+  const bool are_tallies_costs = !task.metric || task.metric->minimize;
+  bool gains = false;
+  each_effect(action.effect, [&](const Effect& effect) {
+    each_side(effect.conditions,
+              [&](const Expression& side) { gains |= contains(side, Expression::kDuration); });
+    for (const Update& update : effect.updates) {
+      const bool is_cost = are_tallies_costs && update.kind == Update::kIncrease &&
+                           task.symbols[update.function.symbol].is_tally;
+      gains |= !is_cost && contains(update.amount, Expression::kDuration);
+    }
+  });
+  return gains;
 }
 
-bool reads_duration(const Effect& effect) {
-  bool reads = false;
-  each_side_and_amount(effect, [&](const Expression& expression) {
-    reads |= contains(expression, Expression::kDuration);
-  });
-  return reads;
+}  // namespace
+
+PlannedDuration planned_duration(const Task& task, const Action& action) {
+  if (!action.is_durative) return {{constant(0)}};
+  std::vector<Expression> lower, upper;
+  for (const Condition& condition : action.precondition) {
+    if (!is_duration_constraint(condition) || condition.negated) continue;
+    const Expression& bound = condition.sides[1];
+    if (contains(bound, Expression::kDuration)) continue;
+    if (condition.relation == Condition::kEqual) return {{bound}};
+    if (condition.relation < Condition::kEqual) {
+      upper.push_back(bound_of(condition));
+    } else if (bound.kind != Expression::kNumber || bound.number >= kSeparation) {
+      lower.push_back(bound_of(condition));
+    }
+  }
+  if (!upper.empty() && gains_from_duration(task, action)) return {upper, /*are_upper=*/true};
+  if (lower.empty()) lower.push_back(constant(kSeparation));
+  return {lower};
 }
 
 bool counts_time(const Task& task) {

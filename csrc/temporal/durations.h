@@ -11,11 +11,15 @@ constexpr double kTimeGrid = 0.001;
 // simultaneous, which is 0.001 by default.
 constexpr double kSeparation = 0.002;
 
-// It is what an equality fixes. Otherwise it is the longest allowed if effects grow with it, as in
-// charging, and else the shortest. It is 0 for an action that is not durative.
-Expression planned_duration(const Action& action);
+// A step's duration is the tightest of some bounds.
+struct PlannedDuration {
+  std::vector<Expression> bounds;  // at least one
+  bool are_upper = false;
+};
 
-bool reads_duration(const Effect& effect);
+// It is what an equality fixes. Otherwise it is the longest allowed if effects other than costs
+// grow with it, as in charging, and else the shortest. It is 0 for an action that is not durative.
+PlannedDuration planned_duration(const Task& task, const Action& action);
 
 // Whether a plan's value depends on its makespan.
 bool counts_time(const Task& task);

@@ -1,5 +1,7 @@
 #include "temporal/one_step.h"
 
+#include <functional>
+
 #include "pddl/analysis.h"
 #include "pddl/patterns.h"
 #include "temporal/durations.h"
@@ -37,6 +39,65 @@ void substitute_duration(Action& action, const Expression& duration) {
   each_side_and_amount(action.effect, put_in);
 }
 
+// Moves the items that pass a test out of a list.
+template <class T, class Test>
+std::vector<T> extract(std::vector<T>& items, Test&& test) {
+  const auto first = std::stable_partition(items.begin(), items.end(), std::not_fn(test));
+  std::vector<T> extracted(first, items.end());
+  items.erase(first, items.end());
+  return extracted;
+}
+
+// Takes the conditions and the effects that read ?duration out of a step.
+Action extract_what_reads_duration(Action& step) {
+  bool reads = false;
+  const auto note = [&](const Expression& each) { reads |= contains(each, Expression::kDuration); };
+  Action part;
+  part.precondition = extract(step.precondition, [&](const Condition& condition) {
+    const std::vector<Condition> alone = {condition};
+    each_side(alone, note);
+    return std::exchange(reads, false);
+  });
+  part.effect.nested = extract(step.effect.nested, [&](const Effect& effect) {
+    each_side_and_amount(effect, note);
+    return std::exchange(reads, false);
+  });
+  part.effect.updates = extract(step.effect.updates, [](const Update& update) {
+    return contains(update.amount, Expression::kDuration);
+  });
+  return part;
+}
+
+// The conjuncts which say that this bound is the first of the tightest ones.
+std::vector<Condition> is_tightest(const PlannedDuration& duration, std::size_t index) {
+  std::vector<Condition> conjuncts;
+  for (std::size_t other = 0; other < duration.bounds.size(); ++other) {
+    if (other == index) continue;
+    Condition& beats = conjuncts.emplace_back();
+    beats.kind = Condition::kCompare;
+    beats.relation = other < index ? Condition::kLess : Condition::kAtMost;
+    beats.sides = {duration.bounds[index], duration.bounds[other]};
+    if (!duration.are_upper) std::swap(beats.sides[0], beats.sides[1]);
+  }
+  return conjuncts;
+}
+
+// PDDL has no minimum or maximum, so each of several bounds becomes a case of its own.
+void put_in_duration(Action& step, const PlannedDuration& duration) {
+  if (duration.bounds.size() == 1) return substitute_duration(step, duration.bounds[0]);
+  const Action part = extract_what_reads_duration(step);
+  Condition& any_case = step.precondition.emplace_back();
+  any_case.kind = Condition::kOr;
+  for (std::size_t index = 0; index < duration.bounds.size(); ++index) {
+    Action one_case = part;
+    substitute_duration(one_case, duration.bounds[index]);
+    one_case.effect.conditions = is_tightest(duration, index);
+    append(one_case.precondition, one_case.effect.conditions);
+    any_case.parts.emplace_back().parts = std::move(one_case.precondition);
+    step.effect.nested.push_back(std::move(one_case.effect));
+  }
+}
+
 // An update at the end reads the state before the start by now, as one at the start does.
 void append_later_update(std::vector<Update>& updates, Update later, const Regression& regression) {
   const auto has_its_fluent = [&](const Update& update) {
@@ -54,6 +115,7 @@ void append_later_update(std::vector<Update>& updates, Update later, const Regre
   updates.push_back(std::move(later));
 }
 
+// It still reads ?duration.
 Action as_one_step(const Task& task, const Action& durative) {
   Effect start, end;
   for (const Effect& part : durative.effect.nested) {
@@ -84,7 +146,6 @@ Action as_one_step(const Task& task, const Action& durative) {
     if (part.moment == Moment::kEnd) regression.regress_timed(part);
     step.effect.nested.push_back(std::move(part));
   }
-  substitute_duration(step, planned_duration(durative));
   return step;
 }
 
@@ -96,6 +157,14 @@ Task with_steps_merged(const Task& temporal, Deadline& deadline) {
     if (action.is_durative) action = as_one_step(temporal, action);
   }
   return task;
+}
+
+void put_in_durations(const Task& temporal, Task& task, Deadline& deadline) {
+  for (ActionId id = 0; id < task.actions.size(); ++id) {
+    const PlannedDuration duration = planned_duration(temporal, temporal.actions[id]);
+    deadline.tick(256 * duration.bounds.size() * duration.bounds.size());
+    put_in_duration(task.actions[id], duration);
+  }
 }
 
 // A new counter, numbered after all other atoms. It is (total-cost) unless the task uses that.
@@ -127,15 +196,27 @@ Pattern add_clock(Task& task) {
   return pattern;
 }
 
-void charge_for_durations(const Task& temporal, Task& task) {
+void charge_for_durations(Task& task) {
   const Pattern clock = add_clock(task);
-  for (ActionId id = 0; id < task.actions.size(); ++id) {
-    const Expression duration = planned_duration(temporal.actions[id]);
-    task.actions[id].effect.updates.push_back({Update::kIncrease, clock, duration});
+  for (Action& action : task.actions) {
+    action.effect.updates.push_back({Update::kIncrease, clock, {Expression::kDuration, 0, {}, {}}});
   }
   if (!task.metric) task.metric = Metric{true, {Expression::kTotalTime, 0, {}, {}}};
   substitute(task.metric->expression, Expression::kTotalTime,
              {Expression::kFunction, 0, clock, {}});
+}
+
+// For each symbol, whether a precondition, a rule or the goal negates it.
+std::vector<bool> negated_symbols(const Task& task) {
+  std::vector<bool> is_negated(task.symbols.size());
+  const auto note = [&](const Condition& condition) {
+    if (condition.kind != Condition::kAtom || !condition.negated) return;
+    is_negated[condition.atom.symbol] = true;
+  };
+  for (const Action& action : task.actions) each_condition(action.precondition, note);
+  for (const Rule& rule : task.rules) each_condition(rule.body, note);
+  each_condition(task.goals, note);
+  return is_negated;
 }
 
 // What a timed literal adds holds from the start. Where no action changes its predicate, it is also
@@ -167,6 +248,10 @@ void open_all_windows(const Task& temporal, Task& task) {
   };
   for (Action& action : task.actions) each_condition(action.precondition, waive);
   each_condition(task.goals, waive);
+  const std::vector<bool> is_negated = negated_symbols(task);
+  for (Rule& rule : task.rules) {
+    if (!is_negated[rule.head.symbol]) each_condition(rule.body, waive);
+  }
 }
 
 bool is_static(const Condition& condition) {
@@ -178,8 +263,8 @@ bool is_static(const Condition& condition) {
 }
 
 // The start needs only its own conditions. The end happens once the others can hold.
-Action as_start_and_conditional_end(const Action& durative) {
-  const Expression duration = planned_duration(durative);
+Action as_start_and_conditional_end(const Task& task, const Action& durative) {
+  const Expression duration = planned_duration(task, durative).bounds[0];
   Action action{durative.parameters, {}, {}};
   Effect end;
   bool has_fixed_duration = false;
@@ -217,13 +302,15 @@ Action as_start_and_conditional_end(const Action& durative) {
 
 Task one_step_task(const Task& temporal, Deadline& deadline) {
   Task task = with_steps_merged(temporal, deadline);
+  put_in_durations(temporal, task, deadline);
   find_features(task);
   return task;
 }
 
 Task planning_task(const Task& temporal, Deadline& deadline) {
   Task task = with_steps_merged(temporal, deadline);
-  if (counts_time(temporal)) charge_for_durations(temporal, task);
+  if (counts_time(temporal)) charge_for_durations(task);
+  put_in_durations(temporal, task, deadline);
   if (!temporal.timed_literals.empty()) open_all_windows(temporal, task);
   find_features(task);
   return task;
@@ -233,7 +320,7 @@ Task optimistic_task(const Task& temporal, Deadline& deadline) {
   Task task = temporal;
   for (Action& action : task.actions) {
     deadline.tick(256);
-    if (action.is_durative) action = as_start_and_conditional_end(action);
+    if (action.is_durative) action = as_start_and_conditional_end(temporal, action);
   }
   if (!task.timed_literals.empty()) {
     task.action_names.add("timed literals");

@@ -23,7 +23,9 @@ void Reads::add(const Condition& condition, Binding& binding, bool is_needed) {
   if (!condition.parts.empty()) add_parts(condition, binding, is_needed);
   if (condition.kind != Condition::kAtom) return;
   const Atom atom = condition.atom.ground(binding);
-  if (condition.atom.source == Source::kDerived) add_derived(condition.atom, atom);
+  if (condition.atom.source == Source::kDerived) {
+    add_derived(condition.atom, atom, is_needed && !condition.negated);
+  }
   if (condition.atom.source != Source::kFluent) return;
   const Read::Need need = condition.negated ? Read::kFalse : Read::kTrue;
   found.push_back({atom, is_needed ? need : Read::kAny});
@@ -49,17 +51,18 @@ void Reads::add_parts(const Condition& compound, Binding& binding, bool is_neede
 }
 
 // A chain of derivations can be as long as the task is large, so it is followed without recursion.
-void Reads::add_derived(const Pattern& pattern, Atom atom) {
+void Reads::add_derived(const Pattern& pattern, Atom atom, bool is_needed) {
   if (std::exchange(derived_[atom], true)) return;
-  pending_.emplace_back(pattern.symbol, atom);
+  const bool has_choice = task_.symbols[pattern.symbol].rules.size() > 1;
+  pending_.push_back({pattern.symbol, atom, is_needed && !has_choice});
   if (pending_.size() > 1) return;  // an outer call is working through them
   Binding binding{};
   for (std::size_t next = 0; next < pending_.size(); ++next) {
-    const auto [symbol, head] = pending_[next];
+    const auto [symbol, head, needs_body] = pending_[next];
     for (const std::uint32_t index : task_.symbols[symbol].rules) {
       const Rule& rule = task_.rules[index];
       if (!bind_head(task_, rule, head, binding)) continue;
-      for (const Condition& part : rule.body) add(part, binding, /*is_needed=*/false);
+      for (const Condition& part : rule.body) add(part, binding, needs_body);
     }
   }
   pending_.clear();

@@ -37,14 +37,20 @@ class Reads {
   bool has_skipped = false;
 
  private:
+  struct Derivation {
+    SymbolId symbol;
+    Atom head;
+    bool needs_body;
+  };
+
   void add_parts(const Condition& compound, Binding& binding, bool is_needed);
-  void add_derived(const Pattern& pattern, Atom atom);
+  void add_derived(const Pattern& pattern, Atom atom, bool is_needed);
 
   const Task& task_;
   Deadline& deadline_;
   const bool skips_settled_;
   FlatMap<char> derived_;  // those that have been followed
-  std::vector<std::pair<SymbolId, Atom>> pending_;
+  std::vector<Derivation> pending_;
 };
 
 }  // namespace sofai

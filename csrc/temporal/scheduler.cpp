@@ -19,10 +19,12 @@ Scheduler::Scheduler(const Task& task, Deadline& deadline)
     : footprints(task, deadline), task_(task), deadline_(deadline), world_(task, deadline) {
   world_.reset();
   for (const Action& action : task.actions) {
-    durations_.push_back(planned_duration(action));
-    each_pattern_of_expression(durations_.back(), [&](const Pattern& function) {
-      has_varying_durations_ |= function.source == Source::kFluentValue;
-    });
+    durations_.push_back(planned_duration(task, action));
+    for (const Expression& bound : durations_.back().bounds) {
+      each_pattern_of_expression(bound, [&](const Pattern& function) {
+        has_varying_durations_ |= function.source == Source::kFluentValue;
+      });
+    }
   }
 }
 
@@ -59,7 +61,12 @@ double Scheduler::first_duration(ActionId action, const Binding& binding) {
 }
 
 double Scheduler::duration_now(ActionId action, const Binding& binding) const {
-  const double exact = world_.value(durations_[action], binding);
+  const auto& [bounds, are_upper] = durations_[action];
+  double exact = world_.value(bounds[0], binding);
+  for (std::size_t index = 1; index < bounds.size(); ++index) {
+    const double bound = world_.value(bounds[index], binding);
+    exact = are_upper ? std::min(exact, bound) : std::max(exact, bound);
+  }
   const double nearest = std::round(exact * kGridSteps) / kGridSteps;
   const bool is_on_grid = std::abs(nearest - exact) <= kProductRounding * exact;
   return is_on_grid ? nearest : exact;

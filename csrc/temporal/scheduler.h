@@ -4,6 +4,7 @@
 #include <set>
 
 #include "sim/plan.h"
+#include "temporal/durations.h"
 #include "temporal/timeline.h"
 
 namespace sofai {
@@ -33,7 +34,7 @@ class Scheduler {
 
   const Task& task_;
   Deadline& deadline_;
-  std::vector<Expression> durations_;  // by action
+  std::vector<PlannedDuration> durations_;  // by action
   bool has_varying_durations_ = false;
   World world_;
   bool is_in_initial_state_ = true;

@@ -79,6 +79,53 @@ def test_a_duration_may_depend_on_the_state():
     assert durations == pytest.approx([10, 5, 10 / 3])
 
 
+def durations_of(action, plan):
+    return sorted(float(timed_parts(line)[2]) for line in plan if action in line)
+
+
+def test_the_shortest_duration_meets_every_lower_bound():
+    fixed = "(= ?duration (baking-time ?l))"
+    task = bakery((fixed, "(and (>= ?duration (baking-time ?l)) (>= ?duration 20))"))
+    assert durations_of("bake", first_plan(task).plan) == [20, 25, 40]
+
+
+def test_the_longest_duration_meets_every_upper_bound():
+    task = loads(
+        """(define (domain battery) (:requirements :durative-actions :numeric-fluents)
+          (:functions (level))
+          (:durative-action charge :parameters ()
+            :duration (and (<= ?duration 20) (<= ?duration (/ (- 100 (level)) 2)))
+            :effect (at end (increase (level) (* 2 ?duration)))))""",
+        "(define (problem p) (:domain battery) (:init (= (level) 10)) (:goal (= (level) 100)))",
+    )
+    assert durations_of("charge", first_plan(task).plan) == [5, 20, 20]
+
+
+def test_a_step_is_not_drawn_out_for_its_cost():
+    task = bakery(
+        ("(= ?duration 5)", "(and (>= ?duration 5) (<= ?duration 100))"),
+        ("(baking-time ?l - loaf)", "(baking-time ?l - loaf) (wages)"),
+        ("(at end (shaped ?l))", "(at end (shaped ?l)) (at end (increase (wages) ?duration))"),
+        ("(at 70 (not (power)))", "(= (wages) 0)"),
+        ("(total-time)", "(wages)"),
+    )
+    assert first_plan(task).cost == 15
+
+
+@pytest.mark.parametrize(
+    ("body", "timed"),
+    [("(power)", "(at 500 (power))"), ("(not (power))", "(power) (at 500 (not (power)))")],
+)
+def test_a_step_waits_for_what_is_derived_from_a_timed_literal(body, timed):
+    task = bakery(
+        ("(empty ?o - oven)", "(empty ?o - oven) (ready)"),
+        ("(:durative-action shape", f"(:derived (ready) {body}) (:durative-action shape"),
+        ("(over all (power))", "(over all (ready))"),
+        ("(at 8 (power)) (at 70 (not (power)))", timed),
+    )
+    assert improved_to(task, 540).cost == 540
+
+
 def test_a_need_to_overlap_is_no_proof_and_says_what_to_install():
     result = first_plan(loads(*GATE))
     assert result.status == "failed"
