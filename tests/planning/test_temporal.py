@@ -154,6 +154,27 @@ def test_an_outside_planner_gets_the_timed_literals(name):
     assert task.validate(result.plan).valid, result.trace
 
 
+@pytest.mark.needs("up_lpg")
+@pytest.mark.parametrize("rate", ["2", "(baking-time ?l)"])
+def test_lpg_gets_a_rate_times_the_duration(rate):
+    task = bakery(
+        ("(baking-time ?l - loaf)", "(baking-time ?l - loaf) (bill)"),
+        (
+            "(at end (baked ?l))",
+            f"(at end (baked ?l)) (at end (increase (bill) (* {rate} ?duration)))",
+        ),
+        ("(at 70 (not (power)))", "(= (bill) 0)"),
+    )
+    assert Planner(s1="none", s2="lpg").solve(task, 30).status == "solved"
+
+
+@pytest.mark.needs("up_lpg")
+def test_lpg_declines_a_free_duration():
+    task = bakery(("(= ?duration 5)", "(>= ?duration 5)"))
+    result = Planner(s1="none", s2="lpg").solve(task, 30)
+    assert [attempt.outcome.value for attempt in result.trace.attempts] == ["declined"]
+
+
 def test_a_goal_that_nothing_reaches_is_unsolvable():
     result = first_plan(bakery(("(at 8 (power))", "")))
     assert result.status == "unsolvable"

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from sofai.core import GaveUp, Proposal
+from sofai.core import Declined, GaveUp, Proposal
 from sofai.errors import ToolError
 from sofai.pddl import Task
 from sofai.pddl._internal import is_temporal, survey_of
@@ -24,6 +24,9 @@ _STEP = r"(?m)^\s*([\d.]+):\s*(\([^()]*\))[ \t]*(\[[\d.]+\])?"  # as in "0: (GO 
 # LPG says these of some solvable tasks too, such as one whose fuel is never refilled.
 _NO_PLAN = ("is unsolvable", "proven unsolvable", "No plan will solve it", "can not be reached")
 _NO_MEMORY = ("ran out of memory", "NO MEMORY", "out of dynamic memory")
+_NO_INEQUALITIES = "Duration inequalities are not supported"
+# LPG reads ?duration in a product only as its first factor.
+_RATE_BY_DURATION = r"\(\* ([^\s()]+|\([^()]*\)) \?duration\)"
 
 
 class Lpg(OutsidePlanner):
@@ -49,7 +52,8 @@ class Lpg(OutsidePlanner):
     def write_task(self, workspace: "Workspace", domain: str, problem: str) -> None:
         """LPG crashes on an empty precondition, and on an action with no effect."""
         if "(:durative-action" in domain:
-            super().write_task(workspace, domain, problem)
+            adapted = re.sub(_RATE_BY_DURATION, r"(* ?duration \1)", domain)
+            super().write_task(workspace, adapted, problem)
             return
         head, *actions = domain.rstrip().removesuffix(")").split("(:action")
         useful = [action for action in actions if ":effect (and))" not in action]
@@ -89,6 +93,8 @@ class Lpg(OutsidePlanner):
             raise GaveUp("it takes the task for unsolvable, which is no proof")
         if any(words in ended.output for words in _NO_MEMORY):
             raise GaveUp("out of memory")
+        if _NO_INEQUALITIES in ended.output:
+            raise Declined("it does not take duration inequalities")
         if ended.status != 0:
             raise ended.error("LPG")
         plan = workspace.read(f"{plan_name}_1.SOL")
