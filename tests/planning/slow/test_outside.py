@@ -56,7 +56,7 @@ def test_a_task_is_solved_or_objected_to(name, feature):
 @pytest.mark.parametrize("name", NAMES)
 def test_all_but_lpg_prove_that_there_is_no_plan(name):
     for task in (roads_task("ab", "a", "c"), pigeons_task(2)):
-        with pytest.raises(GaveUp if name == "lpg" else Unsolvable):
+        with pytest.raises(GaveUp if name in ("lpg", "kairos") else Unsolvable):
             solve(build(name), task)
 
 

@@ -3,9 +3,8 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sofai.core import Budget, Declined, GaveUp, Proposal, Unsolvable
+from sofai.core import Budget, Declined, GaveUp, Proposal
 from sofai.errors import InputError, OutOfTime
-from sofai.pddl._internal import is_temporal
 from sofai.planning.slow._outside import (
     DOMAIN,
     PLAN,
@@ -66,8 +65,6 @@ class Kairos(OutsidePlanner):
         if self.memory_limit is not None:
             limits += ["--memory", str(self.memory_limit)]
         ended = run_to_end(workspace, [self._program, DOMAIN, PROBLEM, *_OPTIONS, *limits])
-        if ended.status == _UNSOLVABLE and is_temporal(job.task):
-            raise GaveUp("it takes the task for unsolvable, which with time is no proof")
         _check(ended)
         steps = read_ipc_plan(workspace, ended, "Kairos")
         return Proposal(steps, note=expansions_note(ended, _EXPANDED))
@@ -94,7 +91,8 @@ def _find_program() -> "Path":
 def _check(ended: "Ending") -> None:
     """Raise the failure that an exit status stands for."""
     if ended.status == _UNSOLVABLE:
-        raise Unsolvable
+        # It says so of some large solvable tasks too, before it has grounded them.
+        raise GaveUp("it takes the task for unsolvable, which is no proof")
     if ended.status == _TIMEOUT:
         raise OutOfTime("out of time")
     if ended.status == _OUT_OF_MEMORY:
