@@ -12,17 +12,22 @@ constexpr std::size_t kShortScan = 16;
 // Sorting the rows costs about as much as this many scans, so it waits until they have been made.
 constexpr std::size_t kVisitsBeforeIndexing = 8;
 
-// The expected number of facts that match one binding of the bound variables.
-double fan_out(const Task& task, const Pattern& pattern, const std::vector<bool>& bound) {
+// The expected number of facts that match one binding of the bound variables. In grounding, facts
+// pile up: a robot that starts in one place ends up in all.
+double fan_out(const Task& task, const Pattern& pattern, const std::vector<bool>& bound,
+               bool facts_pile_up) {
   const Symbol& symbol = task.symbols[pattern.symbol];
   const bool fixed = symbol.source == Source::kStatic;
   double rows = atoms_of(symbol, fixed ? task.static_facts : task.initial.facts).size();
   if (!fixed) rows += 1;
+  const auto is_bound = [&](Term term) { return !term.is_variable || bound[term.index]; };
+  const bool is_apart = std::none_of(pattern.terms.begin(), pattern.terms.end(), is_bound);
   for (std::size_t index = 0; index < pattern.terms.size(); ++index) {
-    const Term term = pattern.terms[index];
-    if (term.is_variable && !bound[term.index]) continue;
-    rows /= 1 + std::min<double>(symbol.positions[index].high - symbol.positions[index].low,
-                                 task.types[symbol.types[index]].objects.size());
+    const double objects =
+        1 + std::min<double>(symbol.positions[index].high - symbol.positions[index].low,
+                             task.types[symbol.types[index]].objects.size());
+    if (is_bound(pattern.terms[index])) rows /= objects;
+    if (facts_pile_up && is_apart && !fixed) rows = std::max(rows, objects);
   }
   return rows;
 }
@@ -62,13 +67,14 @@ Join::Join(const Task& task, const Action& action, Deadline& deadline, const Con
     double least = std::numeric_limits<double>::infinity();
     for (auto next = open.begin(); next != open.end(); ++next) {
       if (!is_joinable(**next)) continue;
-      if (const double rows = fan_out(task, (*next)->atom, bound); rows < least) {
+      if (const double rows = fan_out(task, (*next)->atom, bound, seed != nullptr); rows < least) {
         least = rows;
         best = next;
       }
     }
     if (best != open.end()) {
       add_stage(task, action, (*best)->atom, bound);
+      stages_.back().facts_pile_up = seed != nullptr;
       open.erase(best);
       continue;
     }
@@ -102,14 +108,30 @@ void Join::add_stage(const Task& task, const Action& action, const Pattern& patt
   stage.is_sorted = stage.key_is_prefix;
 }
 
+// Where facts pile up, only the new ones need sorting.
+void Join::Stage::update_index(Deadline& deadline) {
+  const auto by_key = [&](Atom a, Atom b) { return std::pair(key(a), a) < std::pair(key(b), b); };
+  std::vector<Atom> fresh;
+  fresh.reserve(rows.size() - indexed.size());
+  std::set_difference(rows.begin(), rows.end(), indexed.begin(), indexed.end(),
+                      std::back_inserter(fresh));
+  sort_within(fresh, deadline, by_key);
+  deadline.tick(indexed.size());
+  if (indexed.empty()) {
+    index = std::move(fresh);
+  } else {
+    const auto first_fresh = index.insert(index.end(), fresh.begin(), fresh.end());
+    std::inplace_merge(index.begin(), first_fresh, index.end(), by_key);
+  }
+  if (facts_pile_up) indexed.assign(rows.begin(), rows.end());
+}
+
 // A range that holds every row with this key.
 Span<Atom> Join::Stage::candidates(Atom wanted, Deadline& deadline) {
   if (rows.size() <= kShortScan || key_mask == 0) return rows;
   if (!is_sorted) {
     if (++visits < kVisitsBeforeIndexing) return rows;
-    index.assign(rows.begin(), rows.end());
-    sort_within(index, deadline,
-                [&](Atom a, Atom b) { return std::pair(key(a), a) < std::pair(key(b), b); });
+    update_index(deadline);
     rows = index;
     is_sorted = true;
   }

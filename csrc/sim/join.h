@@ -16,7 +16,8 @@ inline bool is_joinable(const Condition& condition) {
 
 class Join {
  public:
-  // With a `seed`, that conjunct is matched first, and against the seeds given to `run`.
+  // With a `seed`, that conjunct is matched first, and against the seeds given to `run`. The facts
+  // of each run must then include those of the one before.
   Join(const Task& task, const Action& action, Deadline& deadline, const Condition* seed = nullptr);
 
   // `facts` and `seeds` are sorted fluent atoms. test(condition) decides a conjunct whose variables
@@ -60,11 +61,14 @@ class Join {
 
     Span<Atom> rows;          // the facts of `symbol`
     std::vector<Atom> index;  // the rows in order of their keys, once that pays
+    bool facts_pile_up = false;
+    std::vector<Atom> indexed;  // if so, the rows that `index` has, in their own order
     bool is_sorted = false;
     std::size_t visits = 0;
 
     Atom key(Atom row) const { return (row - symbol->base) & key_mask; }
     Span<Atom> candidates(Atom wanted, Deadline& deadline);
+    void update_index(Deadline& deadline);
   };
 
   void add_stage(const Task& task, const Action& action, const Pattern& pattern,
