@@ -1,6 +1,6 @@
 """A planner meets a new domain, and learns it from a stream of problems.
 
-python examples/learning_stream.py [PLOT.png]   (needs the extras train and sweep)
+python examples/learning_stream.py [PLOT.png]   (needs the extra sweep)
 """
 
 import sys

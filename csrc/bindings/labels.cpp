@@ -1,5 +1,9 @@
 #include "bindings/tensors.h"
+#include "labels/carver.h"
 #include "labels/teacher.h"
+#include "pddl/analysis.h"
+#include "policy/plain_goals.h"
+#include "training/trainer.h"
 
 namespace sofai {
 namespace {
@@ -32,12 +36,13 @@ struct SharedExamples {
   template <class Labelling>
   void add(const SharedTask& shared, std::uint64_t seed, double seconds, const Labelling& label) {
     Deadline deadline = interruptible(seconds);
+    const bool is_advised = draws.fraction() < advice_share;
+    std::optional<py::gil_scoped_release> released(std::in_place);
     Encoder encoder(shared.task, Shape(shared.task, deadline), layout, deadline);
+    encoder.set_advised(is_advised ? AdviceDemand::kIfCheap : AdviceDemand::kNone);
     Teacher teacher(encoder, seed);
-    {
-      py::gil_scoped_release released;
-      label(teacher, deadline);
-    }
+    label(teacher, deadline);
+    released.reset();
     sizes = encoder.sizes;
     for (Example& example : teacher.examples) examples.add(std::move(example));
   }
@@ -45,7 +50,24 @@ struct SharedExamples {
   Layout layout;
   Examples examples;
   Encoder::Sizes sizes{};
+  double advice_share = 0;
+  Random draws{0};
 };
+
+// Some examples of each of several pools, by their indexes.
+using Draw = std::vector<std::pair<const SharedExamples*, std::vector<std::size_t>>>;
+
+std::vector<const Example*> examples_in(const Draw& draw) {
+  std::vector<const Example*> examples;
+  for (const auto& [pool, indexes] : draw) {
+    for (const std::size_t index : indexes) {
+      if (index >= pool->examples.size()) throw py::index_error();
+      examples.push_back(&pool->examples[index]);
+    }
+  }
+  if (examples.empty()) throw py::value_error("a batch needs an example");
+  return examples;
+}
 
 void label_walks(SharedExamples& self, const SharedTask& shared, StateSpace& space,
                  std::size_t count, double noise, double scatter, std::uint64_t seed) {
@@ -73,26 +95,84 @@ void label_dead_end(SharedExamples& self, const TaskPlan& walk, const TaskPlan& 
   });
 }
 
-py::dict batch_of(
-    const std::vector<std::pair<const SharedExamples*, std::vector<std::size_t>>>& parts) {
-  Batch batch;
-  Encoder::Sizes sizes{};
-  for (const auto& [part, indices] : parts) {
-    for (const std::size_t index : indices) {
-      if (index >= part->examples.size()) throw py::index_error();
-      sizes = part->sizes;
-      batch.add(part->examples[index], sizes);
+py::dict tensors_of(const SharedExamples& self, std::size_t index) {
+  if (index >= self.examples.size()) throw py::index_error();
+  const Example& example = self.examples[index];
+  py::dict result = Tensors(example.encoding.levels.size()).of(example.encoding, self.sizes);
+  result["labels"] = py::array({example.labels.size(), std::size_t{3}}, &example.labels[0].optimal);
+  return result;
+}
+
+std::unique_ptr<Trainer> new_trainer(const SharedExamples& pool, std::array<std::size_t, 5> widths,
+                                     std::uint64_t seed, std::string_view kernel) {
+  if (pool.examples.size() == 0) throw py::value_error("a trainer needs an example");
+  const auto [layers, width, hidden, summary, message] = widths;
+  return std::make_unique<Trainer>(Architecture{layers, width, hidden, summary, message},
+                                   pool.sizes, seed, kernel_named(kernel));
+}
+
+double train(Trainer& trainer, const Draw& draw, std::size_t exact, double learning_rate) {
+  const std::vector<const Example*> batch = examples_in(draw);
+  py::gil_scoped_release released;
+  const double loss = trainer.differentiate(batch, exact);
+  trainer.descend(learning_rate);
+  return loss;
+}
+
+// By name: the shape, and the values as little-endian floats.
+template <Network Trainer::* kWhich>
+py::dict named_weights(Trainer& trainer) {
+  py::dict result;
+  for (const Weights& weights : weights_of(trainer.*kWhich, trainer.sizes)) {
+    std::vector<float> values;
+    for (std::size_t row = 0; row < std::max<std::size_t>(weights.rows, 1); ++row) {
+      for (std::size_t column = 0; column < weights.columns; ++column)
+        values.push_back(weights.at(row, column));
     }
+    const py::tuple shape = weights.rows == 0
+                                ? py::tuple(py::make_tuple(weights.columns))
+                                : py::tuple(py::make_tuple(weights.rows, weights.columns));
+    const py::bytes bytes(reinterpret_cast<const char*>(values.data()),
+                          values.size() * sizeof(float));
+    result[py::str(weights.name)] = py::make_tuple(shape, bytes);
   }
-  if (batch.size == 0) throw py::value_error("a batch needs an example");
-  const auto wide = [](const std::vector<std::int32_t>& values) {
-    return py::array_t<std::int64_t>(py::array(values.size(), values.data()));
-  };
-  py::dict result = Tensors(batch.encoding.levels.size()).of(batch.encoding, sizes);
-  for (std::size_t level = 0; level < batch.owners.size(); ++level)
-    result[py::str("owners" + std::to_string(level))] = wide(batch.owners[level]);
-  result["move_owners"] = wide(batch.move_owners);
-  result["labels"] = py::array({batch.labels.size(), std::size_t{3}}, &batch.labels[0].optimal);
+  return result;
+}
+
+std::unique_ptr<Carver> new_carver(const SharedTask& shared, double share, std::uint64_t seed,
+                                   double seconds) {
+  const Deadline deadline = interruptible(seconds);
+  py::gil_scoped_release released;
+  return std::make_unique<Carver>(shared.task, share, seed, deadline);
+}
+
+std::shared_ptr<SharedTask> carve(const Carver& carver, std::size_t goals, std::size_t spare,
+                                  std::uint64_t seed, double seconds) {
+  Deadline deadline = interruptible(seconds);
+  py::gil_scoped_release released;
+  return std::make_shared<SharedTask>(carver.carve(goals, spare, seed, deadline));
+}
+
+std::shared_ptr<SharedTask> plain_goals(std::shared_ptr<SharedTask> shared, double seconds) {
+  Deadline deadline = interruptible(seconds);
+  py::gil_scoped_release released;
+  const std::unique_ptr<Task> plain = with_plain_goals(shared->task, deadline);
+  return plain ? std::make_shared<SharedTask>(std::move(*plain)) : shared;
+}
+
+std::shared_ptr<SharedTask> with_one_goal(const SharedTask& shared, std::size_t index) {
+  Task task = shared.task;
+  task.goals = {shared.task.goals.at(index)};
+  find_features(task);
+  return std::make_shared<SharedTask>(std::move(task));
+}
+
+py::dict kinds_by_name(const SharedTask& shared) {
+  Deadline deadline = interruptible(Deadline::kNever);
+  const std::vector<std::uint64_t> kinds = object_kinds(shared.task, deadline);
+  py::dict result;
+  for (ObjectId object = 0; object < kinds.size(); ++object)
+    result[py::str(shared.task.object_names[object])] = kinds[object];
   return result;
 }
 
@@ -118,8 +198,24 @@ void bind_labels(py::module_& module) {
              const auto [features, relations, parameters, traits] = self.sizes;
              return py::make_tuple(features, relations, parameters, traits);
            })
+      .def_readwrite("advice_share", &SharedExamples::advice_share)
+      .def("has_dead_ends",
+           [](const SharedExamples& self) { return self.examples.has_dead_ends(); })
+      .def("__getitem__", &tensors_of)
       .def("__len__", [](const SharedExamples& self) { return self.examples.size(); });
-  module.def("batch", &batch_of);
+  py::class_<Trainer>(module, "Trainer")
+      .def(py::init(&new_trainer))
+      .def("step", &train)
+      .def("weights", &named_weights<&Trainer::network>)
+      .def("mean_weights", &named_weights<&Trainer::mean>)
+      .def("gradient", &named_weights<&Trainer::gradient>);
+  py::class_<Carver>(module, "Carver")
+      .def(py::init(&new_carver))
+      .def("has_targets", &Carver::has_targets)
+      .def("carve", &carve);
+  module.def("plain_goals", &plain_goals);
+  module.def("with_one_goal", &with_one_goal);
+  module.def("object_kinds", &kinds_by_name);
 }
 
 }  // namespace sofai

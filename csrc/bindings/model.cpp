@@ -50,10 +50,11 @@ class PythonRuntime {
   std::shared_ptr<py::function> run_;
 };
 
-Layout layout_of(const Pairs& pairs, std::uint32_t layers, std::uint32_t counts) {
+Layout layout_of(const Pairs& pairs, std::uint32_t layers, std::uint32_t counts,
+                 bool takes_advice) {
   std::vector<Channel> channels;
   for (const auto& [predicate, role] : pairs) channels.push_back({predicate, role});
-  return Layout(std::move(channels), layers, counts);
+  return Layout(std::move(channels), layers, counts, takes_advice);
 }
 
 Pairs channel_pairs(const SharedTask& shared, const Shape& shape) {
@@ -64,15 +65,15 @@ Pairs channel_pairs(const SharedTask& shared, const Shape& shape) {
   return pairs;
 }
 
-std::shared_ptr<Model> on_kernel(const OpenFile& open, const Layout& layout, bool dead_ends,
+std::shared_ptr<Model> on_kernel(const OpenFile& open, const Layout& layout, Habits habits,
                                  std::string_view kernel) {
   std::optional<Network> network = read_network(open.file);
   if (!network) return nullptr;
-  return std::make_shared<Model>(layout, dead_ends, std::move(*network), kernel_named(kernel));
+  return std::make_shared<Model>(layout, habits, std::move(*network), kernel_named(kernel));
 }
 
-std::shared_ptr<Model> on_runtime(py::function run, const Layout& layout, bool dead_ends) {
-  return std::make_shared<Model>(layout, dead_ends, PythonRuntime(std::move(run)));
+std::shared_ptr<Model> on_runtime(py::function run, const Layout& layout, Habits habits) {
+  return std::make_shared<Model>(layout, habits, PythonRuntime(std::move(run)));
 }
 
 std::vector<std::string> kernel_names() {
@@ -91,8 +92,10 @@ void bind_model(py::module_& module) {
       }))
       .def_readonly("fingerprint", &Shape::fingerprint);
   py::class_<Layout>(module, "Layout").def(py::init(&layout_of));
-  module.def("has_literal_goals",
-             [](const SharedTask& shared) { return has_literal_goals(shared.task); });
+  py::class_<Habits>(module, "Habits").def(py::init([](bool has_dead_ends, int advice) {
+    if (advice < 0 || advice > 2) throw py::value_error("the demand for advice is 0, 1 or 2");
+    return Habits::of_card(has_dead_ends, advice);
+  }));
   module.def("channels", &channel_pairs);
 
   module.def("kernels", &kernel_names);

@@ -81,8 +81,15 @@ void bind_policy(py::module_& module) {
       .def(py::init<std::shared_ptr<SharedTask>, const Shape&, std::shared_ptr<Model>>())
       .def("set_time_limit", [](TaskDecoder& self,
                                 double seconds) { self.decoder.deadline = interruptible(seconds); })
+      .def("keep_advice_cheap",
+           [](TaskDecoder& self) { self.decoder.most_advice = AdviceDemand::kIfCheap; })
+      .def("was_advised", [](const TaskDecoder& self) { return self.decoder.was_advised(); })
       .def(
-          "prepare", [](TaskDecoder& self) { self.decoder.ranker(); },
+          "prepare",
+          [](TaskDecoder& self, bool is_advised) {
+            return self.decoder.ranker().encoder.set_advised(is_advised ? AdviceDemand::kEvenIfDear
+                                                                        : AdviceDemand::kNone);
+          },
           py::call_guard<py::gil_scoped_release>())
       .def("set_temperature",
            [](TaskDecoder& self, double temperature, std::uint64_t seed) {

@@ -11,6 +11,7 @@ ExpressionGrounder::ExpressionGrounder(const Task& task, const Grounding& ground
       step_counter_(grounding.updated_fluents.size()) {
   for (VariableId variable = 0; variable < step_counter_; ++variable) {
     deadline_.tick(8);
+    numbers.fluents.push_back(grounding.updated_fluents[variable]);
     numbers.initial_values.push_back(initial_value(grounding.updated_fluents[variable]));
   }
   numbers.initial_values.push_back(0);

@@ -8,6 +8,7 @@ namespace sofai {
 
 GroundTask::GroundTask(Resources& resources)
     : facts(resources),
+      atoms(resources),
       initial_facts(resources),
       goal(resources),
       steps(resources),

@@ -82,6 +82,7 @@ struct GroundTask {
   Plan plan_of(const Path& path) const;
 
   Buffer<Fact> facts;
+  Buffer<Atom> atoms;            // of the first facts, which are those of the kind kFluent
   Buffer<FactId> initial_facts;  // of those that effects set
   Buffer<FactId> goal;
 

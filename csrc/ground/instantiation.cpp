@@ -26,6 +26,7 @@ class Instantiator {
     for (FactId fact = 0; fact < grounding_.facts.size(); ++fact) {
       deadline_.tick(4);
       out_.facts.push_back({Fact::kFluent, kNone, task_.symbol_of(grounding_.facts[fact])});
+      out_.atoms.push_back(grounding_.facts[fact]);
       if (fact < task_.initial.facts.size()) out_.initial_facts.push_back(fact);
     }
     for (const Symbol& symbol : task_.symbols) out_.strata.push_back(symbol.stratum);

@@ -86,6 +86,7 @@ struct Numbers {
   Interner<Instruction> programs;
   Buffer<Comparison> comparisons;
   Values initial_values;
+  std::vector<Atom> fluents;  // by variable, except for the last one, which counts steps
 
   // A plan's cost is the sum of its effects' costs, plus `metric_sign` times `metric` in its last
   // state. A counter that has been turned into such costs keeps its initial value.

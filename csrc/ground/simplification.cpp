@@ -176,6 +176,7 @@ class Simplifier {
         out.facts[fact.subject].negation = new_id;
       }
       out.facts.push_back(fact);
+      if (fact.kind == Fact::kFluent) out.atoms.push_back(whole_.atoms[id]);
       if (is_initial) out.initial_facts.push_back(new_id);
     }
   }

@@ -56,6 +56,16 @@ Transitions::Transitions(const GroundTask& task, Resources& resources)
   index_operators(resources);
 }
 
+void Transitions::complete(GroundState& state) {
+  if (!numbers_.comparisons.empty()) {
+    deadline_.tick(task_.facts.size() - task_.atoms.size());
+    for (FactId fact = task_.atoms.size(); fact < task_.facts.size(); ++fact) {
+      if (task_.facts[fact].kind == Fact::kComparison) set_comparison(fact, state);
+    }
+  }
+  axioms_.evaluate(state);
+}
+
 // Each operator watches the fact of its precondition that holds least often.
 void Transitions::index_operators(Resources& resources) {
   const Buffer<float> frequencies = estimate_frequencies(task_, initial_state_, resources);

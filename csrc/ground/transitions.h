@@ -11,6 +11,9 @@ class Transitions {
 
   const GroundState& initial_state() const { return initial_state_; }
 
+  // Works out the comparisons and the derived facts of a state whose other parts are set.
+  void complete(GroundState& state);
+
   // The operators whose preconditions hold, which `apply` can still refuse.
   void applicable(const GroundState& state, Buffer<OperatorId>& out) const;
 

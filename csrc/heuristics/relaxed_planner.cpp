@@ -34,8 +34,7 @@ bool RelaxedPlanner::plan(const GroundState& state, Span<FactId> goal) {
   std::sort(goals_.begin(), goals_.end(), [&](NodeId a, NodeId b) {
     return std::pair(costs[a].cost, a) < std::pair(costs[b].cost, b);
   });
-  start_values_ = state.values;
-  final_values_ = state.values;
+  start_from(state);
   for (const NodeId node : goals_) support(node);
   if (!graph_.subgoals.supplies().empty()) replenish();
   return true;

@@ -24,6 +24,8 @@ class RelaxedPlanner {
   bool plan(const GroundState& state, Span<FactId> goal);
   // Replaces the plan by one for a single node, from the same state.
   void plan_for(NodeId node);
+  // With `costs.explore`, this makes ready for `plan_for` without planning for the whole goal.
+  void start_from(const GroundState& state) { final_values_ = start_values_ = state.values; }
 
   // The cheapest goal's steps come first, and each step comes after those that support it.
   Span<RelaxedStep> steps() const { return steps_; }

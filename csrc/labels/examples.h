@@ -32,21 +32,13 @@ class Examples {
   void add(Example example);
   std::size_t size() const { return examples_.size(); }
   const Example& operator[](std::size_t index) const { return examples_[index]; }
+  // Whether any example so far had a move into a dead end.
+  bool has_dead_ends() const { return has_dead_ends_; }
 
  private:
   std::deque<Example> examples_;
   std::size_t capacity_, bytes_ = 0;
-};
-
-// Examples side by side, as one encoding with its rows counted through them all.
-struct Batch {
-  void add(const Example& example, const Encoder::Sizes& sizes);
-
-  Encoding encoding;
-  std::vector<std::vector<std::int32_t>> owners;  // the example of each row, from the tokens on
-  std::vector<std::int32_t> move_owners;
-  std::vector<Label> labels;
-  std::int32_t size = 0;
+  bool has_dead_ends_ = false;
 };
 
 }  // namespace sofai

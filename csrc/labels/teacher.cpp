@@ -25,6 +25,19 @@ bool overlap(Span<ObjectId> some, Span<ObjectId> others) {
   return std::find_first_of(some.begin(), some.end(), others.begin(), others.end()) != some.end();
 }
 
+// Takes a move's label into that of its kind: with a `weight` as a running mean, and else as a
+// maximum.
+void merge(Label own, float weight, Label& shared) {
+  if (weight > 0) {
+    shared.optimal += weight * (own.optimal - shared.optimal);
+    shared.fatal += weight * (own.fatal - shared.fatal);
+  } else {
+    shared.optimal = std::max(shared.optimal, own.optimal);
+    shared.fatal = std::max(shared.fatal, own.fatal);
+  }
+  if (own.lasting != Label::kUnknown && shared.lasting != 0) shared.lasting = own.lasting;
+}
+
 // The plan with `step` moved to the earlier `place`.
 Plan brought_forward(const Plan& plan, std::size_t step, std::size_t place) {
   Plan result = plan;
@@ -78,19 +91,9 @@ void Teacher::keep(const State& state, Span<ObjectId> focus, const std::vector<L
   std::vector<float> members(encoder_.kinds());
   example.labels.resize(members.size());
   for (std::size_t move = 0; move < labels.size(); ++move) {
-    const Label own = labels[move];
-    Label& shared = example.labels[encoder_.kind_of(move)];
-    float& count = members[encoder_.kind_of(move)];
-    ++count;
-    if (exact) {
-      const float weight = 1 / count;
-      shared.optimal += weight * (own.optimal - shared.optimal);
-      shared.fatal += weight * (own.fatal - shared.fatal);
-    } else {
-      shared.optimal = std::max(shared.optimal, own.optimal);
-      shared.fatal = std::max(shared.fatal, own.fatal);
+    for (const std::uint32_t kind : encoder_.kinds_of(move)) {
+      merge(labels[move], exact ? 1 / ++members[kind] : 0, example.labels[kind]);
     }
-    if (own.lasting != Label::kUnknown && shared.lasting != 0) shared.lasting = own.lasting;
   }
   for (Label& label : example.labels) label.fatal = std::min(label.fatal, 1 - label.optimal);
   const auto is_good = [](const Label& label) { return label.optimal > 0; };
@@ -104,6 +107,7 @@ void Teacher::label_walks(StateSpace& space, std::size_t count, double noise, do
   std::vector<ObjectId> focus;
   std::vector<std::size_t> choices, focused;
   const std::size_t enough = examples.size() + count;
+  if (scatter == 1) space.unpack(random_() % space.size(), state);
   for (std::size_t steps = 0; examples.size() < enough && steps < kStepsPerExample * count;
        ++steps) {
     if (const double cost = space.cost_to_goal(state); cost == 0 || std::isinf(cost)) {

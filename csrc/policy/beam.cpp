@@ -35,7 +35,7 @@ void Beam::run() {
 void Beam::add_candidates(std::uint32_t index) {
   const Leaf& leaf = leaves_[index];
   const Plan& moves = moves_from(leaf);
-  for (const auto [move, score] : ranker_.rank(moves)) {
+  for (const auto [move, kind, score] : ranker_.rank(moves)) {
     const double log_probability = tree_[leaf.node].log_probability + log_sigmoid(score.optimal);
     const std::uint32_t step = steps_.size();
     candidates_.push_back({log_probability, score.optimal, index, step});

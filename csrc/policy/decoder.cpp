@@ -17,12 +17,16 @@ constexpr double kMostBeamSeconds = 0.1;
 // After this many passes without a new goal, a slow solver is the better use of time.
 constexpr std::size_t kSearchPasses = 3000;
 
-constexpr const char* kStageNames[] = {"greedy decoding", "cautious decoding", "a beam of 4",
-                                       "decoding one goal at a time", "best-first search"};
+constexpr const char* kStageNames[] = {"greedy decoding",
+                                       "greedy decoding",
+                                       "cautious decoding",
+                                       "a beam of 4",
+                                       "decoding one goal at a time",
+                                       "best-first search"};
 
-// The sum of a plan's action costs, or its length if the task has none.
+// A plan's metric, with the lower the better, or its length if the task has none.
 double cost_of(const Task& task, const Plan& plan, Deadline& deadline) {
-  if (!task.total_cost) return plan.size();
+  if (!task.metric) return plan.size();
   World world(task, deadline);
   world.reset();
   Binding binding{};
@@ -30,14 +34,23 @@ double cost_of(const Task& task, const Plan& plan, Deadline& deadline) {
   for (std::size_t step = 0; step < plan.size(); ++step) {
     world.take(plan.bind(task, step, binding), binding, change);
   }
-  return world.plan_value();
+  return task.metric->minimize ? world.plan_value() : -world.plan_value();
 }
 
 }  // namespace
 
 Rollout Decoder::decode() {
   while (stage_ != kDone) {
-    if (!strategy_) strategy_ = strategy_for(stage_);
+    try {
+      if (!strategy_) strategy_ = strategy_for(stage_);
+    } catch (const OutOfTime&) {
+      if (stage_ == kGreedy) throw;
+      // The task is being grounded for advice. The first walk's plan can already be of use.
+      Rollout rollout = best_;
+      rollout.out_of_time = !best_.solved;
+      returned_by_ = kStageNames[best_stage_];
+      return rollout;
+    }
     if (strategy_) {
       const double began = Deadline::now();
       Rollout rollout = run(*strategy_, stage_seconds_);
@@ -61,7 +74,13 @@ Rollout Decoder::decode() {
 
 // Null if the stage has nothing to add to the plan so far.
 std::unique_ptr<Strategy> Decoder::strategy_for(Stage stage) {
-  if (stage == kGreedy) return std::make_unique<Greedy>(ranker(), Greedy::kPlain);
+  if (stage == kGreedy)
+    is_best_advised_ = ranker().encoder.set_advised(std::min(model_.habits.advice, most_advice));
+  if (stage == kGreedy || (stage == kOtherGreedy && switch_advice())) {
+    return std::make_unique<Greedy>(ranker(), Greedy::kPlain);
+  }
+  ranker().encoder.set_advised(demand_for(is_best_advised_));
+  if (stage == kOtherGreedy) return nullptr;
   if (stage == kBeam) {
     if (!is_beam_worthwhile()) return nullptr;
     const std::size_t bound = best_.solved ? best_.plan.size() : SIZE_MAX;
@@ -69,18 +88,28 @@ std::unique_ptr<Strategy> Decoder::strategy_for(Stage stage) {
   }
   if (best_.solved) return nullptr;
   if (stage == kCautious) {
-    if (!model_.has_dead_ends) return nullptr;
+    if (!model_.habits.has_dead_ends) return nullptr;
     return std::make_unique<Greedy>(ranker(), Greedy::kCautious);
   }
   if (stage == kGoalByGoal) return std::make_unique<Greedy>(ranker(), Greedy::kGoalByGoal, prefix_);
   return std::make_unique<GuidedSearch>(ranker(), prefix_, kSearchPasses);
 }
 
+AdviceDemand Decoder::demand_for(bool is_advised) const {
+  return is_advised ? most_advice : AdviceDemand::kNone;
+}
+
+// Turns advice on if it was off, or off if it was on, where another walk is worth a try.
+bool Decoder::switch_advice() {
+  if (best_.solved) return false;
+  return ranker().encoder.set_advised(demand_for(!is_best_advised_)) != is_best_advised_;
+}
+
 bool Decoder::is_beam_worthwhile() const {
   const double expected_seconds = kBeamWidth * greedy_seconds_;
   if (expected_seconds >= kMostBeamSeconds) return false;
   if (!best_.solved) return true;
-  const bool is_doubtful = best_stage_ == kGreedy && best_.confidence < kConfident;
+  const bool is_doubtful = best_stage_ <= kOtherGreedy && best_.confidence < kConfident;
   return is_doubtful && expected_seconds < deadline.left() / 2;
 }
 
@@ -89,6 +118,11 @@ void Decoder::record(Rollout rollout) {
   if (stage_ == kGreedy) greedy_seconds_ = stage_seconds_;
   if (stage_ == kGreedy || stage_ == kGoalByGoal) prefix_ = rollout.plan;
   if (stage_ != kGreedy && !improves_on_best(rollout)) return;
+  if (stage_ == kOtherGreedy) {
+    prefix_ = rollout.plan;
+    greedy_seconds_ = stage_seconds_;
+    is_best_advised_ = !is_best_advised_;
+  }
   best_ = std::move(rollout);
   best_stage_ = stage_;
 }
@@ -109,7 +143,8 @@ Rollout Decoder::run(Strategy& strategy, double seconds_before) {
   const double began = Deadline::now() - seconds_before;
   Rollout rollout = strategy.resume();
   if (!rollout.out_of_time) {
-    rollout.plan = shorten(task_, std::move(rollout.plan), for_polishing(deadline, began));
+    rollout.plan =
+        shorten(ranker().encoder.task, std::move(rollout.plan), for_polishing(deadline, began));
   }
   return rollout;
 }

@@ -17,6 +17,8 @@ class Decoder {
   Rollout decode();
   // The strategy that found the plan which `decode` returned last, in words.
   const char* strategy_name() const { return returned_by_; }
+  // Whether the best plan so far was found with advice.
+  bool was_advised() const { return is_best_advised_; }
 
   // One strategy alone, for training. Those that take a prefix use that of the last `greedy`.
   Rollout greedy();
@@ -31,11 +33,14 @@ class Decoder {
   std::size_t passes() const { return ranker_ ? ranker_->passes() : 0; }
 
   Deadline deadline;
+  AdviceDemand most_advice = AdviceDemand::kEvenIfDear;
 
  private:
-  enum Stage { kGreedy, kCautious, kBeam, kGoalByGoal, kSearch, kDone };
+  enum Stage { kGreedy, kOtherGreedy, kCautious, kBeam, kGoalByGoal, kSearch, kDone };
 
   std::unique_ptr<Strategy> strategy_for(Stage stage);
+  AdviceDemand demand_for(bool is_advised) const;
+  bool switch_advice();
   bool is_beam_worthwhile() const;
   void record(Rollout rollout);
   bool improves_on_best(const Rollout& rollout);
@@ -51,6 +56,7 @@ class Decoder {
   double stage_seconds_ = 0, greedy_seconds_ = 0;
   Rollout best_;
   Stage best_stage_ = kGreedy;
+  bool is_best_advised_ = false;
   const char* returned_by_ = "";
   Plan prefix_;  // from which later strategies go on
   Plan walk_;

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "policy/difference.h"
+#include "policy/scales.h"
 #include "support/sort.h"
 
 namespace sofai {
@@ -14,6 +15,8 @@ enum Feature : std::uint32_t { kIsState, kInFocus, kFirstType };
 constexpr std::uint32_t kMostRelations = 1 << 20;
 constexpr std::size_t kMostChannels = 1 << 20;
 constexpr std::uint32_t kMostCounts = 16;
+// A number has a feature for each of these shares of its scale that it is above.
+constexpr double kLevels[] = {0, 0.2, 0.4, 0.6, 0.8, 0.999};
 
 bool has_goal(const Task& task, SymbolId symbol, bool negated) {
   return std::any_of(task.goals.begin(), task.goals.end(), [&](const Condition& goal) {
@@ -23,8 +26,9 @@ bool has_goal(const Task& task, SymbolId symbol, bool negated) {
 
 }  // namespace
 
-Layout::Layout(std::vector<Channel> channels, std::uint32_t layers, std::uint32_t counts)
-    : channels(std::move(channels)), layers(layers), counts(counts) {
+Layout::Layout(std::vector<Channel> channels, std::uint32_t layers, std::uint32_t counts,
+               bool takes_advice)
+    : channels(std::move(channels)), layers(layers), counts(counts), takes_advice(takes_advice) {
   if (counts > kMostCounts || this->channels.size() > kMostChannels) {
     throw std::invalid_argument("the layout is too large");
   }
@@ -44,12 +48,6 @@ std::vector<Channel> channels_of(const Task& task, const Shape& shape) {
   return channels;
 }
 
-bool has_literal_goals(const Task& task) {
-  return std::all_of(task.goals.begin(), task.goals.end(), [](const Condition& goal) {
-    return goal.kind == Condition::kAtom && goal.atom.source != Source::kDerived;
-  });
-}
-
 Graph::Graph(const Task& task, const Shape& shape, const Layout& layout, Deadline& deadline)
     : changed(task.object_names.size() + 1),
       task_(task),
@@ -58,6 +56,7 @@ Graph::Graph(const Task& task, const Shape& shape, const Layout& layout, Deadlin
       places_(task.symbols.size()),
       neighbours_(task.object_names.size() + 1) {
   number_channels(shape, layout);
+  if (layout.takes_advice) number_functions(shape);
   words_ = (features_ + 63) / 64;
   bits_.resize(tokens() * words_);
 
@@ -105,6 +104,40 @@ void Graph::number_channels(const Shape& shape, const Layout& layout) {
   features_ += relations_ * counts_;
 }
 
+// The features go on with the levels of each function of at most one argument, and with the mark
+// of `show_other_goals`.
+void Graph::number_functions(const Shape& shape) {
+  scales = scales_of(task_, deadline_);
+  first_levels_.assign(task_.symbols.size(), kNone);
+  for (const SymbolId function : shape.functions) {
+    if (task_.symbols[function].positions.size() > 1) continue;
+    first_levels_[function] = features_;
+    features_ += std::size(kLevels);
+  }
+  other_goal_feature_ = features_++;
+}
+
+void Graph::draw_values(const std::vector<Value>& values, bool are_present) {
+  uncharged_ += 8 * values.size();
+  for (const auto& [fluent, value] : values) {
+    const SymbolId id = task_.symbol_of(fluent);
+    if (first_levels_[id] == kNone) continue;
+    const Symbol& function = task_.symbols[id];
+    const Token token = function.positions.empty() ? state_token() : function.argument(fluent, 0);
+    for (std::size_t level = 0; level < std::size(kLevels); ++level) {
+      set_feature(token, first_levels_[id] + level,
+                  are_present && value > kLevels[level] * scales[id]);
+    }
+  }
+}
+
+void Graph::show_other_goals(Span<ObjectId> objects) {
+  if (other_goal_feature_ == kNone) return;
+  for (const ObjectId object : in_other_goals_) set_feature(object, other_goal_feature_, false);
+  in_other_goals_.assign(objects.begin(), objects.end());
+  for (const ObjectId object : in_other_goals_) set_feature(object, other_goal_feature_, true);
+}
+
 void Graph::draw_static_facts() {
   for (SymbolId id = 0; id < task_.symbols.size(); ++id) {
     if (task_.symbols[id].source != Source::kStatic) continue;
@@ -150,6 +183,11 @@ void Graph::update(const State& state, Span<ObjectId> focus) {
 
   each_difference(facts_, state.facts, [&](Atom fact, bool is_true) { turn(fact, is_true); });
   facts_ = state.facts;
+  if (!first_levels_.empty() && state.values != values_) {
+    draw_values(values_, false);
+    values_ = state.values;
+    draw_values(values_, true);
+  }
   if (shows_one_open_goal_) show_open_goals();
   deadline_.tick(facts_.size() / 4 + std::exchange(uncharged_, 0));
 }

@@ -22,17 +22,17 @@ struct Channel {
 struct Layout {
   // Throws std::invalid_argument for numbers that no model has. They come from a file, and they
   // set the sizes of buffers.
-  Layout(std::vector<Channel> channels, std::uint32_t layers, std::uint32_t counts);
+  Layout(std::vector<Channel> channels, std::uint32_t layers, std::uint32_t counts,
+         bool takes_advice);
 
   std::vector<Channel> channels;
   std::uint32_t layers;
   std::uint32_t counts;  // a token's neighbours in each relation are counted up to this
+  bool takes_advice;     // whether it also sees numbers and Advice, as no model of version 1 does
 };
 
 // The channels that a task can fill.
 std::vector<Channel> channels_of(const Task& task, const Shape& shape);
-// Whether every goal is a literal that channels can show.
-bool has_literal_goals(const Task& task);
 
 class Graph {
  public:
@@ -48,6 +48,8 @@ class Graph {
   // Becomes the graph of `state`. `focus` holds the arguments of the step that led there. The
   // deadline is charged at the end, so it never leaves the graph half drawn.
   void update(const State& state, Span<ObjectId> focus);
+  // Marks the objects that the open goals name which no channel shows, such as comparisons.
+  void show_other_goals(Span<ObjectId> objects);
   // From now on, the graph shows only the first open goal, or again all of them.
   void show_one_open_goal(bool only_one);
 
@@ -65,6 +67,7 @@ class Graph {
 
   // The tokens whose features or edges have changed. The reader takes them out.
   TokenSet changed;
+  std::vector<double> scales;  // those of policy/scales.h, if the layout takes advice
 
  private:
   // Where the facts of one predicate go.
@@ -83,6 +86,8 @@ class Graph {
   };
 
   void number_channels(const Shape& shape, const Layout& layout);
+  void number_functions(const Shape& shape);
+  void draw_values(const std::vector<Value>& values, bool are_present);
   void draw_static_facts();
   void collect_goals();
   void turn(Atom fact, bool is_true);
@@ -96,15 +101,18 @@ class Graph {
   Deadline& deadline_;
   std::uint32_t counts_;
   std::uint32_t features_ = 0, relations_ = 0;
-  std::uint32_t first_count_ = 0;  // the first feature that counts neighbours
-  std::size_t words_ = 0;          // of one token's bits
-  std::vector<Places> places_;     // by symbol
+  std::uint32_t first_count_ = 0;            // the first feature that counts neighbours
+  std::size_t words_ = 0;                    // of one token's bits
+  std::vector<Places> places_;               // by symbol
+  std::vector<std::uint32_t> first_levels_;  // by function: its first feature, or kNone
+  std::uint32_t other_goal_feature_ = kNone;
   std::vector<Goal> goals_;
   FlatMap<std::uint32_t> goal_indexes_;  // by atom
   bool shows_one_open_goal_ = false;
 
   std::vector<Atom> facts_;  // those that are drawn
-  std::vector<ObjectId> focus_;
+  std::vector<Value> values_;
+  std::vector<ObjectId> focus_, in_other_goals_;
   std::vector<std::uint64_t> bits_;
   std::vector<std::vector<Neighbours>> neighbours_;  // by token
   std::int64_t uncharged_ = 0;                       // work that the deadline has not been told of

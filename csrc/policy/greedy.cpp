@@ -29,7 +29,7 @@ void Greedy::run() {
   while (!is_over_) {
     const Plan& moves = moves_from(leaf_);
     if (const std::optional<std::size_t> only = forced_move(moves)) {
-      take(moves, *only, kCertain);
+      if (!take(moves, *only, kCertain)) return;
     } else if (!take_best(moves)) {
       return;
     }
@@ -48,13 +48,20 @@ void Greedy::follow_prefix() {
 // False if every move leads to a state seen before.
 bool Greedy::take_best(const Plan& moves) {
   const std::vector<RankedMove>& ranking = ranker_.rank(moves);
+  // Looking for a dead end replaces the advice, and with it the hints.
+  std::vector<Plan> routes;
+  for (std::size_t rank = 0; rank < ranking.size() && encoder_.is_advised(); ++rank) {
+    const Hint* hint = encoder_.hint_of(ranking[rank].kind);
+    routes.push_back(hint ? hint->route : Plan());
+  }
   if (style_ == kCautious) {
     const RankedMove* first = last_chance(moves, ranking);
-    if (first) return take(moves, first->move, first->score.optimal);
+    if (first && take(moves, first->move, first->score.optimal)) return true;
   }
   auto choice = ranking.begin();
   while (choice != ranking.end() && !take(moves, choice->move, choice->score.optimal)) ++choice;
   if (choice == ranking.end()) return false;
+  if (!routes.empty()) follow_route(routes[choice - ranking.begin()], choice->score.optimal);
   if (style_ == kCautious) return true;
 
   // Moves that the model is sure will stay optimal need no new pass.
@@ -66,8 +73,22 @@ bool Greedy::take_best(const Plan& moves) {
   return true;
 }
 
-// False if the move leads to a state seen before.
+void Greedy::follow_route(const Plan& route, double logit) {
+  for (std::size_t step = 0; step < route.size() && !is_over_; ++step) {
+    if (!successors_.is_applicable(route, step) || !step_to_new_state(route, step, logit)) return;
+  }
+}
+
+// False if the move leads to a state seen before, or to a known dead end.
 bool Greedy::take(const Plan& moves, std::size_t index, double logit) {
+  if (encoder_.is_advised() && ranker_.has_dead_ends) {
+    successors_.apply(moves, index, scratch_);
+    if (tree_.has_seen(scratch_) || encoder_.is_dead_end(scratch_)) return false;
+  }
+  return step_to_new_state(moves, index, logit);
+}
+
+bool Greedy::step_to_new_state(const Plan& moves, std::size_t index, double logit) {
   if (!tree_.extend(leaf_, moves, index, logit, next_)) return false;
   std::swap(leaf_, next_);
   is_over_ = enter_leaf_and_stop();

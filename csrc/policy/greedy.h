@@ -30,6 +30,8 @@ class Greedy : public Strategy {
   void follow_prefix();
   bool take_best(const Plan& moves);
   bool take(const Plan& moves, std::size_t index, double logit);
+  bool step_to_new_state(const Plan& moves, std::size_t index, double logit);
+  void follow_route(const Plan& route, double logit);
   bool enter_leaf_and_stop();
   std::optional<std::size_t> forced_move(const Plan& moves);
   const RankedMove* last_chance(const Plan& moves, const std::vector<RankedMove>& ranking);

@@ -19,8 +19,8 @@ class Guide {
     bool solved;
   };
 
-  // The model must be the one for the task's domain, and the task must be one that it takes. All
-  // three arguments must outlive the guide.
+  // The model must be the one for the task's domain. All three arguments must outlive the guide.
+  // It takes no advice, since a search has relaxed plans of its own.
   Guide(const Task& task, const Model& model, Deadline& deadline)
       : ranker_(task, Shape(task, deadline), model, deadline) {}
 

@@ -19,6 +19,12 @@ struct Product {
   float* output;
 };
 
+// What one row adds to the gradient of a matrix: its input times the gradient of its output.
+struct Outer {
+  const float* input;
+  const float* gradient;
+};
+
 enum class Activation { kIdentity, kRelu };
 
 // A layer normalisation over `size` values.
@@ -40,6 +46,7 @@ struct TokenRows {
 struct Kernel {
   const char* name;
   void (*multiply)(const MatrixView& matrix, Span<Product> rows, Activation activation);
+  void (*add_outer)(const WritableMatrixView& matrix, Span<Outer> rows);
   // For each row, output = norm(start + input).
   void (*normalize)(const Norm& norm, Span<Product> rows);
   // The maximum over the tokens' rows, and at least 0.

@@ -116,6 +116,42 @@ struct KernelBody {
     }
   }
 
+  // Adds to `kRows` rows of one panel. They start at `panel`, and stand for the inputs from
+  // `first`.
+  template <std::size_t kRows>
+  SOFAI_KERNEL_INLINE static void add_outer_tile(float* panel, std::size_t first,
+                                                 std::size_t column, Span<Outer> terms) {
+    Vector sums[kRows][kPanelVectors];
+    for (std::size_t row = 0; row < kRows; ++row) {
+      for (std::size_t part = 0; part < kPanelVectors; ++part)
+        sums[row][part] = vectors(panel + row * kPanelColumns)[part];
+    }
+    for (const Outer& term : terms) {
+      for (std::size_t part = 0; part < kPanelVectors; ++part) {
+        const Vector gradient = vectors(term.gradient + column)[part];
+        for (std::size_t row = 0; row < kRows; ++row)
+          sums[row][part] += term.input[first + row] * gradient;
+      }
+    }
+    for (std::size_t row = 0; row < kRows; ++row) {
+      for (std::size_t part = 0; part < kPanelVectors; ++part)
+        vectors(panel + row * kPanelColumns)[part] = sums[row][part];
+    }
+  }
+
+  SOFAI_KERNEL_TARGET static void add_outer(const WritableMatrixView& matrix, Span<Outer> terms) {
+    for (std::size_t column = 0; column < matrix.columns; column += kPanelColumns) {
+      float* panel = matrix.first + column / kPanelColumns * matrix.panel_stride;
+      std::size_t row = 0;
+      for (; row + kTileRows <= matrix.rows; row += kTileRows) {
+        add_outer_tile<kTileRows>(panel + row * kPanelColumns, row, column, terms);
+      }
+      for (; row + 2 <= matrix.rows; row += 2)
+        add_outer_tile<2>(panel + row * kPanelColumns, row, column, terms);
+      if (row < matrix.rows) add_outer_tile<1>(panel + row * kPanelColumns, row, column, terms);
+    }
+  }
+
   // Two loops over the rows, so that the long chains of additions of several rows overlap.
   SOFAI_KERNEL_INLINE static void normalize_rows(const Norm norm, Span<Product> rows) {
     const std::size_t parts = norm.size / kLanes;
@@ -204,7 +240,7 @@ struct KernelBody {
   }
 
   static constexpr Kernel named(const char* name) {
-    return {name, multiply, normalize, maximum, add_and_rectify, dot, saturate};
+    return {name, multiply, add_outer, normalize, maximum, add_and_rectify, dot, saturate};
   }
 };
 

@@ -37,11 +37,14 @@ struct LineAllocator {
 using Floats = std::vector<float, LineAllocator<float>>;
 
 // Consecutive rows of a Matrix.
-struct MatrixView {
-  const float* first;  // of the first panel
+template <class Number>
+struct BasicMatrixView {
+  Number* first;  // of the first panel
   std::size_t rows, columns;
   std::size_t panel_stride;
 };
+using MatrixView = BasicMatrixView<const float>;
+using WritableMatrixView = BasicMatrixView<float>;
 
 // A matrix with a row for each input and a column for each output. It is stored in panels of
 // kPanelColumns columns, so that a product reads it from front to back. Zeros fill the last panel.
@@ -59,6 +62,10 @@ class Matrix {
   MatrixView slice(std::size_t first_row, std::size_t rows) const {
     return {values_.data() + first_row * kPanelColumns, rows, columns_, rows_ * kPanelColumns};
   }
+  WritableMatrixView writable(std::size_t first_row, std::size_t rows) {
+    return {values_.data() + first_row * kPanelColumns, rows, columns_, rows_ * kPanelColumns};
+  }
+  Floats& values() { return values_; }
   MatrixView whole() const { return slice(0, rows_); }
 
   std::size_t rows() const { return rows_; }

@@ -10,26 +10,37 @@
 
 namespace sofai {
 
+// What training found out about a model and its domain.
+struct Habits {
+  // `advice` is 0 where that did not help, 1 where it did, and 2 where it was needed. With dead
+  // ends, every single step asks for it, so less is affordable.
+  static Habits of_card(bool has_dead_ends, int advice) {
+    if (advice == 1)
+      return {has_dead_ends, has_dead_ends ? AdviceDemand::kIfCheap : AdviceDemand::kIfAffordable};
+    return {has_dead_ends, advice == 0 ? AdviceDemand::kNone : AdviceDemand::kEvenIfDear};
+  }
+
+  bool has_dead_ends;
+  AdviceDemand advice;  // for its first try
+};
+
 class Model {
  public:
   // Runs the model's ONNX graph elsewhere, and writes one score for each kind of move.
   using Runtime = std::function<void(const Encoding&, const Encoder::Sizes&, std::vector<Score>&)>;
 
   // A model that runs on our kernel.
-  Model(Layout layout, bool has_dead_ends, Network network, const Kernel& kernel)
-      : layout(std::move(layout)),
-        has_dead_ends(has_dead_ends),
-        network_(std::move(network)),
-        kernel_(&kernel) {}
+  Model(Layout layout, Habits habits, Network network, const Kernel& kernel)
+      : layout(std::move(layout)), habits(habits), network_(std::move(network)), kernel_(&kernel) {}
   // A model that runs on ONNX Runtime.
-  Model(Layout layout, bool has_dead_ends, Runtime runtime)
-      : layout(std::move(layout)), has_dead_ends(has_dead_ends), runtime_(std::move(runtime)) {}
+  Model(Layout layout, Habits habits, Runtime runtime)
+      : layout(std::move(layout)), habits(habits), runtime_(std::move(runtime)) {}
 
   // The model and both arguments must outlive the scorer.
   std::unique_ptr<Scorer> scorer_for(Encoder& encoder, Deadline& deadline) const;
 
   const Layout layout;
-  const bool has_dead_ends;  // whether training met any
+  const Habits habits;
 
  private:
   Network network_;

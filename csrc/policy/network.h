@@ -1,4 +1,4 @@
-// The weights of a compact Plansformer. sofai/planning/training/network.py defines the network.
+// The weights of a compact Plansformer. training/backpropagation.h defines the network.
 #pragma once
 
 #include <optional>
@@ -41,7 +41,7 @@ struct Network {
   float optimal_bias = 0, lasting_bias = 0;
 };
 
-// The network in a file, if its graph is exactly one that sofai/planning/training/export.py writes
+// The network in a file, if its graph is exactly one that sofai/planning/training/_export.py writes
 // and the kernel takes its sizes. Any other file is left to ONNX Runtime.
 std::optional<Network> read_network(const OnnxFile& file);
 

@@ -34,8 +34,12 @@ const std::vector<RankedMove>& Ranker::rank(const Plan& moves) {
   ranking_.resize(moves.size());
   for (std::uint32_t move = 0; move < moves.size(); ++move) {
     deadline.tick(2);
-    const Score score = scores_[encoder.kind_of(move)];
-    ranking_[move] = {move, temperature_ > 0 ? with_noise(score) : score};
+    const Span<std::uint32_t> kinds = encoder.kinds_of(move);
+    std::uint32_t kind = kinds[0];
+    for (std::size_t index = 1; index < kinds.size(); ++index) {
+      if (scores_[kinds[index]].optimal > scores_[kind].optimal) kind = kinds[index];
+    }
+    ranking_[move] = {move, kind, temperature_ > 0 ? with_noise(scores_[kind]) : scores_[kind]};
   }
   if (ranking_.size() > kMostRanked) {
     std::nth_element(ranking_.begin(), ranking_.begin() + kMostRanked, ranking_.end(), is_better);

@@ -9,6 +9,7 @@ namespace sofai {
 
 struct RankedMove {
   std::uint32_t move;  // its place among the encoder's moves
+  std::uint32_t kind;  // the best of its kinds
   Score score;
 };
 
@@ -22,6 +23,7 @@ class Ranker {
   Ranker(const Task& task, const Shape& shape, const Model& model, Deadline& deadline)
       : encoder(task, shape, model.layout, deadline),
         deadline(deadline),
+        has_dead_ends(model.habits.has_dead_ends),
         scorer_(model.scorer_for(encoder, deadline)) {}
 
   // The best few of the `moves` that the encoder found last, the best first. The result is valid
@@ -35,6 +37,7 @@ class Ranker {
 
   Encoder encoder;
   Deadline& deadline;
+  const bool has_dead_ends;  // as far as the model knows
 
  private:
   Score with_noise(Score score);

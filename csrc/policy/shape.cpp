@@ -231,6 +231,7 @@ Shape::Shape(const Task& task, Deadline& deadline) {
   graph.make_canonical();
   fingerprint = graph.fingerprint();
   for (const SymbolId id : graph.ordered(kSymbol)) {
+    if (task.symbols[id].is_function()) functions.push_back(id);
     if (task.symbols[id].source > Source::kFluent) continue;
     predicates.push_back({id, graph.ordered(kPosition, id)});
   }

@@ -19,6 +19,7 @@ struct Shape {
   std::uint64_t fingerprint = 0;
   // Only what actions and rules mention.
   std::vector<Part> predicates, actions;
+  std::vector<SymbolId> functions;
   std::vector<TypeId> types;
   std::vector<ObjectId> constants;
 };

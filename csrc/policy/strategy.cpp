@@ -4,9 +4,12 @@ namespace sofai {
 namespace {
 
 // A walk is lost after this many steps without a new goal. One goal can take a few steps for each
-// object, as when a tower is taken down, and small puzzles take more.
+// object, as when a tower is taken down, or for each step that advice foresees. Small puzzles take
+// more.
 constexpr std::size_t kStepsPerObject = 3;
 constexpr std::size_t kSpareSteps = 64;
+// With only a few goals, each may stand for a long job. This is for each object, over all goals.
+constexpr double kSharedStepsPerObject = 12;
 
 }  // namespace
 
@@ -27,7 +30,10 @@ Rollout Strategy::resume() {
 
 bool Strategy::enter_and_stop(const Leaf& leaf) {
   tree_.enter(leaf);
-  const std::size_t most_steps = kSpareSteps + kStepsPerObject * encoder_.task.object_names.size();
+  const double objects = encoder_.task.object_names.size();
+  const double shared_steps = kSharedStepsPerObject * objects / (1 + encoder_.task.goals.size());
+  const double most_steps =
+      kSpareSteps + kStepsPerObject * (objects + encoder_.longest_way()) + shared_steps;
   const bool is_lost = tree_[leaf.node].depth > tree_[tree_.best()].depth + most_steps;
   return tree_.solved() || is_lost;
 }

@@ -15,7 +15,8 @@ namespace sofai {
 
 class Twins {
  public:
-  // The task's goals must be literals. `constants` are the objects that the domain names.
+  // The task's goals must be literals, and its states have no numbers. `constants` are the objects
+  // that the domain names.
   Twins(const Task& task, Span<ObjectId> constants, Deadline& deadline);
 
   // By object: whether it is among the first of its twins, of which there are as many as one action

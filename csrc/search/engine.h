@@ -5,7 +5,7 @@
 // and goes on alone if the ground task does not fit in memory.
 #pragma once
 
-#include "search/coroutine.h"
+#include "ground/coroutine.h"
 #include "search/ground_search.h"
 
 namespace sofai {

@@ -1,8 +1,8 @@
 #include "search/ground_search.h"
 
-#include "heuristics/policy.h"
 #include "search/elimination.h"
 #include "search/improvement.h"
+#include "search/policy_jumps.h"
 #include "search/rescheduling.h"
 #include "search/restarts.h"
 

@@ -11,7 +11,7 @@ constexpr std::size_t kMostApplicable = std::size_t{1} << 25;
 }  // namespace
 
 Successors::Successors(const Task& task, Deadline& deadline)
-    : task_(task), deadline_(&deadline), world_(task, deadline) {
+    : costs(task), task_(task), deadline_(&deadline), world_(task, deadline) {
   for (const Action& action : task.actions) {
     joins_.emplace_back(task, action, deadline);
     bool numeric = false;
@@ -48,14 +48,7 @@ double Successors::apply(const Plan& actions, std::size_t index, State& next) {
   world_.predict(actions.bind(task_, index, binding_), binding_, change_);
   deadline_->tick(4 + state_->facts.size() / 4 + state_->values.size());
   advance(task_, *state_, change_, next);
-  return cost_of(task_, change_);
-}
-
-double cost_of(const Task& task, const Change& change) {
-  if (!task.total_cost) return 1;
-  double cost = 0;
-  for (const Change::Assignment& increase : change.assignments) cost += increase.amount;
-  return cost;
+  return costs.of(world_, change_);
 }
 
 }  // namespace sofai

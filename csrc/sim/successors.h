@@ -2,7 +2,7 @@
 
 #include "sim/join.h"
 #include "sim/plan.h"
-#include "sim/world.h"
+#include "sim/step_costs.h"
 
 namespace sofai {
 
@@ -36,9 +36,11 @@ class Successors {
   bool is_goal() { return world_.holds(task_.goals, binding_); }
   World& world() { return world_; }
 
-  // Applies an applicable action, and returns its cost: 1 unless the task has action costs.
+  // Applies an applicable action, and returns its cost.
   double apply(const Plan& actions, std::size_t index, State& next);
   bool is_applicable(const Plan& actions, std::size_t index);
+
+  const StepCosts costs;
 
  private:
   const Task& task_;
@@ -51,8 +53,5 @@ class Successors {
   Change change_;
   Binding binding_{};
 };
-
-// What an action adds to the cost of a plan, where `change` is its effect.
-double cost_of(const Task& task, const Change& change);
 
 }  // namespace sofai

@@ -266,9 +266,13 @@ class Shape:
     def fingerprint(self) -> int: ...
 
 class Layout:
-    def __init__(self, channels: Sequence[Sequence[int]], layers: int, counts: int, /) -> None: ...
+    def __init__(
+        self, channels: Sequence[Sequence[int]], layers: int, counts: int, takes_advice: bool, /
+    ) -> None: ...
 
-def has_literal_goals(task: Task, /) -> bool: ...
+class Habits:
+    def __init__(self, has_dead_ends: bool, advice: int, /) -> None: ...
+
 def channels(task: Task, shape: Shape, /) -> list[tuple[int, int]]: ...
 def kernels() -> list[str]:
     """The names of the kernels that this processor can run, the fastest first."""
@@ -284,11 +288,11 @@ class OnnxFile:
 
 class Model:
     @staticmethod
-    def on_kernel(file: OnnxFile, layout: Layout, dead_ends: bool, kernel: str, /) -> Model | None:
+    def on_kernel(file: OnnxFile, layout: Layout, habits: Habits, kernel: str, /) -> Model | None:
         """None if the file's graph is not one that the kernel computes."""
     @staticmethod
     def on_runtime(
-        run: Callable[[dict[str, NDArray[Any]]], NDArray[Any]], layout: Layout, dead_ends: bool, /
+        run: Callable[[dict[str, NDArray[Any]]], NDArray[Any]], layout: Layout, habits: Habits, /
     ) -> Model:
         """`run` takes the graph's inputs by name, and returns its scores."""
 
@@ -312,8 +316,12 @@ class Decoder:
     def __init__(self, task: Task, shape: Shape, model: Model, /) -> None: ...
     def set_time_limit(self, seconds: float, /) -> None:
         """From now, for all later calls together."""
-    def prepare(self) -> None:
-        """Build the graph of the initial state now. Other calls do so if need be."""
+    def prepare(self, is_advised: bool, /) -> bool:
+        """Set up for single strategies, and say whether they will have advice."""
+    def keep_advice_cheap(self) -> None:
+        """Have `decode` ground no large task."""
+    def was_advised(self) -> bool:
+        """Whether the best plan of `decode` was found with advice."""
     def set_temperature(self, temperature: float, seed: int, /) -> None: ...
     def decode(self) -> Rollout:
         """Try the strategies in turn. After running out of time, it goes on where it was."""
@@ -341,6 +349,7 @@ class Guide:
         """The steps, how many of them meet the most goals, and whether those are all goals."""
 
 class Examples:
+    advice_share: float  # the chance that a call labels its states with advice
     def __init__(self, layout: Layout, capacity: int, /) -> None: ...
     def label_walks(
         self, task: Task, space: StateSpace, count: int, noise: float, scatter: float, seed: int, /
@@ -353,6 +362,38 @@ class Examples:
     ) -> None: ...
     def sizes(self) -> tuple[int, int, int, int]:
         """The numbers of features, relations, parameters and traits."""
+    def has_dead_ends(self) -> bool: ...
+    def __getitem__(self, index: int, /) -> dict[str, NDArray[Any]]:
+        """The inputs of the model's graph, and the `labels`."""
     def __len__(self) -> int: ...
 
-def batch(parts: Sequence[tuple[Examples, Sequence[int]]], /) -> dict[str, NDArray[Any]]: ...
+# By name: a shape, and the values as floats. csrc/training/weights.cpp has the names.
+Weights: TypeAlias = dict[str, tuple[tuple[int, ...], bytes]]
+
+class Trainer:
+    def __init__(
+        self, pool: Examples, architecture: Sequence[int], seed: int, kernel: str, /
+    ) -> None:
+        """A new network for examples like those of `pool`. Its sizes are as in weights.h."""
+    def step(
+        self, batch: Sequence[tuple[Examples, Sequence[int]]], exact: int, learning_rate: float, /
+    ) -> float:
+        """Learn from a batch whose first `exact` examples have exact labels. Returns the loss."""
+    def weights(self) -> Weights: ...
+    def mean_weights(self) -> Weights: ...
+    def gradient(self) -> Weights:
+        """That of the latest step."""
+
+class Carver:
+    """csrc/labels/carver.h describes it."""
+
+    def __init__(self, task: Task, share: float, seed: int, seconds: float, /) -> None: ...
+    def has_targets(self) -> bool: ...
+    def carve(self, goals: int, spare: int, seed: int, seconds: float, /) -> Task: ...
+
+def plain_goals(task: Task, seconds: float, /) -> Task:
+    """The task with literals and comparisons that imply its goal, or itself if that is plain."""
+
+def with_one_goal(task: Task, index: int, /) -> Task: ...
+def object_kinds(task: Task, /) -> dict[str, int]:
+    """For each object, a hash of its types and its static unary facts."""

@@ -10,8 +10,8 @@ from functools import partial
 from math import inf
 
 import pytest
-import torch
 from locks import DOMAIN, locks, optimal_length, problem
+from warehouses import BATTERY_DOMAIN, warehouse
 
 from sofai import InputError
 from sofai.core import Budget
@@ -22,7 +22,7 @@ from sofai.planning.fast._model import Model
 from sofai.planning.training import _evaluation, _learner
 from sofai.planning.training._evaluation import evaluate
 from sofai.planning.training._export import to_onnx
-from sofai.planning.training._network import Network, Sizes
+from sofai.planning.training._trainer import new_network
 from sofai.planning.training._training_set import TrainingSet
 
 SIZES = [(doors, rooms) for doors in (2, 3, 5, 8) for rooms in (2, 3, 5)]
@@ -39,7 +39,6 @@ def files(folder):
 @pytest.fixture(scope="module", autouse=True)
 def _unhurried():
     """Learning counts processor time and evaluations have plenty, so a busy machine gets as far."""
-    torch.optim.AdamW([torch.zeros(1)])  # the first one imports much
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_planner, "Budget", partial(Budget, clock=time.process_time))
         patch.setattr(_evaluation, "Budget", lambda seconds: Budget(600))
@@ -69,6 +68,36 @@ def test_what_took_s2_is_answered_by_s1_at_a_larger_size(learnt):
         result = each.solve(locks(60, 11))
         assert result.system == 1
         assert result.cost <= 1.2 * optimal_length(60, 11)
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "(forall (?d - door) (open ?d))",
+        "(or (and (open d1) (open d2) (in r3)) (not (in hall)))",
+        "(exists (?k - key ?d - door) (and (opens ?k ?d r1) (open ?d) (has ?k)))",
+    ],
+)
+def test_a_learnt_model_takes_a_goal_that_is_no_conjunction(learnt, goal):
+    task = loads(DOMAIN, f"{problem(20, 5).split('(:goal')[0]}(:goal {goal}))")
+    assert Planner("plansformer", "none", learnt[0]).solve(task).status == "solved"
+
+
+def test_numbers_are_learnt_so_that_a_battery_lasts(tmp_path):
+    def errands(battery, *places):
+        facts = [("robot_at", "r0", "a0"), ("free", "r0"), ("charger", "a0"), ("charger", "c4")]
+        facts += [("tote_at", f"t{number}", place) for number, place in enumerate(places)]
+        goals = [("tote_at", f"t{number}", "b0") for number in range(len(places))]
+        domain = BATTERY_DOMAIN.replace("(battery ?r) 30", "(battery ?r) 12")
+        return warehouse(facts, goals, domain, {("battery", "r0"): battery})
+
+    planner = Planner("plansformer", "none", tmp_path)
+    planner.learn(
+        [errands(6, "b3"), errands(9, "c3"), errands(4, "a3", "c1"), errands(7, "b2", "a4")], 8
+    )
+    result = planner.solve(errands(5, "b4", "a4", "c3"))
+    assert result.status == "solved"
+    assert sum(step.startswith("(charge") for step in result.plan) >= 2
 
 
 def test_a_learnt_model_serves_its_domain_under_other_names(learnt):
@@ -120,9 +149,9 @@ def test_a_worse_model_is_not_adopted(learnt, tmp_path, monkeypatch):
         examples = TrainingSet(card)
         plan = check_plan(locks(2, 2), "(go hall r0)\n(unlock k0 d0 r0)").plan
         examples.plans.label_plan(plan, 0, 9, 0, inf)
-        network = Network(_learner.ARCHITECTURE, Sizes(*examples.plans.sizes()))
-        network.score.weight.data.zero_()
-        content = to_onnx(network, card.metadata())
+        weights = new_network(examples.plans, _learner.ARCHITECTURE, 0).weights()
+        shape, values = weights["score"]
+        content = to_onnx(weights | {"score": (shape, bytes(len(values)))}, card)
         return _learner.Checkpoint(content, Model(content), evaluate(Model(content), held_out, 5))
 
     shutil.copytree(learnt[0] / "models", tmp_path / "models")
@@ -153,13 +182,11 @@ sofai.cli.main()"""
 
 def test_what_cannot_be_learnt_is_refused_at_once(tmp_path):
     ferry = loads(domains.domain_text("ferry"), domains.generate("ferry", 2))
-    either = loads(DOMAIN, problem(2, 2).replace("(:goal (and", "(:goal (or"))
     for tasks, message in [
         (None, "holds no problem"),
         ([], "no problem"),
         (["p.pddl"], "takes tasks"),
         ([locks(2, 2), ferry], "its domain is not"),
-        ([either], "conjunctions"),
     ]:
         with pytest.raises(InputError, match=message):
             Planner(memory=tmp_path).learn(tasks)

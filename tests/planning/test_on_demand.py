@@ -7,6 +7,7 @@ from sofai.core import Budget
 from sofai.pddl import loads
 from sofai.planning import domains
 from sofai.planning._on_demand import OnDemandPlanner
+from sofai.planning._planner import Listeners
 from sofai.planning.fast import _plansformer
 
 
@@ -43,7 +44,7 @@ def test_reading_counts_against_the_limit_and_loading_does_not(monkeypatch):
     monkeypatch.setattr(_plansformer.Plansformer, "load_model_for", load_slowly)
     budget = Budget(60, clock=lambda: now)
     now += 7
-    result = OnDemandPlanner(s2="none")._solve(ferry(), budget, None)
+    result = OnDemandPlanner(s2="none")._solve(ferry(), budget, Listeners(None, None))
     assert (result.status, result.seconds) == ("solved", pytest.approx(7))
 
 

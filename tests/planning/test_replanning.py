@@ -6,9 +6,10 @@ from itertools import pairwise
 import pytest
 from hypothesis import HealthCheck, given, seed, settings, strategies
 from random_tasks import tasks
-from warehouses import BATTERY_DOMAIN, run_episode, warehouse
+from warehouses import BATTERY_DOMAIN, atoms, run_episode, warehouse
 
 from sofai import InputError
+from sofai.core import Proposal
 from sofai.pddl import loads
 from sofai.pddl._derive import random_walk
 from sofai.pddl._internal import compiled, domain_key
@@ -181,3 +182,27 @@ def test_every_step_of_a_repair_applies_in_random_tasks(texts, rng):
     suffixes = [plan[start:] for start in range(len(plan) + 1)]
     valid = [suffix for suffix in suffixes if elsewhere.validate(suffix).valid]
     assert remainder.steps() in valid if valid else remainder is None
+
+
+def test_planning_afresh_after_every_step_does_not_shuttle():
+    class Shuttle:
+        """Each of its plans is valid, and starts with a step to the other of two waypoints."""
+
+        name = "shuttle"
+
+        def solve(self, task, context):
+            ((_, here),) = atoms(task.initial_state.facts, "robot_at")
+            step = f"(move r0 {here} {'a1' if here == 'a0' else 'a0'})"
+            later = task.replace(state=task.apply(task.initial_state, step))
+            return Proposal([step, *Planner("none", "search-opt").solve(later).plan])
+
+    task = warehouse([("robot_at", "r0", "a0")], [("robot_at", "r0", "a4")])
+    planner = Planner(Shuttle(), "search", improve="off")
+    solvers = []
+    while not task.is_goal(task.initial_state) and len(solvers) < 20:
+        result = planner.solve(task)
+        assert task.validate(result.plan).value == result.cost
+        solvers.append(result.solver)
+        task = task.replace(state=task.apply(task.initial_state, result.plan[0]))
+    assert solvers[:2] == ["shuttle", "previous"]
+    assert len(solvers) == 4

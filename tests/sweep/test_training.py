@@ -9,8 +9,6 @@ from sofai._system.memory import MemoryFolder
 from sofai.planning.domains import generate
 from sofai.sweep._file import load
 
-pytest.importorskip("torch")
-
 LEARNT = '[[config]]\nname = "learnt"\ns1 = ["plansformer"]\ns2 = []\ntraining_time = 8\n'
 SUITE = '[[suite]]\ndomain = "auto"\nproblems = "*/test/*.pddl"\ntraining = "*/train/*.pddl"\n'
 LAMPS = """(define (domain lamps) (:predicates (on ?x))

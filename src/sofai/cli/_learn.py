@@ -8,7 +8,6 @@ from math import inf
 from pathlib import Path
 
 from sofai import pddl
-from sofai._extras import require
 from sofai._system.memory import MemoryFolder
 from sofai.cli._exit_status import NOT_ALL_DONE, SUCCESS
 from sofai.cli._parser import Parser
@@ -43,7 +42,6 @@ def add_arguments(parser: Parser) -> None:
 def run(arguments: Namespace) -> int:
     time_limit: float = arguments.time_limit
     _check_call(arguments.memory, arguments.domain, arguments.problems, time_limit)
-    require("train", "torch", "onnx", purpose="learning")
     budget = Budget(time_limit)
 
     def show_progress(stage: str) -> None:

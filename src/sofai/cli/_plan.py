@@ -4,6 +4,7 @@ import json
 import signal
 import sys
 import threading
+import time
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
@@ -86,6 +87,13 @@ def _solve(
 ) -> Result:
     """Solve one problem. Once there is a plan, a first Ctrl-C sets `stop` and so returns it."""
     has_plan = False
+    began = time.perf_counter()
+
+    def show_progress(stage: str) -> None:
+        seconds = time.perf_counter() - began
+        print(
+            f"[{seconds:4.0f} of {arguments.time_limit:.0f} s] {stage}", file=sys.stderr, flush=True
+        )
 
     def on_plan(result: Result) -> None:
         nonlocal has_plan
@@ -109,7 +117,12 @@ def _solve(
         signal.signal(signal.SIGINT, on_ctrl_c)
     try:
         return planner.solve_files(
-            arguments.domain, problem, arguments.time_limit, on_plan=on_plan, stop=stop
+            arguments.domain,
+            problem,
+            arguments.time_limit,
+            on_plan=on_plan,
+            stop=stop,
+            progress=show_progress,
         )
     finally:
         if takes_ctrl_c:

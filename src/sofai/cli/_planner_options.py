@@ -24,6 +24,12 @@ def add_planner_options(parser: Parser) -> None:
         default="auto",
     )
     parser.option(
+        "--practice",
+        "MODE",
+        "Learn from a problem that search is stuck on: auto or off.",
+        default="auto",
+    )
+    parser.option(
         "--min-correctness",
         "X",
         "Tolerate a plan that meets this share of the goals.",
@@ -81,6 +87,7 @@ def planner_settings(arguments: Namespace) -> dict[str, Any]:
         "provider": arguments.provider,
         "memory_limit": arguments.memory_limit,
         "improve": arguments.improve,
+        "practice": arguments.practice,
         **_llm_settings(arguments),
     }
 

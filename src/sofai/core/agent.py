@@ -8,6 +8,7 @@ from typing import Any, Generic
 from sofai.core import _reasons, _schedule, rules
 from sofai.core._deliberation import Deliberation
 from sofai.core._improvement import NEGLIGIBLE_SAVING, Improvement, prospect_of
+from sofai.core._practice import Practice, practice_for
 from sofai.core._reflection import Comparison, Regrets, budgets_for, compare, factor_of
 from sofai.core._schedule import Candidate, NewTries
 from sofai.core.budget import Budget
@@ -59,12 +60,18 @@ class Agent(Generic[P, A]):
         time_limit: float | Budget = 60.0,
         *,
         on_answer: Callable[[Decision[A]], object] | None = None,
+        progress: Callable[[str], object] | None = None,
     ) -> Decision[A]:
-        """Decide within `time_limit`. `on_answer` is shown each better answer of quality 1."""
+        """Decide within `time_limit`. `on_answer` is shown each better answer of quality 1, and
+        `progress` is told of each stage of practice."""
         budget = time_limit if isinstance(time_limit, Budget) else Budget(time_limit)
         with self._deliberation(problem, budget, on_answer) as work:
             if not self._think_fast(work, self.s2):
-                self._think_slow(work, self.s2)
+                may_practise = self.policy.practice == "auto"
+                practice = practice_for(work, self.s1, progress) if may_practise else None
+                self._think_slow(work, self.s2, practice)
+                if practice is not None:
+                    practice.close()
             self._improve(work)
         decision = work.conclude()
         self.self_model.remember(problem, decision)
@@ -136,21 +143,36 @@ class Agent(Generic[P, A]):
                     return True
         return False
 
-    def _think_slow(self, work: Deliberation[P, A], slow: Sequence[Solver[P, A]]) -> None:
+    def _think_slow(
+        self,
+        work: Deliberation[P, A],
+        slow: Sequence[Solver[P, A]],
+        practice: Practice[P, A] | None = None,
+    ) -> None:
         """Let slow solvers, and fast ones that paused, take turns until one settles the problem."""
         waiting = work.paused()
         waiting += [candidate for solver in slow if (candidate := work.admit(solver, 2))]
         cut_short = []
-        while waiting and (left := work.budget.left) > 0:
+        while (waiting or (practice and practice.is_running)) and (left := work.budget.left) > 0:
+            if practice and (found := practice.look(waiting)) and self._settles(work, *found):
+                return
+            if not waiting:
+                continue
             candidate = _schedule.next_up(waiting, left)
             if candidate.paused or self._should_call(work, candidate, left):
-                attempt = work.consult(candidate, _schedule.turn(candidate, waiting, left))
+                seconds = _schedule.turn(candidate, waiting, left)
+                if practice:
+                    seconds = min(seconds, practice.longest_slice(candidate))
+                attempt = work.consult(candidate, seconds)
                 if self._settles(work, candidate, attempt):
                     return
                 if attempt.outcome is Outcome.TIMEOUT and not candidate.resumable:
                     cut_short.append(candidate)
             if not candidate.paused:
                 waiting.remove(candidate)
+        # A plan may have come during the last slice.
+        if practice and (found := practice.look(waiting)) and self._settles(work, *found):
+            return
         for candidate in cut_short:
             if work.acceptable is None and work.budget.left > candidate.spent:
                 work.note(1, f"nothing acceptable is in hand: {candidate.name} gets the rest")

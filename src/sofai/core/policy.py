@@ -6,6 +6,7 @@ from sofai.errors import InputError
 __all__ = ["Policy"]
 
 IMPROVE_MODES = ("off", "auto", "full")
+PRACTICE_MODES = ("off", "auto")
 
 
 @record(kw_only=True)
@@ -19,6 +20,9 @@ class Policy:
 
     Where answers have a cost, `improve` says how long to look for a cheaper one: "off" not at all,
     "auto" while phase 2 finds that it pays, and "full" until the limit or a proof of optimality.
+
+    With `practice` on "auto", a fast solver that can do so learns from the problem in hand when no
+    solver is on course to finish and enough time is left.
     """
 
     threshold: float = 1.0
@@ -27,6 +31,7 @@ class Policy:
     min_experience: int = 0
     fast_share: float = 0.5
     improve: str = "auto"
+    practice: str = "auto"
 
     def __post_init__(self) -> None:
         for name in ("threshold", "min_quality", "min_trust", "fast_share"):
@@ -37,3 +42,5 @@ class Policy:
             raise InputError(f"min_experience must be 0 or more, not {self.min_experience}")
         if self.improve not in IMPROVE_MODES:
             raise InputError(f"improve must be off, auto or full, not {self.improve!r}")
+        if self.practice not in PRACTICE_MODES:
+            raise InputError(f"practice must be off or auto, not {self.practice!r}")

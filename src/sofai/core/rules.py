@@ -54,6 +54,11 @@ def pays_to_think(
     return worth_it(gain, cost(expected_seconds, seconds_left, reflection))
 
 
+def on_course(progress: float, pace: float, seconds: float) -> bool:
+    """Would a solver get from `progress` to 1 within `seconds`, at this `pace` a second?"""
+    return pace > 0.0 and pace * seconds >= 1.0 - progress
+
+
 def saving(old_cost: float, new_cost: float) -> float:
     """The share of an answer's cost that another saves, from 0 to 1. Costs may be negative."""
     if new_cost >= old_cost:

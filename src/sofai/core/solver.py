@@ -87,6 +87,8 @@ class Solver(Protocol[P_contra, A]):
     - `objection(problem)`: why it cannot take this problem, or None;
     - `learn(problem, decision)`: called by `Agent.learn`;
     - `open_session(problem)`: a `Session`, which the agent then runs in slices in place of `solve`;
+    - `practise(problem, budget)`: a `Session` in which a fast solver learns from this problem, on a
+      thread of its own. The agent resumes it now and then, with no time, to see what it has;
     - `anytime`: true if that session can go on to cheaper answers;
     - `time_weight`: its claim on the time that slow solvers share, where the default is 1.
     """
@@ -103,6 +105,8 @@ class Session(Protocol[A]):
     The agent also reads these members after each slice, where a session has them:
 
     - `progress`: how far it has come, from 0 to 1;
+    - `headway`: the same where it may stall for long, which then only tells when to practise;
+    - `stage`: what its practice is doing, in words;
     - `lower_bound`: a cost that no fully correct answer is below.
     """
 

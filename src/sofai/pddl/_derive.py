@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
+from sofai import _native
 from sofai.errors import InputError
 from sofai.pddl._internal import Plan
 from sofai.pddl._task import State, Task
@@ -71,6 +72,21 @@ def goals_of(task: Task) -> list[Literal]:
     if goals is None:
         raise InputError("the goal is not a conjunction of literals")
     return [Literal(atom, negated) for atom, negated in goals]
+
+
+def has_literal_goals(task: Task) -> bool:
+    return task._native.literal_goals() is not None
+
+
+def with_plain_goals(task: Task, seconds: float = inf) -> Task:
+    """The task with a goal of literals and comparisons that implies its own."""
+    plain = _native.plain_goals(task._native, seconds)
+    return task if plain is task._native else task._derived(plain)
+
+
+def derived_from(task: Task, native: _native.Task) -> Task:
+    """Wrap a compiled task of the same domain."""
+    return task._derived(native)
 
 
 def state_after(task: Task, plan: Plan, seconds: float = inf) -> State:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from math import inf
 
 from sofai import _native
-from sofai._extras import require
 from sofai._system.files import check_writable, write_file
 from sofai._system.memory import MemoryFolder
 from sofai._system.onnx_runtime import AUTO
@@ -12,12 +11,13 @@ from sofai.core import Agent, Budget
 from sofai.core._reflection import Regret
 from sofai.errors import InputError
 from sofai.pddl import Task
+from sofai.pddl._derive import with_plain_goals
 from sofai.pddl._internal import compiled, domain_key, planning_form, size_of, source_of
 from sofai.planning._episodes import Episodes
 from sofai.planning._result import Learning
 from sofai.planning._world import Answer
 from sofai.planning.fast._model import Model, bundled_models
-from sofai.planning.fast._plansformer import Plansformer, objection_to
+from sofai.planning.fast._plansformer import Plansformer
 from sofai.planning.training._evaluation import count_solved, evaluate, evaluation_seconds
 from sofai.planning.training._shrinking import teaches_nothing
 
@@ -66,11 +66,10 @@ def _remembered_cases(episodes: Episodes, memory: MemoryFolder) -> list[list[Cas
     groups: dict[int, list[Case]] = {}
     for key in episodes.domains():
         for episode in episodes.latest(key, _MOST_EPISODES):
-            task = planning_form(episode.task)
-            if not objection_to(task):
-                is_usable = episode.plan is not None and task.validate(episode.plan).valid
-                case = task, episode.plan if is_usable else None
-                groups.setdefault(fingerprint_of(task), []).append(case)
+            task = learning_form(episode.task)
+            is_usable = episode.plan is not None and task.validate(episode.plan).valid
+            case = task, episode.plan if is_usable else None
+            groups.setdefault(fingerprint_of(task), []).append(case)
     if not groups:
         raise InputError(f"{memory.path} holds no problem to learn from")
     return list(groups.values())
@@ -85,12 +84,15 @@ def _given_cases(given: Iterable[Task]) -> list[Case]:
         if not isinstance(task, Task):
             raise InputError(f"learn takes tasks from sofai.pddl.load, not {task!r:.80}")
         file = source_of(task).problem_file
-        if objection := objection_to(planning_form(task)):
-            raise InputError(f"{file}: the Plansformer cannot learn this: {objection}")
         if fingerprint_of(task) != fingerprint_of(tasks[0]):
             first_file = source_of(tasks[0]).problem_file
             raise InputError(f"{file}: its domain is not that of {first_file}")
-    return [(planning_form(task), None) for task in tasks]
+    return [(learning_form(task), None) for task in tasks]
+
+
+def learning_form(task: Task, seconds: float = inf) -> Task:
+    """The task as a model sees it: sequential, and with a plain goal."""
+    return with_plain_goals(planning_form(task), seconds)
 
 
 def fingerprint_of(task: Task) -> int:
@@ -104,7 +106,6 @@ def learn_domain(
     seed: int,
     report: Callable[[str], None],
 ) -> Learning:
-    require("train", "torch", "onnx", purpose="learning")
     cases = _distinct_by_size(cases)
     tasks = [task for task, _ in cases]
     seconds = evaluation_seconds(budget.left)

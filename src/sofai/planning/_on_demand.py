@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from sofai.core import Budget
 from sofai.pddl import Task
-from sofai.planning._planner import OnPlan, Planner
+from sofai.planning._planner import Listeners, Planner
 from sofai.planning._result import Result
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class OnDemandPlanner(Planner):
     _loads_models_on_demand = True
 
     def _solve(
-        self, task: Task, budget: Budget, on_plan: OnPlan | None, previous: "PlanLike | None" = None
+        self, task: Task, budget: Budget, listeners: Listeners, previous: "PlanLike | None" = None
     ) -> Result:
         spent, left = budget.spent, budget.left
         for solver in self.agent.s1:
@@ -30,4 +30,4 @@ class OnDemandPlanner(Planner):
         # A budget starts at its clock's first reading, so this one has already spent as much.
         resumed = Budget(spent + left, lambda: budget.clock() - spent, stop=budget.stop)
         resumed.clock = budget.clock
-        return super()._solve(task, resumed, on_plan, previous)
+        return super()._solve(task, resumed, listeners, previous)

@@ -15,6 +15,7 @@ from sofai.core import Agent, Budget, Decision, Experience, OutOfTime, Policy, S
 from sofai.errors import InputError
 from sofai.pddl import Task
 from sofai.pddl._internal import is_temporal
+from sofai.planning._course import Course
 from sofai.planning._result import KEPT, Learning, Result, result_of, result_without_plan
 from sofai.planning._solvers import Catalogue, LlmSettings, Solvers, reusable
 from sofai.planning._world import PlanSolver, describe, judge
@@ -28,6 +29,12 @@ if TYPE_CHECKING:
 _MOST_MIB = 1 << 40  # as bytes, any more would come near the range of a 64-bit integer
 
 OnPlan = Callable[[Result], object]
+Progress = Callable[[str], object]
+
+
+class Listeners(NamedTuple):
+    on_plan: OnPlan | None
+    progress: Progress | None
 
 
 class _Memory(NamedTuple):
@@ -49,6 +56,8 @@ class Planner:
 
     `improve` says how long to look for a cheaper plan than the first: "off" not at all, "auto"
     while that is worth the time, and "full" until the limit or a proof of optimality.
+    With `practice` on "auto", the Plansformer learns from a task that search is not on course to
+    solve, if the limit is long enough. The planner keeps that model. "off" never does so.
 
     The other keywords, such as `base_url` and `rounds`, are the options of the solver `llm:MODEL`.
 
@@ -69,13 +78,16 @@ class Planner:
         provider: str = "auto",
         memory_limit: int | None = None,
         improve: str = "auto",
+        practice: str = "auto",
         **llm_options: Any,
     ) -> None:
         if not 0 <= min_correctness <= 1:
             raise InputError(f"the minimum correctness must be from 0 to 1, not {min_correctness}")
         if memory_limit is not None and not 1 <= memory_limit <= _MOST_MIB:
             raise InputError(f"the memory limit must be a number of MiB from 1, not {memory_limit}")
-        policy = Policy(threshold=threshold, min_quality=min_correctness, improve=improve)
+        policy = Policy(
+            threshold=threshold, min_quality=min_correctness, improve=improve, practice=practice
+        )
         llms = LlmSettings(llm_options, has_memory=memory is not None)
         folder = None
         if memory is not None:
@@ -92,6 +104,7 @@ class Planner:
             "provider": provider,
             "memory_limit": memory_limit,
             "improve": improve,
+            "practice": practice,
             **llm_options,
         }
         catalogue = Catalogue(
@@ -99,6 +112,7 @@ class Planner:
         )
         self._memory_limit = catalogue.memory_limit
         self._catalogue = catalogue
+        self._course = Course()
         if not self._loads_models_on_demand:
             __import__("sofai.planning._reason")  # after a timeout, there is no time to import it
             if s2 is None:
@@ -129,6 +143,8 @@ class Planner:
         previous: "PlanLike | None" = None,
         on_plan: OnPlan | None = None,
         stop: Event | None = None,
+        *,
+        progress: Progress | None = None,
     ) -> Result:
         """Plan within `time_limit` seconds. Any plan returned has passed the validator.
 
@@ -136,13 +152,16 @@ class Planner:
         of it is kept if it still holds and nothing cheaper is found, and repaired if it is broken.
 
         `on_plan` is called with a `Result` for the first valid plan, and for each cheaper one.
-        Setting `stop`, from any thread, ends the call with the best plan so far.
+        Setting `stop`, from any thread, ends the call with the best plan so far. `progress` is told
+        of each stage of practice.
         """
         if not isinstance(task, Task):
             raise InputError(f"solve takes a task from sofai.pddl.load, not {task!r:.80}")
-        _check_hooks(on_plan, stop)
+        _check_hooks(on_plan, stop, progress)
         with _StoppedBy(stop):
-            return self._solve(task, Budget(time_limit, stop=stop), on_plan, previous)
+            return self._solve(
+                task, Budget(time_limit, stop=stop), Listeners(on_plan, progress), previous
+            )
 
     def solve_files(
         self,
@@ -152,9 +171,10 @@ class Planner:
         *,
         on_plan: OnPlan | None = None,
         stop: Event | None = None,
+        progress: Progress | None = None,
     ) -> Result:
         """Like `solve`, with the reading of the files inside the limit and inside `seconds`."""
-        _check_hooks(on_plan, stop)
+        _check_hooks(on_plan, stop, progress)
         budget = Budget(time_limit, stop=stop)
         with _StoppedBy(stop):
             try:
@@ -162,7 +182,7 @@ class Planner:
             except OutOfTime:
                 reason = "reading was stopped" if budget.stopped else "reading took all the time"
                 return result_without_plan(Status.TIMEOUT, budget.spent, reason)
-            return self._solve(task, budget, on_plan)
+            return self._solve(task, budget, Listeners(on_plan, progress))
 
     def reflect(self, time_limit: float = 60.0) -> dict[str, float]:
         """Solve S1's recent problems again with an optimal S2, and keep the better plans.
@@ -201,15 +221,15 @@ class Planner:
         return self._memory
 
     def _solve(
-        self, task: Task, budget: Budget, on_plan: OnPlan | None, previous: "PlanLike | None" = None
+        self, task: Task, budget: Budget, listeners: Listeners, previous: "PlanLike | None" = None
     ) -> Result:
         def decide() -> Result:
-            return self._decide(task, budget, on_plan, previous)
+            return self._decide(task, budget, listeners, previous)
 
         return decide() if self._llm_client is None else self._llm_client.accounted(task, decide)
 
     def _decide(
-        self, task: Task, budget: Budget, on_plan: OnPlan | None, previous: "PlanLike | None"
+        self, task: Task, budget: Budget, listeners: Listeners, previous: "PlanLike | None"
     ) -> Result:
         usual = self._temporal_agent() if is_temporal(task) else self.agent
         agent: Agent[Task, Any] | Settled = usual
@@ -219,6 +239,7 @@ class Planner:
 
             agent, warnings = starting_from(usual, task, previous, budget)
         before = budget.spent
+        on_plan, progress = listeners
 
         def on_answer(decision: Decision[Any]) -> None:
             if on_plan is not None:
@@ -226,9 +247,13 @@ class Planner:
                     on_plan(result_of(task, decision, budget.spent, before))
 
         with _tolerating_outages(self._memory) as outages:
-            decision = agent.solve(task, budget, on_answer=None if on_plan is None else on_answer)
+            decision = agent.solve(
+                task, budget, on_answer=None if on_plan is None else on_answer, progress=progress
+            )
+            if previous is None:
+                decision = self._course.held(task, decision, budget, on_answer)
             # A loop that replans after each step would otherwise store every state on its way.
-            is_new = previous is None or decision.solver != KEPT
+            is_new = decision.solver != KEPT
             if is_new:
                 self.agent.learn(task, decision)
             result = result_of(task, decision, budget.spent, before)
@@ -292,7 +317,9 @@ class _StoppedBy:
         _native.stop_event.reset(self._token)
 
 
-def _check_hooks(on_plan: object, stop: object) -> None:
+def _check_hooks(on_plan: object, stop: object, progress: object) -> None:
+    if progress is not None and not callable(progress):
+        raise InputError(f"progress must be a function of a text, not {progress!r:.80}")
     if on_plan is not None and not callable(on_plan):
         raise InputError(f"on_plan must be a function of a Result, not {on_plan!r:.80}")
     if stop is not None and not hasattr(stop, "is_set"):

@@ -38,7 +38,8 @@ def reason_for(
     else:
         sentences = ["No solver found a plan or ruled one out.", *_how_far(task, attempts)]
         if _lacks_temporal_planner(task, attempts):
-            sentences.append(f"Steps may have to overlap, which needs {_TEMPORAL_PLANNERS}.")
+            sentences.append("Steps may have to overlap, take other durations or wait for a fact.")
+            sentences.append(f"That needs {_TEMPORAL_PLANNERS}.")
     return "\n".join(sentences)
 
 

@@ -106,7 +106,12 @@ class Settled:
         self._remainder = remainder
 
     def solve(
-        self, task: Task, budget: Budget, *, on_answer: Callable[[Decision[Any]], object] | None
+        self,
+        task: Task,
+        budget: Budget,
+        *,
+        on_answer: Callable[[Decision[Any]], object] | None,
+        progress: object,
     ) -> Decision[Any]:
         steps = self._remainder.steps()
         cost = signed(task, self._remainder.cost)

@@ -144,9 +144,14 @@ class Catalogue(NamedTuple):
             from sofai.planning.t5._solver import from_name
 
             return from_name(name, self.provider)
-        from sofai.planning.fast._plansformer import Plansformer
+        from sofai.planning._pupil import Pupil
 
-        return Plansformer(self.memory, self.provider, on_demand=self.models_on_demand)
+        return Pupil(
+            self.memory,
+            self.provider,
+            on_demand=self.models_on_demand,
+            memory_limit=self.memory_limit,
+        )
 
     def _slow(self, name: str) -> PlanSolver:
         if name == "search":

@@ -27,7 +27,9 @@ def decoder(task, model):
 
 def scripted(domain, run, dead_ends=False):
     """A model for a bundled domain whose passes are calls of `run`."""
-    return _native.Model.on_runtime(run, ModelFile(f"{BUNDLED}/{domain}.onnx").layout, dead_ends)
+    return _native.Model.on_runtime(
+        run, ModelFile(f"{BUNDLED}/{domain}.onnx").layout, _native.Habits(dead_ends, 0)
+    )
 
 
 def clueless(inputs):
@@ -84,7 +86,7 @@ def test_the_kernel_goes_on_from_pauses_inside_a_pass():
     model = Model(f"{BUNDLED}/blocksworld.onnx").compiled
     expected = decoder(task, model).decode()
     paused, seconds, pauses = decoder(task, model), 0.0, 0
-    paused.prepare()
+    paused.prepare(False)
     paused.set_time_limit(seconds)
     while (rollout := paused.decode()).out_of_time:
         seconds += 1e-6

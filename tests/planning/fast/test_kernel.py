@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-import torch
+from torch_network import as_weights, random_tensors, scores_of
 
 from sofai import InputError, _native
 from sofai.pddl import loads
 from sofai.pddl._internal import compiled
 from sofai.planning import domains
 from sofai.planning.fast._model import BUNDLED, Model, ModelFile, on_kernel
+from sofai.planning.training._architecture import Architecture
 from sofai.planning.training._export import to_onnx
-from sofai.planning.training._network import Architecture, Network, Sizes
 from sofai.planning.training._training_set import card_for
 
 FERRY = Path(BUNDLED, "ferry.onnx")
@@ -86,28 +86,18 @@ def untrained(task, architecture):
         shapes.update({name: array.shape for name, array in inputs.items()})
         return np.zeros((len(inputs["traits"]), 2))
 
-    probe = _native.Model.on_runtime(measure, card.layout(), False)
+    probe = _native.Model.on_runtime(measure, card.layout(), card.habits())
     _native.Guide(compiled(task), probe).rank(task.initial_state._native, [])
     relations = 3 * 2 + 2 * 6 + 2  # `at` in four roles, and the two wide predicates
-    torch.manual_seed(0)
-    sizes = Sizes(shapes["tokens"][1], relations, shapes["arguments"][1], shapes["traits"][1])
-    network = Network(architecture, sizes)
-    with torch.no_grad():
-        for parameter in network.parameters():
-            parameter += 0.1 * torch.randn_like(parameter)  # a normalisation starts as the identity
-    return network, ModelFile(to_onnx(network, card.metadata()))
+    sizes = (shapes["tokens"][1], relations, shapes["arguments"][1], shapes["traits"][1])
+    network = random_tensors(architecture, *sizes)
+    return network, ModelFile(to_onnx(as_weights(network), card))
 
 
 def on_pytorch(network, file):
-    def run(inputs):
-        batch = {name: torch.tensor(array) for name, array in inputs.items()}
-        rows = [batch["tokens"]] + [batch[f"selves{layer}"] for layer in range(file.card.layers)]
-        for level, each in enumerate(rows):
-            batch[f"owners{level}"] = torch.zeros(len(each), dtype=torch.long)
-        batch["move_owners"] = torch.zeros(len(batch["traits"]), dtype=torch.long)
-        return network(batch, 1).detach().numpy()
-
-    return _native.Model.on_runtime(run, file.layout, False)
+    return _native.Model.on_runtime(
+        lambda inputs: scores_of(network, inputs).numpy(), file.layout, file.habits
+    )
 
 
 @pytest.mark.parametrize("kernel", _native.kernels())
@@ -126,6 +116,7 @@ def test_the_bundled_models_score_as_on_onnx_runtime(domain, kernel):
         Architecture(),
         Architecture(layers=2, counts=3, width=64, hidden=96, summary=20, inbox=800),
         Architecture(layers=0),
+        Architecture(takes_advice=True),
     ],
 )
 def test_any_network_scores_as_in_pytorch(architecture, kernel):

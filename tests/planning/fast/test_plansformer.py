@@ -140,10 +140,18 @@ def test_the_domains_of_the_competitions_get_their_models(data, folder, model):
     assert task.validate(proposal.answer).valid
 
 
-def test_it_says_why_it_declines():
-    problem = domains.generate("blocksworld", 4).replace("(:goal (and", "(:goal (or")
-    with pytest.raises(Declined, match="conjunctions"):
-        propose(loads(domains.domain_text("blocksworld"), problem))
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "(or (and (on b1 b2) (on b2 b3)) (and (on b3 b4) (on b4 b1) (on b1 b2)))",
+        "(forall (?x) (clear ?x))",
+        "(and (exists (?x) (and (on ?x b1) (on b2 ?x))) (exists (?x) (on ?x b3)))",
+    ],
+)
+def test_a_bundled_model_takes_a_compound_goal(goal):
+    problem = domains.generate("blocksworld", 6).split("(:goal")[0] + f"(:goal {goal}))"
+    task = loads(domains.domain_text("blocksworld"), problem)
+    assert task.validate(propose(task).answer).valid
 
 
 def test_it_gives_up_on_an_impossible_goal_with_the_best_prefix():
@@ -173,10 +181,10 @@ def test_the_models_are_small():
 
 def test_a_newer_or_damaged_model_is_refused(tmp_path):
     model = onnx.load(FERRY)
-    onnx.helper.set_model_props(model, {"sofai.format": "2"})
+    onnx.helper.set_model_props(model, {"sofai.format": "3"})
     (tmp_path / "models").mkdir()
     onnx.save(model, tmp_path / "models/m.onnx")
-    with pytest.raises(InputError, match="format version 2"):
+    with pytest.raises(InputError, match="format version 3"):
         Planner(memory=tmp_path)
     (tmp_path / "models/m.onnx").write_bytes(b"not a model")
     with pytest.raises(InputError, match=r"m\.onnx"):

@@ -6,18 +6,18 @@ import pytest
 from locks import DOMAIN, locks, problem
 from small_tasks import pigeons_task
 
-from sofai import _native
 from sofai.core import Budget
 from sofai.pddl import loads
 from sofai.pddl._derive import goals_of, objects_of, state_after
 from sofai.pddl._internal import check_plan
 from sofai.planning import domains
+from sofai.planning.training._architecture import Architecture
 from sofai.planning.training._exact import ExactLabeller
 from sofai.planning.training._labeller import Labeller
-from sofai.planning.training._network import Architecture
+from sofai.planning.training._problems import Problem, Problems
 from sofai.planning.training._shrinking import quick_plan, shrink
 from sofai.planning.training._training_set import TrainingSet, card_for
-from sofai.planning.training._variants import goals_from
+from sofai.planning.training._variants import GoalForms
 
 TOLL = """(define (domain toll) (:predicates (at ?x)) (:functions (total-cost) (toll ?a ?b))
   (:action go :parameters (?a ?b) :precondition (at ?a)
@@ -39,7 +39,7 @@ def space_of(task):
 
 def first_example(pool):
     """Its labels for each kind of move (optimal, lasting, fatal), and all its tensors."""
-    batch = _native.batch([(pool, [0])])
+    batch = pool[0]
     return batch["labels"].tolist(), batch
 
 
@@ -110,7 +110,7 @@ def test_the_rows_do_not_grow_with_objects_that_look_alike():
 def test_a_problem_too_large_to_label_exactly_is_shrunk():
     task = locks(40, 9)
     examples = examples_for(task)
-    labeller = ExactLabeller([task], examples)
+    labeller = ExactLabeller(Problems([Problem(task)], [task]), GoalForms([task]), examples)
     for seed in range(10):
         labeller.label(None, Budget(60), Random(seed))
     assert len(examples.exact) > 20
@@ -132,7 +132,9 @@ def test_shrinking_stops_at_no_objects():
 def test_new_goals_are_of_the_same_form_as_the_old():
     task = locks(3, 2)
     end = state_after(task, quick_plan(task, Budget(600)))
-    drawn = {goal for seed in range(9) for goal in goals_from(task, end, Random(seed))}
+    drawn = {
+        goal for seed in range(9) for goal in GoalForms([task]).drawn_from(task, end, Random(seed))
+    }
     assert drawn == set(goals_of(task))
 
 

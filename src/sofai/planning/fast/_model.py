@@ -10,7 +10,8 @@ from sofai import _native
 from sofai._system import onnx_runtime
 from sofai.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_READABLE_VERSIONS = ("1", "2")  # a card of version 1 lacks the two fields about advice
 
 _FORMAT_KEY = "sofai.format"
 _CARD_KEY = "sofai.card"
@@ -18,6 +19,8 @@ _CARD_KEY = "sofai.card"
 _INPUTS_PER_PART = 3
 # This module is on the path of a cold start, so it does without pathlib.
 BUNDLED = os.path.join(os.path.dirname(os.path.dirname(__file__)), "domains")  # noqa: PTH118, PTH120
+
+NO_ADVICE, CHEAP_ADVICE, ANY_ADVICE = range(3)  # as in csrc/policy/model.h
 
 FilePath = str | os.PathLike[str]
 
@@ -31,9 +34,14 @@ class Card(NamedTuple):
     layers: int
     counts: int
     dead_ends: bool = False  # whether training met any
+    takes_advice: bool = False  # whether it has inputs for numbers and for relaxed plans
+    advice: int = NO_ADVICE  # when its first try is with those plans
 
     def layout(self) -> _native.Layout:
-        return _native.Layout(self.channels, self.layers, self.counts)
+        return _native.Layout(self.channels, self.layers, self.counts, bool(self.takes_advice))
+
+    def habits(self) -> _native.Habits:
+        return _native.Habits(bool(self.dead_ends), self.advice)
 
     def describes(self, inputs: int) -> bool:
         """Whether it could be the card of a graph with this many inputs."""
@@ -56,14 +64,15 @@ class ModelFile:
             raise InputError(f"{self.place}: {error}; move it away") from None
         metadata = self.onnx.metadata()
         version = metadata.get(_FORMAT_KEY.encode(), b"").decode(errors="replace")
-        if version and version != str(FORMAT_VERSION):
+        if version and version not in _READABLE_VERSIONS:
             raise InputError(
                 f"{self.place}: the model has format version {version}, and this release "
-                f"reads version {FORMAT_VERSION}; upgrade sofai"
+                f"reads up to version {FORMAT_VERSION}; upgrade sofai"
             )
         try:
             self.card = Card(**json.loads(metadata[_CARD_KEY.encode()]))
             self.layout = self.card.layout()
+            self.habits = self.card.habits()
             is_sound = self.card.describes(self.onnx.input_count())
         except (KeyError, TypeError, ValueError, RecursionError):
             is_sound = False
@@ -90,7 +99,7 @@ class Model:
 
 
 def on_kernel(file: ModelFile, kernel: str) -> _native.Model | None:
-    return _native.Model.on_kernel(file.onnx, file.layout, bool(file.card.dead_ends), kernel)
+    return _native.Model.on_kernel(file.onnx, file.layout, file.habits, kernel)
 
 
 def _on_runtime(file: ModelFile, provider: str) -> _native.Model:
@@ -99,7 +108,7 @@ def _on_runtime(file: ModelFile, provider: str) -> _native.Model:
         file.content, provider, name=file.place, advice="move it away", optimize=False
     )
     return _native.Model.on_runtime(
-        lambda inputs: session.run(["scores"], inputs)[0], file.layout, bool(file.card.dead_ends)
+        lambda inputs: session.run(["scores"], inputs)[0], file.layout, file.habits
     )
 
 

@@ -1,5 +1,6 @@
 """The compact Plansformer: a small network that picks one applicable action at a time."""
 
+
 from sofai import _native
 from sofai._system.onnx_runtime import AUTO, resolve_provider
 from sofai.core import Context, Declined, GaveUp, OutOfTime, Proposal
@@ -11,22 +12,25 @@ from sofai.planning.fast._model import FilePath, Model, bundled_file, bundled_mo
 # The fingerprint of a huge domain can take seconds, which no deadline covers in `load_model_for`.
 # After this long, it is quicker to load every model.
 _MOST_LOOKUP_SECONDS = 0.01
+# Grounding a large task for advice can take half of this, and a solve may do so twice at once.
+_LEAST_MIB_FOR_DEAR_ADVICE = 640
 
 
-def objection_to(task: Task) -> str | None:
-    """Why no model can take this task."""
-    if "numeric-fluents" in task.features:
-        return "it does not handle numeric-fluents"
-    if not _native.has_literal_goals(compiled(task)):
-        return "it handles only goals that are conjunctions of basic literals"
-    return None
+def decoder_within(
+    memory_limit: int | None, task: Task, shape: _native.Shape, model: Model
+) -> _native.Decoder:
+    decoder = _native.Decoder(compiled(task), shape, model.compiled)
+    if memory_limit is not None and memory_limit < _LEAST_MIB_FOR_DEAR_ADVICE:
+        decoder.keep_advice_cheap()
+    return decoder
 
 
 class Plansformer:
     """The solver `plansformer`. Models learnt into `memory` go ahead of the bundled ones.
 
     All models load here, ahead of any deadline. With `on_demand` none does, and the caller
-    has `load_model_for` load just those that its tasks need.
+    has `load_model_for` load just those that its tasks need. `memory_limit` caps what its advice
+    may ground, in MiB.
 
     Its confidence is the mean, over the plan's steps, of the model's probability that the step is
     optimal, times the share of goals that the plan meets.
@@ -35,13 +39,19 @@ class Plansformer:
     name = "plansformer"
 
     def __init__(
-        self, memory: FilePath | None = None, provider: str = AUTO, *, on_demand: bool = False
+        self,
+        memory: FilePath | None = None,
+        provider: str = AUTO,
+        *,
+        on_demand: bool = False,
+        memory_limit: int | None = None,
     ) -> None:
         if provider.lower() != AUTO:
             resolve_provider(provider)  # a wrong one is an error even if no model is loaded
         self.provider = provider
         self.models: dict[int, Model] = {}  # by the fingerprint of a domain's structure
         self._memory = memory
+        self._memory_limit = memory_limit
         self._domains_looked_up: set[str] = set()
         if not on_demand:
             self._load_all_models()
@@ -69,7 +79,7 @@ class Plansformer:
             self.models[fingerprint] = Model(file, self.provider)
 
     def open_session(self, task: Task) -> "Session":
-        return Session(planning_form(task), self.models)
+        return Session(planning_form(task), self.models, self._memory_limit)
 
     def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:
         return self.open_session(task).resume(context)
@@ -78,10 +88,13 @@ class Plansformer:
 class Session:
     """The decoding of one task, which pauses when its time is over and goes on where it was."""
 
-    def __init__(self, task: Task, models: dict[int, Model]) -> None:
+    def __init__(
+        self, task: Task, models: dict[int, Model], memory_limit: int | None = None
+    ) -> None:
         self.progress = 0.0  # the share of the goals that the best plan so far meets
         self._task = task
         self._models = models
+        self._memory_limit = memory_limit
         self._model_name = ""
         self._decoder: _native.Decoder | None = None
 
@@ -96,6 +109,8 @@ class Session:
             raise OutOfTime("out of time") if out_of_time else GaveUp("it met no new goal")
         passes = decoder.passes()
         note = f"{decoder.strategy()} with the {self._model_name} model, "
+        if decoder.was_advised():
+            note += "advised by relaxed plans, "
         note += "1 pass" if passes == 1 else f"{passes} passes"
         if out_of_time:
             note += ", cut short by time"
@@ -110,10 +125,8 @@ class Session:
         model = self._models.get(shape.fingerprint)
         if model is None:
             raise Declined("it has no model for a domain of this structure")
-        if objection := objection_to(self._task):
-            raise Declined(objection)
         if model.on_kernel is not None:
             context.guidance.append(model.on_kernel)  # the search can use it too
         self._model_name = model.card.name
-        self._decoder = _native.Decoder(task, shape, model.compiled)
+        self._decoder = decoder_within(self._memory_limit, self._task, shape, model)
         return self._decoder

@@ -7,7 +7,7 @@ from math import inf
 from sofai import _native
 from sofai.core import Context, Declined, GaveUp, OutOfTime, Proposal, Unsolvable
 from sofai.pddl import Task
-from sofai.pddl._internal import Plan, check_plan, compiled, is_temporal, planning_form
+from sofai.pddl._internal import Plan, check_plan, compiled, is_temporal, planning_form, size_of
 from sofai.planning._world import Answer
 
 DEFAULT_MEMORY_LIMIT = 2048  # MiB
@@ -62,6 +62,13 @@ class SearchSession:
     @property
     def lower_bound(self) -> float | None:
         return None if self._engine is None else self._engine.lower_bound
+
+    @property
+    def headway(self) -> float:
+        """The largest share of the goals that any state has met."""
+        if self._engine is None or self._engine.open_goals is None:
+            return 0.0
+        return max(1 - self._engine.open_goals / max(size_of(self._task).goals, 1), 0.0)
 
     def resume(self, context: Context[Answer]) -> Proposal[Answer]:
         engine = self._prepare(context)

@@ -1,6 +1,6 @@
 """Exact labels from small problems, whose states can all be listed."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
 from math import inf
 from random import Random
 
@@ -11,9 +11,10 @@ from sofai.pddl._derive import derive, objects_of
 from sofai.pddl._internal import compiled
 from sofai.planning.fast._model import Model
 from sofai.planning.training._labeller import Labeller
-from sofai.planning.training._shrinking import shrink
+from sofai.planning.training._problems import Problems
+from sofai.planning.training._shrinking import MOST_TRIALS, shrink
 from sofai.planning.training._training_set import TrainingSet
-from sofai.planning.training._variants import goals_from
+from sofai.planning.training._variants import GoalForms
 
 # The most transitions in a state space. Many small problems teach more than a few large ones in the
 # same time.
@@ -29,11 +30,13 @@ _NEW_START_CHANCE = 0.6
 
 # The number of objects that a state space can afford depends on the domain, and is found by trial.
 _FIRST_SIZE = 8  # small enough for most domains
+_SHRINK_TRIALS = 16  # and one more for each object too many, up to the usual limit
 _SIZE_SPREAD = 0.8  # of the sizes that are tried, so that those one above and below come up too
 # A space that is too large wastes its whole expansion, so the size falls faster than it rises.
 _RISE = 0.15
 _FALL = 0.3
-_RISE_IF_UNREACHED = 0.02  # when no problem shrinks that far, which may be only bad luck
+# Where a problem does not shrink that far, it is tried as it is with this chance.
+_OVERSIZE_CHANCE = 0.3
 _GROWTH_PER_OBJECT = 6  # the size rises only if a space this many times as large would still fit
 
 # Shrinking is quickest and surest from a problem of about the right size. Half of the time, the
@@ -46,65 +49,87 @@ _NEAR_LARGER_PROBLEMS = 3
 class ExactLabeller:
     """Threads can share one. Each call of `label` adds a few examples to `examples`, or none."""
 
-    def __init__(self, tasks: Sequence[Task], examples: TrainingSet) -> None:
-        self._tasks = sorted(tasks, key=_object_count)
-        self._sizes = [_object_count(task) for task in self._tasks]
+    def __init__(self, problems: Problems, goal_forms: GoalForms, examples: TrainingSet) -> None:
+        self._problems = problems
+        self._goal_forms = goal_forms
         self._examples = examples
         # About the most objects for which all states can be listed.
-        self.affordable_size = float(min(self._sizes[0], _FIRST_SIZE))
+        self.affordable_size = float(_FIRST_SIZE)
 
     def label(self, model: Model | None, budget: Budget, rng: Random) -> None:
         """Shrink a problem, list its states, and label them for several starts and goals."""
         size = max(1, round(self.affordable_size + rng.gauss(0, _SIZE_SPREAD)))
-        task = shrink(self._choose_task(size, rng), size, budget, rng)
+        task = self._choose_task(size, rng)
+        trials = min(_SHRINK_TRIALS + _object_count(task) - size, MOST_TRIALS)
+        task = shrink(task, size, budget, rng, trials)
+        if _object_count(task) > size + 1 and rng.random() >= _OVERSIZE_CHANCE:
+            return
         space = self._expand(task, size, budget)
         if space is None:
             return
         self._examples.label_walks(task, space, 2 * _STATES_PER_VARIANT, rng.getrandbits(63))
         # A larger space holds more different situations, and took longer to expand.
-        variants = min(round(len(space) ** 0.5 / 4), _MOST_VARIANTS)
-        for _ in range(variants):
-            variant = _random_variant(task, space, rng)
-            cost = space.compute_costs(compiled(variant), budget.left)
-            if cost is None or not 0 < cost < inf:
-                continue
-            self._examples.label_walks(variant, space, _STATES_PER_VARIANT, rng.getrandbits(63))
-            if model is not None:
-                seconds = min(budget.left, _DECODING_SECONDS)
-                self._examples.label_mistakes(variant, space, model, seconds)
+        for _ in range(min(round(len(space) ** 0.5 / 4), _MOST_VARIANTS)):
+            self._label_variant(task, space, model, budget, rng)
+
+    def _label_variant(
+        self,
+        task: Task,
+        space: _native.StateSpace,
+        model: Model | None,
+        budget: Budget,
+        rng: Random,
+    ) -> None:
+        def random_state() -> State:
+            return State(task, space[rng.randrange(len(space))])
+
+        goals = None
+        if rng.random() < _NEW_GOAL_CHANCE:
+            goals = self._goal_forms.drawn_from(task, random_state(), rng)
+        variant = derive(task, goals=goals) if goals else task
+        cost = space.compute_costs(compiled(variant), budget.left)
+        if cost is None or cost == inf:
+            return
+        has_new_start = rng.random() < _NEW_START_CHANCE
+        seed = rng.getrandbits(63)
+        self._examples.label_walks(
+            variant, space, _STATES_PER_VARIANT, seed, 1.0 if has_new_start else 0.5
+        )
+        if model is not None:
+            moved = (
+                derive(task, state=random_state(), goals=goals or None)
+                if has_new_start
+                else variant
+            )
+            is_advised = rng.random() < self._examples.advice_share
+            seconds = min(budget.left, _DECODING_SECONDS)
+            self._examples.label_mistakes(moved, space, model, seconds, is_advised)
 
     def _choose_task(self, size: int, rng: Random) -> Task:
-        if rng.random() >= _NEAR_CHANCE:
-            return rng.choice(self._tasks)
-        small_enough = sum(each <= size for each in self._sizes)
-        candidates = self._tasks[: small_enough + _NEAR_LARGER_PROBLEMS]
-        return rng.choice(candidates[-_NEAR_PROBLEMS:])
+        problems = self._problems.some(rng)
+        if rng.random() < _NEAR_CHANCE:
+            small_enough = bisect_right(problems, size, key=lambda problem: problem.size)
+            problems = problems[: small_enough + _NEAR_LARGER_PROBLEMS][-_NEAR_PROBLEMS:]
+        return rng.choice(problems).task
 
     def _expand(self, task: Task, size: int, budget: Budget) -> _native.StateSpace | None:
         """List the states of a task that was shrunk towards `size`, and adapt the size to try."""
-        if _object_count(task) > size + 1:
-            self.affordable_size += _RISE_IF_UNREACHED
-            return None
         labeller = Labeller(most_steps=_MOST_TRANSITIONS)
+        count = _object_count(task)
         try:
             labeller.optimal_cost(task, budget.left)
         except MemoryError:
-            self.affordable_size -= _FALL
+            if count <= size + 1:
+                self.affordable_size = max(self.affordable_size - _FALL, 1)
             return None
         has_room = labeller.space.steps() * _GROWTH_PER_OBJECT < _MOST_TRANSITIONS
-        if has_room and size > self.affordable_size - 1:
-            self.affordable_size = min(self.affordable_size + _RISE, self._sizes[-1])
+        if count > size + 1:
+            self.affordable_size += 1
+        elif has_room and size > self.affordable_size - 1:
+            largest = self._problems.by_size[-1].size
+            self.affordable_size = min(self.affordable_size + _RISE, largest)
         return labeller.space
 
 
 def _object_count(task: Task) -> int:
     return len(objects_of(task))
-
-
-def _random_variant(task: Task, space: _native.StateSpace, rng: Random) -> Task:
-    def random_state() -> State:
-        return State(task, space[rng.randrange(len(space))])
-
-    goals = goals_from(task, random_state(), rng) if rng.random() < _NEW_GOAL_CHANCE else None
-    start = random_state() if rng.random() < _NEW_START_CHANCE else None
-    return derive(task, state=start, goals=goals)

@@ -1,24 +1,23 @@
 """Labels from large problems: the steps of the best plan that the model or the search can find."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from random import Random
 
 from sofai.core import Budget
 from sofai.pddl import Task
-from sofai.pddl._derive import derive, objects_of, state_after
-from sofai.pddl._internal import Plan, check_plan
+from sofai.pddl._derive import derive, state_after
+from sofai.pddl._internal import Plan
 from sofai.planning.fast._model import Model
 from sofai.planning.training._decoder import decoder_for
 from sofai.planning.training._evaluation import SEARCH_PASSES, cost_of
 from sofai.planning.training._exact import ExactLabeller
-from sofai.planning.training._shrinking import quick_plan, shrink
+from sofai.planning.training._problems import Problem, Problems
+from sofai.planning.training._shrinking import improved, quick_plan, shrink
 from sofai.planning.training._training_set import TrainingSet
 from sofai.planning.training._variants import with_one_goal, with_random_start
 
 _STATES_PER_PLAN = 40  # so that one long plan does not outweigh many short ones
 # A round has only seconds for labelling, so no single problem may take much of it.
-_SEARCH_SECONDS = 0.1
+_IMPROVING_SECONDS = 0.02
 _DECODING_SECONDS = 0.4  # for all of the model's tries on one problem
 _COMPLETION_SECONDS = 0.03  # shorter, since finding one fatal step takes several such searches
 _RETRY_FACTOR = 1.5  # a given problem that the search failed on gets this much more time next
@@ -34,39 +33,22 @@ _ONE_GOAL_CHANCE = 0.2  # the decoder also works on one goal at a time, though s
 _NEW_START_CHANCE = 0.5
 
 
-@dataclass
-class _Problem:
-    """A task, the best plan known for it, and the time that the search gets to find a first one."""
-
-    task: Task
-    plan: Plan | None = None
-    seconds: float = _SEARCH_SECONDS
-
-
 class PlanLabeller:
     """Threads can share one. Each call of `label` adds a few examples to `examples`, or none.
 
-    Each case is a task, and a valid plan for it if one is known. `exact` tells how small a problem
-    must be for exact labels, and so how far it is worth shrinking one here.
+    `exact` tells how small a problem must be for exact labels, and so how far it is worth shrinking
+    one here.
     """
 
-    def __init__(
-        self,
-        cases: Sequence[tuple[Task, list[str] | None]],
-        exact: ExactLabeller,
-        examples: TrainingSet,
-    ) -> None:
-        self._problems = [
-            _Problem(task, None if steps is None else check_plan(task, steps).plan)
-            for task, steps in cases
-        ]
-        self._problems.sort(key=lambda problem: len(objects_of(problem.task)))
+    def __init__(self, problems: Problems, exact: ExactLabeller, examples: TrainingSet) -> None:
+        self._problems = problems
         self._exact = exact
         self._examples = examples
 
     def label(self, model: Model | None, budget: Budget, rng: Random) -> None:
         """Solve a problem as well as the model and the search can, and label that plan."""
-        problem = self._problems[int(len(self._problems) * rng.random() ** _SIZE_EXPONENT)]
+        problems = self._problems.some(rng)
+        problem = problems[int(len(problems) * rng.random() ** _SIZE_EXPONENT)]
         if rng.random() < _VARIANT_CHANCE:
             problem = self._random_variant(problem, budget, rng)
         plans = [problem.plan]
@@ -77,26 +59,28 @@ class PlanLabeller:
             problem.seconds *= _RETRY_FACTOR
         found = [plan for plan in plans if plan is not None]
         if found:
-            problem.plan = min(found, key=cost_of)
+            best = min(found, key=lambda plan: cost_of(problem.task, plan))
+            problem.plan = improved(problem.task, best, budget.portion(_IMPROVING_SECONDS))
             self._label_plan(problem.plan, 0, budget, rng)
 
-    def _random_variant(self, problem: _Problem, budget: Budget, rng: Random) -> _Problem:
+    def _random_variant(self, problem: Problem, budget: Budget, rng: Random) -> Problem:
         task = problem.task
         if problem.plan is not None or rng.random() < _SHRINK_CHANCE:
-            largest = len(objects_of(task))
+            largest = problem.size
             size = rng.uniform(min(self._exact.affordable_size, largest), largest)
             task = shrink(task, round(size), budget, rng, _SHRINK_TRIALS)
         if rng.random() < _ONE_GOAL_CHANCE:
             task = with_one_goal(task, rng)
         if rng.random() < _NEW_START_CHANCE:
             task = with_random_start(task, budget, rng)
-        return _Problem(task)
+        return Problem(task)
 
     def _plans_of_model(
-        self, model: Model, problem: _Problem, budget: Budget, rng: Random
+        self, model: Model, problem: Problem, budget: Budget, rng: Random
     ) -> list[Plan | None]:
         """Where greedy decoding fails, the search shows how to go on."""
-        decoder = decoder_for(problem.task, model, min(budget.left, _DECODING_SECONDS))
+        is_advised = rng.random() < self._examples.advice_share
+        decoder = decoder_for(problem.task, model, min(budget.left, _DECODING_SECONDS), is_advised)
         greedy = decoder.greedy()
         if greedy.solved:
             rollouts = [greedy]
@@ -113,7 +97,7 @@ class PlanLabeller:
         return [repaired, searched.plan if searched.solved else None]
 
     def _label_fatal_step(
-        self, problem: _Problem, walk: Plan, budget: Budget, rng: Random
+        self, problem: Problem, walk: Plan, budget: Budget, rng: Random
     ) -> Plan | None:
         """Find by bisection the step of `walk` after which the search finds no plan.
 

@@ -1,41 +1,28 @@
 """Skill learning: rounds of labelling and training, until the time is up."""
 
-import os
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
-from random import Random
 
-import torch
-
-from sofai.core import Budget, OutOfTime
+from sofai.core import Budget
 from sofai.pddl import Task
-from sofai.planning.fast._model import Model
+from sofai.pddl._internal import check_plan
+from sofai.planning.fast._model import NO_ADVICE, Model
+from sofai.planning.training._architecture import Architecture
 from sofai.planning.training._evaluation import Evaluation, evaluate, evaluation_seconds
-from sofai.planning.training._exact import ExactLabeller
-from sofai.planning.training._export import to_onnx
-from sofai.planning.training._imitation import PlanLabeller
-from sofai.planning.training._network import Architecture
-from sofai.planning.training._trainer import Trainer, one_thread
-from sofai.planning.training._training_set import TrainingSet, card_for
+from sofai.planning.training._labelling import Labelling, core_count
+from sofai.planning.training._problems import Problem, Problems
+from sofai.planning.training._trainer import Trainer
+from sofai.planning.training._training_set import DEFAULT_MIB, TrainingSet, card_for
+from sofai.planning.training._variants import GoalForms
 
-ARCHITECTURE = Architecture()
+ARCHITECTURE = Architecture(takes_advice=True)
 # When each round ends, as a share of the time. The first is long, because it starts with no
 # examples. Later ones are short, so that the mistakes of each new model are soon labelled.
-_ROUND_ENDS = (0.25, 0.4, 0.55, 0.68, 0.8, 0.9, 1.0)
-_LABELLING_SHARE = 0.4  # of a round; training has only one core, so it gets the larger part
-_MOST_THREADS = 8  # labelling holds the GIL between its native calls, which limits what more gain
-_FOREVER = 1e12  # seconds
-
-# The share of the labelling time for large problems. Before there is a model, their plans come
-# from the search alone and are far from optimal. They are then used only if small problems give
-# hardly any examples.
-_PLAN_SHARE_WITH_MODEL = 0.6
-_PLAN_SHARE_WITHOUT_MODEL = 0.3
-_ENOUGH_EXACT_EXAMPLES = 200
+_ROUND_ENDS = (0.15, 0.3, 0.45, 0.6, 0.75, 0.88, 1.0)
+_LABELLING_SHARE = 0.5  # of a round
+# The share of new examples that come with advice: at first, and then by how much it has helped.
+_FIRST_ADVICE_SHARE = 0.5
+_ADVICE_SHARES = (0.35, 0.5, 0.7)
 
 
 @dataclass(frozen=True)
@@ -45,6 +32,54 @@ class Checkpoint:
     content: bytes
     model: Model
     evaluation: Evaluation
+
+
+class Learner:
+    """One network in training. `targets` are tasks like those that it is meant for."""
+
+    def __init__(
+        self,
+        problems: Problems,
+        targets: Sequence[Task],
+        seed: int,
+        threads: int,
+        mib: float = DEFAULT_MIB,
+    ) -> None:
+        self._card = card_for(targets[0].domain_name, targets, ARCHITECTURE)
+        self.examples = TrainingSet(self._card, mib)
+        self.examples.advice_share = _FIRST_ADVICE_SHARE
+        self._labelling = Labelling(problems, GoalForms(targets), self.examples, seed, threads)
+        self._seed = seed
+        self._trainer: Trainer | None = None
+        self._model: Model | None = None
+
+    def label(self, round_budget: Budget) -> None:
+        """Use the first part of a round, or all of it if there is still nothing to train on."""
+        self._labelling.run(self._model, round_budget.portion(_LABELLING_SHARE * round_budget.left))
+        if not self.examples:
+            self._labelling.run(None, round_budget)
+
+    def train(self, budget: Budget, progress: Callable[[], float]) -> None:
+        """There must be examples. `progress` tells the share of all training that is over."""
+        self._trainer = self._trainer or Trainer(self.examples, ARCHITECTURE, self._seed)
+        while budget.left > 0:
+            self._trainer.step(progress())
+
+    def checkpoint(self, trial: Sequence[Task], seconds: float) -> Checkpoint:
+        """The model as it is, which prefers advice if that helps it on the tasks of the trial."""
+        model = Model(self.export(NO_ADVICE))
+        plain = evaluate(model, trial, seconds / 2, is_advised=False)
+        advised = evaluate(model, trial, seconds / 2, is_advised=True)
+        advice = advised.advice_earned_over(plain)
+        self.examples.advice_share = _ADVICE_SHARES[advice]
+        content = self.export(advice)
+        self._model = Model(content)
+        return Checkpoint(content, self._model, plain if advice == NO_ADVICE else advised)
+
+    def export(self, advice: int) -> bytes:
+        assert self._trainer is not None
+        dead_ends = self.examples.exact.has_dead_ends()
+        return self._trainer.export(self._card._replace(dead_ends=dead_ends, advice=advice))
 
 
 def learn(
@@ -59,86 +94,27 @@ def learn(
     Each case is a problem, and a valid plan for it if one is known.
     """
     tasks = [task for task, _ in cases]
-    card = card_for(tasks[0].domain_name, [*tasks, *held_out], ARCHITECTURE)
-    examples = TrainingSet(card)
-    labelling = _Labelling(cases, examples, seed)
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    began = budget.spent
+    given = [
+        Problem(task, None if steps is None else check_plan(task, steps).plan)
+        for task, steps in cases
+    ]
+    learner = Learner(Problems(given, tasks), [*tasks, *held_out], seed, core_count())
     # The rounds leave time for the last evaluation.
-    span = max(budget.left - evaluation_seconds(budget.left), budget.left / 2)
-    trainer: Trainer | None = None
+    seconds = max(budget.left - evaluation_seconds(budget.left), budget.left / 2)
+    rounds = budget.portion(seconds)
     best: Checkpoint | None = None
-    model: Model | None = None
-    for number, (start, end) in enumerate(pairwise((0, *_ROUND_ENDS)), 1):
-        if budget.left == 0:
+    for number, end in enumerate(_ROUND_ENDS, 1):
+        if rounds.left == 0:
             break
+        this_round = rounds.portion(max(end * seconds - rounds.spent, 0))
         stage = f"round {number} of {len(_ROUND_ENDS)}"
         report(f"{stage}: labelling")
-        labelling.run(model, budget.portion(_LABELLING_SHARE * (end - start) * span))
-        if not examples:  # with nothing to train on, labelling gets the rest of the round
-            rest_of_round = max(began + end * span - budget.spent, 0)
-            labelling.run(None, budget.portion(rest_of_round))
+        learner.label(this_round)
+        if not learner.examples:
             continue
-        report(f"{stage}: training on {len(examples):,} states")
-        with one_thread():
-            trainer = trainer or Trainer(examples, ARCHITECTURE, seed, device)
-            while (progress := (budget.spent - began) / span) < end:
-                trainer.step(progress)
-        card = card._replace(dead_ends=examples.has_dead_ends())
-        content = to_onnx(trainer.network, card.metadata())
-        model = Model(content)
-        evaluation = evaluate(model, held_out, evaluation_seconds(span))
-        if best is None or evaluation.no_worse_than(best.evaluation):
-            best = Checkpoint(content, model, evaluation)
+        report(f"{stage}: training on {len(learner.examples):,} states")
+        learner.train(this_round, lambda: rounds.spent / seconds)
+        checkpoint = learner.checkpoint(held_out, evaluation_seconds(seconds))
+        if best is None or not best.evaluation.is_clearly_better_than(checkpoint.evaluation):
+            best = checkpoint
     return best
-
-
-class _Labelling:
-    """Shares the time for labelling between small problems and large ones, on every core."""
-
-    def __init__(
-        self, cases: Sequence[tuple[Task, list[str] | None]], examples: TrainingSet, seed: int
-    ) -> None:
-        self._examples = examples
-        self._exact = ExactLabeller([task for task, _ in cases], examples)
-        self._plans = PlanLabeller(cases, self._exact, examples)
-        self._rng = Random(seed)
-
-    def run(self, model: Model | None, budget: Budget) -> None:
-        stop = threading.Event()
-
-        def clock() -> float:
-            """Ctrl-C reaches only the calling thread, so for the others it ends the time."""
-            return budget.clock() + (_FOREVER if stop.is_set() else 0)
-
-        shared = Budget(budget.left, clock)
-        rngs = [Random(self._rng.getrandbits(63)) for _ in range(_thread_count())]
-        with ThreadPoolExecutor(len(rngs)) as pool:
-            try:
-                workers = [pool.submit(self._work, model, shared, rng) for rng in rngs]
-                for worker in workers:
-                    worker.result()
-            finally:
-                stop.set()
-
-    def _work(self, model: Model | None, budget: Budget, rng: Random) -> None:
-        spent = {self._exact: 0.0, self._plans: 0.0}
-        while budget.left > 0:
-            plans_are_due = spent[self._plans] < self._plan_share(model) * sum(spent.values())
-            labeller = self._plans if plans_are_due else self._exact
-            began = budget.spent
-            with suppress(OutOfTime, MemoryError):
-                labeller.label(model, budget, rng)
-            spent[labeller] += budget.spent - began
-
-    def _plan_share(self, model: Model | None) -> float:
-        if model is not None:
-            return _PLAN_SHARE_WITH_MODEL
-        if len(self._examples.exact) > _ENOUGH_EXACT_EXAMPLES:
-            return 0.0
-        return _PLAN_SHARE_WITHOUT_MODEL
-
-
-def _thread_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_THREADS)

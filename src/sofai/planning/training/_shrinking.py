@@ -7,7 +7,7 @@ from sofai import _native
 from sofai.core import Budget, OutOfTime
 from sofai.errors import InputError
 from sofai.pddl import Task
-from sofai.pddl._derive import derive, goals_of, objects_of
+from sofai.pddl._derive import derive, goals_of, has_literal_goals, objects_of
 from sofai.pddl._internal import Plan, compiled, size_of
 from sofai.planning.slow._search import first_plan
 
@@ -18,7 +18,7 @@ _GROUNDING_SECONDS = 0.05  # longer, since a grounding that is cut off tells not
 # The first trials accept only problems that keep all their remaining goals. Where that fails this
 # often, goals that can no longer be reached are dropped too.
 _STRICT_TRIALS = 12
-_MOST_TRIALS = 80  # keeps one shrinking to about a second of checks
+MOST_TRIALS = 80  # keeps one shrinking to about a second of checks
 
 
 def quick_plan(task: Task, budget: Budget) -> Plan | None:
@@ -28,6 +28,16 @@ def quick_plan(task: Task, budget: Budget) -> Plan | None:
     return None
 
 
+def improved(task: Task, plan: Plan, budget: Budget) -> Plan:
+    """The cheapest plan that the search makes of this one within the budget."""
+    with suppress(OutOfTime, MemoryError):
+        engine = _native.Search(compiled(task), None, _SEARCH_BYTES)
+        engine.offer(plan)
+        while (cheaper := engine.run(budget.left, budget.check)) is not None:
+            plan = cheaper
+    return plan
+
+
 def teaches_nothing(task: Task) -> bool:
     """Whether a short search shows that there is no plan, or that none is needed."""
     with suppress(OutOfTime, MemoryError):
@@ -35,7 +45,7 @@ def teaches_nothing(task: Task) -> bool:
     return False
 
 
-def shrink(task: Task, size: int, budget: Budget, rng: Random, trials: int = _MOST_TRIALS) -> Task:
+def shrink(task: Task, size: int, budget: Budget, rng: Random, trials: int = MOST_TRIALS) -> Task:
     """Drop random objects until `size` are left, as far as the problem stays solvable.
 
     The number of objects dropped at once grows after a success, and is halved after a failure.
@@ -65,7 +75,7 @@ def _without(task: Task, objects: list[str], strict: bool) -> Task | None:
         smaller = derive(task, remove_objects=objects)
     except InputError:  # the domain names one of them
         return None
-    if not strict:
+    if not strict and has_literal_goals(smaller):
         smaller = _with_reachable_goals(smaller)
     if size_of(smaller).goals == 0 or teaches_nothing(smaller):
         return None

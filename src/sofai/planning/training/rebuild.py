@@ -27,7 +27,7 @@ def _parse_arguments() -> argparse.Namespace:
 
 def _rebuild(names: list[str], out: Path, seed: int) -> None:
     try:
-        require("train", "torch", "onnx", "rich", purpose="training")
+        require("train", "rich", purpose="training")
         for name in names:
             domains.domain_text(name)
         out.mkdir(parents=True, exist_ok=True)

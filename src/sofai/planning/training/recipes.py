@@ -11,17 +11,16 @@ from sofai.pddl import Task, loads
 from sofai.planning import domains
 from sofai.planning.domains._generators import Size
 from sofai.planning.fast._model import Model
-from sofai.planning.training._export import to_onnx
+from sofai.planning.training._architecture import Architecture
 from sofai.planning.training._labeller import Labeller
-from sofai.planning.training._network import Architecture
-from sofai.planning.training._trainer import Trainer, one_thread
+from sofai.planning.training._trainer import Trainer
 from sofai.planning.training._training_set import TrainingSet, card_for
 
 # The kinds of goal that problems get in turn. Most are what the usual generators make, and the rest
 # teach goals that leave objects out or that place all of them.
 _GOALS = ("usual", "partial", "usual", "complete", "usual", "partial", "usual", "usual")
 _ROUNDS = 2  # the second has new problems, on which the first model's mistakes are labelled
-_EXACT_MIB = 2048  # room for all of a recipe's examples
+_MIB = 3000  # room for all of a recipe's examples
 _PROBLEMS_PER_SEED = 10**6  # more than any recipe makes, so that two seeds share no problem
 
 
@@ -45,7 +44,7 @@ RECIPES = {
         {Size(3): 20, Size(4): 80, Size(5): 200, Size(6): 400, Size(7): 800, Size(8): 200},
         50,
         Architecture(layers=5, inbox=96),
-        6000,
+        12000,
     ),
     "briefcase": Recipe(
         _grid(range(2, 5), range(2, 8), 30)
@@ -54,13 +53,13 @@ RECIPES = {
         | {Size(3, 10): 50, Size(4, 9): 80, Size(7, 4): 30},
         50,
         Architecture(counts=2, inbox=96),
-        6000,
+        12000,
     ),
     "ferry": Recipe(
         _grid(range(2, 6), range(2, 7), 60) | _grid(range(6, 7), range(3, 6), 80),
         40,
         Architecture(layers=3, counts=3, inbox=96),
-        4000,
+        8000,
     ),
     "gripper": Recipe(
         _grid(range(2, 7), range(2, 5), 20, robots=1)
@@ -68,13 +67,13 @@ RECIPES = {
         | _grid(range(3, 6), range(2, 4), 60, robots=3),
         50,
         Architecture(counts=3, inbox=160),
-        8000,
+        16000,
     ),
     "hanoi": Recipe(
         {Size(2): 30, Size(3): 100, Size(4): 300, Size(5): 800, Size(6): 1600},
         50,
         Architecture(counts=7, hidden=96, summary=32),
-        10000,
+        20000,
     ),
     "miconic": Recipe(
         _grid(range(2, 5), range(3, 9), 30)
@@ -82,13 +81,13 @@ RECIPES = {
         | _grid(range(7, 8), range(5, 7), 60),
         40,
         Architecture(counts=3, inbox=96),
-        6000,
+        12000,
     ),
     "ipc-gripper": Recipe(
         _grid(range(2, 8), range(2, 3), 30) | _grid(range(2, 6), range(3, 5), 20),
         30,
         Architecture(layers=3, counts=3, inbox=96),
-        800,
+        1600,
     ),
     "ipc-logistics": Recipe(
         _grid(range(1, 4), range(1, 4), 30, robots=1)
@@ -97,13 +96,13 @@ RECIPES = {
         | {Size(4, 1, 1): 30, Size(4, 2, 1): 60},
         40,
         Architecture(layers=5, inbox=96),
-        3000,
+        6000,
     ),
     "ipc-miconic": Recipe(
         _grid(range(2, 5), range(3, 9), 15) | _grid(range(5, 7), range(4, 8), 30),
         40,
         Architecture(counts=3, inbox=96),
-        1500,
+        3000,
     ),
 }
 
@@ -112,7 +111,7 @@ def follow(domain: str, recipe: Recipe, seed: int, progress: Progress) -> bytes:
     """Generate problems, label them, train and export."""
     rounds = [list(_tasks(domain, recipe, seed, index)) for index in range(_ROUNDS)]
     card = card_for(domain, rounds[0], recipe.architecture)
-    examples = TrainingSet(card, _EXACT_MIB)
+    examples = TrainingSet(card, _MIB)
     labeller = Labeller()
     trainer = None
     model = None
@@ -123,12 +122,11 @@ def follow(domain: str, recipe: Recipe, seed: int, progress: Progress) -> bytes:
             examples.label_walks(task, labeller.space, recipe.states_per_problem, seed + number)
             if model is not None:
                 examples.label_mistakes(task, labeller.space, model, inf)
-        with one_thread():
-            trainer = trainer or Trainer(examples, recipe.architecture, seed)
-            while trainer.steps < recipe.steps * index / _ROUNDS:
-                trainer.step(trainer.steps / recipe.steps)
-                progress.advance(bar)
-        content = to_onnx(trainer.network, card.metadata())
+        trainer = trainer or Trainer(examples, recipe.architecture, seed)
+        while trainer.steps < recipe.steps * index / _ROUNDS:
+            trainer.step(trainer.steps / recipe.steps)
+            progress.advance(bar)
+        content = trainer.export(card)
         model = Model(content)
     return content
 

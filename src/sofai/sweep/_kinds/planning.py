@@ -32,6 +32,7 @@ from sofai.sweep._schema import (
 _T5 = "plansformer-t5:"
 
 _Improve = Annotated[Literal["off", "auto", "full"], must_be('"off", "auto" or "full"')]
+_Practice = Annotated[Literal["off", "auto"], must_be('"off" or "auto"')]
 _Command = Annotated[
     list[str],
     Field(min_length=1),
@@ -45,6 +46,7 @@ class PlanningTable(ConfigTable):
     min_correctness: OneOrMore[Number] = []
     threshold: OneOrMore[Number] = []
     improve: OneOrMore[_Improve] = []
+    practice: OneOrMore[_Practice] = []
     provider: OneOrMore[Text] = []
     memory: OneOrMore[Folder] = []
     training_time: OneOrMore[Seconds] = []
@@ -93,18 +95,10 @@ def checked(config: Config, paths: Paths) -> Config:
     for name in s2:
         if name.startswith("up:"):
             _check_engine(name.removeprefix("up:"))
-    if config.training_time is not None:
-        _check_training(s1)
+    if config.training_time is not None and "plansformer" not in s1:
+        raise InputError('training_time trains the solver "plansformer", so s1 must have it')
     digests = {f"the model of {name}": _t5_digest(name) for name in s1 if name.startswith(_T5)}
     return replace(config, options={"s1": s1, "s2": s2} | config.options, digests=digests)
-
-
-def _check_training(s1: list[str]) -> None:
-    from sofai.sweep._kinds import training
-
-    if "plansformer" not in s1:
-        raise InputError('training_time trains the solver "plansformer", so s1 must have it')
-    training.require_packages()
 
 
 def _check_engine(name: str) -> None:

@@ -9,6 +9,7 @@ from sofai.core import Attempt, Budget, Decision, Outcome, Status, Trace
 from sofai.errors import OutOfTime
 from sofai.pddl._internal import metric_of
 from sofai.planning import Planner, Result
+from sofai.planning._pupil import Pupil
 from sofai.planning.llm._solver import LlmPlanner
 from sofai.planning.slow._lpg import Lpg
 from sofai.sweep._kinds import Session
@@ -93,12 +94,16 @@ class PlannerSession(Session):
 
     @contextmanager
     def _new_planner(self) -> Iterator[Planner]:
-        if "memory" not in self._options:
-            yield Planner(**self._options)
-            return
-        with copy_of(self._options["memory"]) as folder:
-            options: dict[str, Any] = self._options | {"memory": folder}
+        options = dict(self._options)
+        if "s1" in options:
+            options["s1"] = [
+                each.apart() if isinstance(each, Pupil) else each for each in options["s1"]
+            ]
+        if "memory" not in options:
             yield Planner(**options)
+            return
+        with copy_of(options.pop("memory")) as folder:
+            yield Planner(memory=folder, **options)
 
 
 def _can_be_shared(solver: object) -> bool:

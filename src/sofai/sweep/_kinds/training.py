@@ -3,7 +3,6 @@
 from base64 import b64encode
 from importlib import import_module
 
-from sofai._extras import require
 from sofai.core import Budget
 from sofai.planning import Planner
 from sofai.sweep._kinds import Session
@@ -12,18 +11,12 @@ from sofai.sweep._kinds.planning_files import TrainingSet
 from sofai.sweep._memory import copy_of
 from sofai.sweep._model import Config, Problem, Row
 
-PACKAGES = ("torch", "onnx")
-
-
-def require_packages() -> None:
-    require("train", *PACKAGES, purpose="training_time")
+PACKAGES = ()  # learning uses nothing but sofai
 
 
 class TrainingSession(Session):
     def __init__(self, config: Config) -> None:
-        require_packages()
-        for package in PACKAGES:
-            import_module(package)  # so that no domain pays for it
+        import_module("sofai.planning.training._learner")  # so that no domain pays for it
         self._config = config
 
     def run(self, problem: Problem, seed: int) -> Row:

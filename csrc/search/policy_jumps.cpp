@@ -1,4 +1,4 @@
-#include "heuristics/policy.h"
+#include "search/policy_jumps.h"
 
 namespace sofai {
 namespace {

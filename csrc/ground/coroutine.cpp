@@ -1,4 +1,4 @@
-#include "search/coroutine.h"
+#include "ground/coroutine.h"
 
 #include <condition_variable>
 #include <mutex>

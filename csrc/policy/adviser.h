@@ -1,0 +1,27 @@
+// Works out the Advice for the states of one task.
+#pragma once
+
+#include <memory>
+
+#include "policy/advice.h"
+#include "policy/shape.h"
+
+namespace sofai {
+
+enum class AdviceDemand { kNone, kIfCheap, kIfAffordable, kEvenIfDear };
+
+// It belongs to one thread. After OutOfTime it can be used again.
+class Adviser {
+ public:
+  // `scales` are those of policy/scales.h. All arguments but `shape` must outlive the adviser.
+  static std::unique_ptr<Adviser> for_task(const Task& task, const Shape& shape,
+                                           const std::vector<double>& scales, Deadline& deadline);
+  virtual ~Adviser() = default;
+
+  // Grounds the task if need be. False if it is too large for this demand, or has no plan.
+  virtual bool prepare(AdviceDemand demand) = 0;
+  // `state` must be reachable. The result is valid until a call for another state.
+  virtual const Advice& advise(const State& state) = 0;
+};
+
+}  // namespace sofai

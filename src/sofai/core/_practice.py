@@ -1,0 +1,133 @@
+"""Practice: a fast solver learns from the problem in hand, while the slow solvers work on."""
+
+from collections.abc import Callable, Sequence
+from math import inf
+from typing import Any, Generic
+
+from sofai.core import rules
+from sofai.core._deliberation import Deliberation
+from sofai.core._schedule import Candidate
+from sofai.core.budget import Budget
+from sofai.core.solver import A, Context, P, Proposal, Session, Solver
+from sofai.core.trace import Attempt, duration
+
+NAME = "practice"
+# Learning takes several seconds before it gives anything, so shorter limits never practise.
+LEAST_SECONDS = 15.0
+# The slow solvers first get this long alone. Most problems are over by then.
+_HEAD_START_SECONDS = 2.0
+# A slow solver is waited for if its pace over this long would take it to the end in time.
+_PACE_SECONDS = 1.0
+_LONGEST_WAIT_SECONDS = 10.0
+# A slow solver's slice ends after this long, so that what practice has found is soon seen. Slices
+# still grow with its time, in case it needs a long one to get anywhere.
+_LOOK_SECONDS = 0.2
+_LOOK_SHARE = 0.1
+_LONGEST_IDLE_LOOK = 0.02  # when no solver is left, since a stop cannot end this wait
+
+
+class Practice(Generic[P, A]):
+    """Decides when to start a fast solver's practice, and looks after it from then on."""
+
+    def __init__(
+        self, work: Deliberation[P, A], solver: Any, report: Callable[[str], object] | None
+    ) -> None:
+        self._work = work
+        self._solver: Solver[P, A] = _Practising(solver, work.budget)
+        self._report = report or (lambda stage: None)
+        self._candidate: Candidate[P, A] | None = None
+        self._started = 0.0
+        self._stage = ""
+        self._looked_at = 0.0
+        self._headway: dict[str, float] = {}
+
+    @property
+    def is_running(self) -> bool:
+        return self._candidate is not None and self._candidate.paused
+
+    def longest_slice(self, candidate: Candidate[P, A]) -> float:
+        """How long another solver may run before the next look."""
+        may_start = self._candidate is None and self._work.budget.left >= LEAST_SECONDS
+        if candidate.resumable and (may_start or self.is_running):
+            return max(_LOOK_SECONDS, _LOOK_SHARE * candidate.spent)
+        return inf
+
+    def look(self, waiting: Sequence[Candidate[P, A]]) -> tuple[Candidate[P, A], Attempt[A]] | None:
+        """Start practice if it is due, and give what it has to show."""
+        work = self._work
+        if self._candidate is None:
+            if not self._is_due(waiting):
+                return None
+            self._start(waiting)
+        elif not self.is_running:
+            return None
+        assert self._candidate is not None
+        self._candidate.spent = work.seconds - self._started
+        attempt = work.consult(self._candidate, 0 if waiting else _LONGEST_IDLE_LOOK)
+        stage = getattr(self._candidate.session, "stage", "")
+        if stage != self._stage:
+            self._stage = stage
+            self._report(f"practice: {stage}")
+        return self._candidate, attempt
+
+    def close(self) -> None:
+        if self._candidate is not None:
+            self._work.dismiss(self._candidate)
+
+    def _is_due(self, waiting: Sequence[Candidate[P, A]]) -> bool:
+        work = self._work
+        interval = work.seconds - self._looked_at
+        if interval < _PACE_SECONDS:
+            return False
+        self._looked_at = work.seconds
+        left = work.budget.left
+        horizon = min(left / 2, _LONGEST_WAIT_SECONDS)
+        is_on_course = False
+        for candidate in waiting:
+            headway = _headway_of(candidate.session)
+            before = self._headway.get(candidate.name, 0.0)
+            self._headway[candidate.name] = headway
+            is_on_course |= rules.on_course(headway, (headway - before) / interval, horizon)
+        is_searching = any(candidate.system == 2 for candidate in waiting)
+        is_time = work.seconds >= _HEAD_START_SECONDS and left >= LEAST_SECONDS
+        return is_searching and is_time and not is_on_course and work.acceptable is None
+
+    def _start(self, waiting: Sequence[Candidate[P, A]]) -> None:
+        work = self._work
+        names = " and ".join(each.name for each in waiting if each.system == 2)
+        reason = f"no solver is on course after {duration(work.seconds)}"
+        reason += f", and {duration(work.budget.left)} are left"
+        work.note(2, f"{reason}, so began to practise on small problems, beside {names}")
+        self._started = work.seconds
+        self._candidate = work.admit(self._solver, 1)
+
+
+def _headway_of(session: object) -> float:
+    return getattr(session, "headway", None) or getattr(session, "progress", None) or 0.0
+
+
+class _Practising(Generic[P, A]):
+    """A solver's practice, as a solver of its own."""
+
+    name = NAME
+
+    def __init__(self, solver: Any, budget: Budget) -> None:
+        self._solver = solver
+        self._budget = budget
+
+    def open_session(self, problem: P) -> Session[A]:
+        session: Session[A] = self._solver.practise(problem, self._budget)
+        return session
+
+    def solve(self, problem: P, context: Context[A]) -> Proposal[A]:
+        return self.open_session(problem).resume(context)
+
+
+def practice_for(
+    work: Deliberation[P, A], fast: Sequence[Solver[P, A]], report: Callable[[str], object] | None
+) -> Practice[P, A] | None:
+    """None if no fast solver can practise, or the time is too short for it."""
+    if work.budget.left < LEAST_SECONDS + _HEAD_START_SECONDS:
+        return None
+    solver = next((each for each in fast if hasattr(each, "practise")), None)
+    return None if solver is None else Practice(work, solver, report)

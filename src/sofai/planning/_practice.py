@@ -1,0 +1,179 @@
+"""Practice: learning from the one task in hand, on a thread of its own, while the search goes on.
+
+Each round makes small problems from the task, learns from them, and tries the model on the task.
+"""
+
+import threading
+from itertools import count
+
+from sofai import _native
+from sofai.core import Budget, Context, GaveUp, OutOfTime, Proposal, rules
+from sofai.pddl import Task
+from sofai.pddl._internal import check_plan, compiled, planning_form
+from sofai.planning._keeping import Keeper
+from sofai.planning._learning import fingerprint_of, learning_form
+from sofai.planning._world import Answer
+from sofai.planning.fast._model import ANY_ADVICE, NO_ADVICE, Model
+from sofai.planning.fast._plansformer import decoder_within
+from sofai.planning.training._labelling import core_count
+from sofai.planning.training._learner import Learner
+from sofai.planning.training._problems import Problems
+
+# The first model comes soon, since an easy domain needs no more. Each round is longer by a factor.
+_FIRST_ROUND_SECONDS = 4.0
+_ROUND_GROWTH = 1.2
+_LONGEST_ROUND_SECONDS = 60.0
+_MOST_BARREN_ROUNDS = 3  # that label nothing
+# The shares of a round's time that come on top for the trial problems, and for the task itself.
+_TRIAL_SHARE = 0.08
+_ATTEMPT_SHARE = 0.1
+_LEAST_TURNS = 2  # of that length, since the first may go into setting up
+_TRIAL_PROBLEMS = 4  # the largest that were made
+# It ends this long before the limit, so that its memory is free again by then.
+_MARGIN_SECONDS = 0.7
+_PATIENCE_IF_STOPPED = 0.02  # for its thread to end
+# The examples get this share of the memory limit. The rest is for the searches that label them.
+_EXAMPLES_SHARE = 0.25
+_MOST_EXAMPLES_MIB = 400
+
+
+class PracticeSession:
+    """`resume` only looks at what the thread has found, and waits for news while it has time."""
+
+    def __init__(
+        self, task: Task, budget: Budget, keeper: Keeper, memory_limit: int | None
+    ) -> None:
+        self.stage = "making small problems"
+        self._task = planning_form(task)
+        self._whole_budget = budget
+        self._keeper = keeper
+        self._memory_limit = memory_limit
+        self._mib = min(_EXAMPLES_SHARE * (memory_limit or float("inf")), _MOST_EXAMPLES_MIB)
+        self._stop = threading.Event()
+        self._news = threading.Event()
+        self._guide: _native.Model | None = None
+        self._best_progress = -1.0
+        self._to_keep: tuple[bytes, list[Task]] | None = None  # a model, and a trial for it
+        self._proposal: Proposal[Answer] | None = None
+        self._given: Proposal[Answer] | None = None
+        self._failure: Exception | None = None
+        seconds = max(budget.left - _MARGIN_SECONDS, 0)
+        self._budget = Budget(seconds, budget.clock, stop=self._stop)
+        self._thread = threading.Thread(target=self._run, name="sofai practice")
+        self._thread.start()
+
+    def resume(self, context: Context[Answer]) -> Proposal[Answer]:
+        self._news.wait(context.budget.left)
+        self._news.clear()
+        if self._guide is not None and self._guide not in context.guidance:
+            context.guidance.append(self._guide)
+        failure, proposal = self._failure, self._proposal
+        if proposal is not None and proposal is not self._given:
+            self._given = proposal
+            return proposal
+        raise failure or OutOfTime(self.stage)
+
+    def close(self) -> None:
+        self._stop.set()
+        patience = min(self._whole_budget.left, threading.TIMEOUT_MAX)
+        self._thread.join(max(patience, _PATIENCE_IF_STOPPED if self._whole_budget.stopped else 0))
+
+    def _run(self) -> None:
+        token = _native.stop_event.set(self._stop)
+        try:
+            self._practise()
+        except OutOfTime:
+            pass
+        except MemoryError:
+            self._failure = GaveUp("it ran out of memory")
+        except Exception as error:
+            self._failure = error
+        self._news.set()
+        _native.stop_event.reset(token)  # the solve may be over, and the model should still stay
+        if self._to_keep is not None:
+            self._keeper.offer(*self._to_keep)
+
+    def _practise(self) -> None:
+        budget = self._budget
+        task = learning_form(self._task, budget.left)
+        problems = Problems([], [task])
+        learner = Learner(problems, [task], seed=0, threads=max(core_count() - 1, 1), mib=self._mib)
+        # The search follows one model at a time, and one that is in use has had more training.
+        may_guide = fingerprint_of(task) not in self._keeper.models
+        seconds = _FIRST_ROUND_SECONDS
+        for number in count(1):
+            budget.check()
+            this_round = budget.portion(min(seconds, budget.left * (1 - 2 * _ATTEMPT_SHARE)))
+            learner.label(this_round)
+            if not learner.examples:
+                if number == _MOST_BARREN_ROUNDS:
+                    raise GaveUp("it could make no smaller problem that search solves")
+                continue
+            learner.train(this_round, lambda: budget.spent / (budget.spent + budget.left))
+            budget.check()
+            trial = [problem.task for problem in problems.by_size[-_TRIAL_PROBLEMS:]]
+            checkpoint = learner.checkpoint(trial, min(_TRIAL_SHARE * seconds, budget.left))
+            if checkpoint.evaluation.solved == len(trial):
+                self._to_keep = checkpoint.content, []  # with no trial, it replaces no model
+
+            rollout, advice = self._attempt_both_ways(
+                learner, checkpoint.model.card.advice, _ATTEMPT_SHARE * seconds
+            )
+            if may_guide and rollout.progress > self._best_progress:
+                self._guide, self._best_progress = checkpoint.model.on_kernel, rollout.progress
+            learnt = f"round {number} learnt {len(learner.examples):,} states"
+            learnt += f" of {len(problems.made)} small problems"
+            if self._report(rollout, learnt):
+                self._to_keep = learner.export(advice), trial
+                return
+            seconds = min(seconds * _ROUND_GROWTH, _LONGEST_ROUND_SECONDS)
+
+    def _attempt_both_ways(
+        self, learner: Learner, habit: int, seconds: float
+    ) -> tuple[_native.Rollout, int]:
+        """The better rollout, and its advice. Small problems cannot show what this task needs."""
+        shape = _native.Shape(compiled(self._task), self._budget.left)
+        results = []
+        for advice in (NO_ADVICE, ANY_ADVICE) if habit == NO_ADVICE else (ANY_ADVICE, NO_ADVICE):
+            decoder = decoder_within(
+                self._memory_limit, self._task, shape, Model(learner.export(advice))
+            )
+            rollout = self._attempt(decoder, seconds)
+            results.append((rollout, ANY_ADVICE if decoder.was_advised() else NO_ADVICE))
+            if not rollout.out_of_time or self._budget.left == 0:
+                break  # a decoder that comes to its end has tried both ways
+        return max(results, key=lambda result: result[0].progress)
+
+    def _attempt(self, decoder: _native.Decoder, seconds: float) -> _native.Rollout:
+        """Try a model on the task, for more than a few turns only while it is on course."""
+        budget = self._budget
+        progress = 0.0
+        turns = 0
+        while True:
+            budget.check()
+            decoder.set_time_limit(min(seconds, budget.left))
+            try:
+                rollout = decoder.decode()
+            except OutOfTime:
+                seconds *= 2  # it is still setting up
+                continue
+            turns += 1
+            pace = (rollout.progress - progress) / seconds
+            progress = rollout.progress
+            goes_on = turns < _LEAST_TURNS or rules.on_course(progress, pace, budget.left / 2)
+            if not (rollout.out_of_time and goes_on and budget.left > 0):
+                return rollout
+
+    def _report(self, rollout: _native.Rollout, learnt: str) -> bool:
+        """Hand the model's plan to the agent, and say whether it solves the task."""
+        is_solved = (
+            rollout.solved and check_plan(self._task, rollout.plan, self._whole_budget.left).valid
+        )
+        outcome = "solved the task" if is_solved else f"met {rollout.progress:.0%} of the goals"
+        self.stage = f"{learnt}, and its model {outcome}"
+        if rollout.plan or is_solved:
+            self._proposal = Proposal(
+                rollout.plan, rollout.confidence, self.stage, unfinished=not is_solved
+            )
+        self._news.set()
+        return is_solved

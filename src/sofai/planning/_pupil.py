@@ -1,0 +1,28 @@
+"""The Plansformer as a planner has it, which can also practise."""
+
+from copy import copy
+from typing import TYPE_CHECKING
+
+from sofai.core import Budget
+from sofai.pddl import Task
+from sofai.planning.fast._plansformer import Plansformer
+
+if TYPE_CHECKING:
+    from sofai.planning._practice import PracticeSession
+
+
+class Pupil(Plansformer):
+    def practise(self, task: Task, budget: Budget) -> "PracticeSession":
+        """Start to learn from this one task. A model that proves itself is kept."""
+        from sofai.planning._keeping import Keeper
+        from sofai.planning._practice import PracticeSession
+
+        keeper = Keeper(self.models, self.provider, self._memory)
+        return PracticeSession(task, budget, keeper, self._memory_limit)
+
+    def apart(self) -> "Pupil":
+        """A solver with the same models, whose practice reaches neither this one nor the memory."""
+        twin = copy(self)
+        twin.models = dict(self.models)
+        twin._memory = None  # noqa: SLF001 (it is of this class)
+        return twin
