@@ -115,7 +115,6 @@ def resident_kib():
 @pytest.fixture(scope="module")
 def learnt_models(data, tmp_path_factory):
     """A memory with a model that has had 30 s to learn from the small and medium warehouses."""
-    pytest.importorskip("torch")
     memory = tmp_path_factory.mktemp("memory")
     folder = data / "warehouse/costs"
     problems = [*folder.glob("small-*.pddl"), *sorted(folder.glob("medium-*.pddl"))]

@@ -37,7 +37,6 @@ def memory(request, data, tmp_path_factory):
         pytest.skip("good models take 20 minutes to learn: name a folder for them in SOFAI_MODELS")
     folder = Path(kept or tmp_path_factory.mktemp("models"), request.param)
     if not folder.exists():
-        pytest.importorskip("torch")
         seconds, count = LESSONS[request.param]
         lessons = tmp_path_factory.mktemp("lessons")
         for domain in domain_folders(data):
