@@ -1,7 +1,8 @@
 """S1 on the hard problems of the IPC 2023 learning track, beside another installation of sofai.
 
-SOFAI_MODELS names a memory folder with models of some of those domains. SOFAI_BASELINE names the
-`sofai` command of the other installation, which is release a291ea0 for the target.
+SOFAI_BASELINE names the `sofai` command of the other installation, which is release a291ea0 for the
+target. SOFAI_MODELS names a memory folder with models of some of those domains, in a format that
+both read.
 """
 
 import json
@@ -13,7 +14,7 @@ from statistics import median
 
 import pytest
 
-TIME_LIMIT = 30
+TIME_LIMIT = 10
 
 
 def solve(command, models, domain, problem):
@@ -32,22 +33,20 @@ def test_hard_problems_beside_the_baseline(benchmark, ratio, data, tmp_path):
     commands = [Path(sysconfig.get_path("scripts"), "sofai"), os.environ["SOFAI_BASELINE"]]
     pairs = {}  # by domain: our result and the baseline's, for each problem that both solve
 
-    def solve_with_both(problem):
-        results = []
-        for side, command in enumerate(commands):
-            # Each solve gets a memory that holds the models, and no experience.
-            memory = tmp_path / f"{side}-{problem.parts[-4]}-{problem.stem}"
-            memory.mkdir()
-            (memory / "models").symlink_to(Path(os.environ["SOFAI_MODELS"], "models").resolve())
-            results.append(solve(command, memory, problem.parents[2] / "domain.pddl", problem))
-        return results
+    def solve_with(side, problem):
+        """Each solve gets a memory that holds the models, and no experience."""
+        memory = tmp_path / f"{side}-{problem.parts[-4]}-{problem.stem}"
+        memory.mkdir()
+        (memory / "models").symlink_to(Path(os.environ["SOFAI_MODELS"], "models").resolve())
+        return solve(commands[side], memory, problem.parents[2] / "domain.pddl", problem)
 
     def compare():
         for folder in sorted((data / "ipc2023").glob("*/testing/hard")):
             for problem in sorted(folder.glob("*.pddl")):
-                ours, theirs = solve_with_both(problem)
+                theirs = solve_with(1, problem)
                 if theirs["status"] != "solved":
                     break  # the later problems are larger
+                ours = solve_with(0, problem)
                 assert ours["status"] == "solved", problem
                 pairs.setdefault(problem.parts[-4], []).append((ours, theirs))
 
