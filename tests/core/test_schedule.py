@@ -146,3 +146,11 @@ def test_a_stop_before_any_answer_is_a_timeout_that_says_so():
     decision = solve(agent_of([Scripted("fast", 1.0)], [Scripted("slow", 1.0)]), stop=stop)
     assert (decision.status, outcomes(decision)) == ("timeout", [])
     assert "asked to stop" in str(decision.trace)
+
+
+def test_a_fast_solver_with_a_clean_record_gets_most_of_the_time_before_it_shows_progress():
+    fast = Resumable("fast", (1, 1.0), progress=lambda spent: 0.0)
+    agent = agent_of([fast], [Resumable("stuck")])
+    first, _, third = (solve(agent, 60).seconds for _ in range(3))
+    assert first > 5
+    assert third < 1.25

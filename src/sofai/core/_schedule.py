@@ -35,7 +35,7 @@ _LONGEST_HEAD_START = 0.1
 _ON_TRACK_WEIGHT = 8.0
 _STUCK_WEIGHT = 1 / 8
 
-_FEWEST_FAILURES = 2  # one may be chance
+_FEWEST_RUNS = 2  # one may be chance
 # Each further failure halves a solver's time, down to a share that costs its rivals few problems.
 _LEAST_TRUST = 1 / 16
 
@@ -98,7 +98,7 @@ class Candidate(Generic[P, A]):
 
     def weight(self, left: float) -> float:
         """Its claim on the time, where an untried solver's is 1."""
-        if self.on_track(left):
+        if self.on_track(left) or (self.system == 1 and keeps_succeeding(self.forecast)):
             return _ON_TRACK_WEIGHT
         weight = float(getattr(self.solver, "time_weight", 1.0))
         has_succeeded = self.forecast.failures < self.forecast.runs
@@ -108,7 +108,11 @@ class Candidate(Generic[P, A]):
 
 
 def keeps_failing(record: Forecast) -> bool:
-    return record.failures == record.runs >= _FEWEST_FAILURES
+    return record.failures == record.runs >= _FEWEST_RUNS
+
+
+def keeps_succeeding(record: Forecast) -> bool:
+    return record.failures == 0 and record.runs >= _FEWEST_RUNS
 
 
 class NewTries:
