@@ -21,7 +21,6 @@ _RETRY_PENALTY = 0.1
 # where plans cost this share more without it, or this share of the problems is lost.
 _WORTH_OF_CHEAP_ADVICE = 0.02
 _WORTH_OF_ANY_ADVICE = 0.3
-_CLEAR_SAVING = 0.05
 # One evaluation's share of the time for learning. There are about ten, and they must leave most of
 # the time to labelling and training.
 _TIME_SHARE = 0.02
@@ -44,28 +43,18 @@ class Evaluation:
         """Compare by problems solved, then by goals met, then by cost."""
         return self._rank() >= other._rank()  # noqa: SLF001 (it is of this class)
 
-    def is_clearly_better_than(self, other: "Evaluation") -> bool:
-        """A few problems cannot show a small difference in cost."""
-        if self.solved != other.solved:
-            return self.solved > other.solved
-        cost, extra_cost = self._costs_beside(other)
-        return extra_cost > _CLEAR_SAVING * abs(cost)
-
     def advice_earned_over(self, plain: "Evaluation") -> int:
         """When to use advice, where this result had it and `plain` had not."""
-        cost, extra_cost = self._costs_beside(plain)
+        pairs = [pair for pair in zip(self.costs, plain.costs, strict=True) if max(pair) < inf]
+        cost = sum(advised for advised, _ in pairs)
+        extra_cost = sum(other - advised for advised, other in pairs)
         if plain.solved < (1 - _WORTH_OF_ANY_ADVICE) * self.solved:
             return ANY_ADVICE
         if plain.solved <= self.solved and extra_cost > _WORTH_OF_ANY_ADVICE * abs(cost):
             return ANY_ADVICE
-        if plain.solved == self.solved > 0:
+        if plain.solved == self.solved and pairs:
             return CHEAP_ADVICE if extra_cost > _WORTH_OF_CHEAP_ADVICE * abs(cost) else NO_ADVICE
         return NO_ADVICE if plain.no_worse_than(self) else CHEAP_ADVICE
-
-    def _costs_beside(self, other: "Evaluation") -> tuple[float, float]:
-        """Its cost on the problems that both solve, and how much more the other's is."""
-        pairs = [pair for pair in zip(self.costs, other.costs, strict=True) if max(pair) < inf]
-        return sum(own for own, _ in pairs), sum(theirs - own for own, theirs in pairs)
 
     def _rank(self) -> tuple[int, float, float]:
         total_cost = sum(cost for cost in self.costs if cost < inf)

@@ -106,7 +106,7 @@ class ExactLabeller:
             self._examples.label_mistakes(moved, space, model, seconds, is_advised)
 
     def _choose_task(self, size: int, rng: Random) -> Task:
-        problems = self._problems.some(rng)
+        problems = self._problems.by_size
         if rng.random() < _NEAR_CHANCE:
             small_enough = bisect_right(problems, size, key=lambda problem: problem.size)
             problems = problems[: small_enough + _NEAR_LARGER_PROBLEMS][-_NEAR_PROBLEMS:]

@@ -47,7 +47,7 @@ class PlanLabeller:
 
     def label(self, model: Model | None, budget: Budget, rng: Random) -> None:
         """Solve a problem as well as the model and the search can, and label that plan."""
-        problems = self._problems.some(rng)
+        problems = self._problems.by_size
         problem = problems[int(len(problems) * rng.random() ** _SIZE_EXPONENT)]
         if rng.random() < _VARIANT_CHANCE:
             problem = self._random_variant(problem, budget, rng)

@@ -115,6 +115,6 @@ def learn(
         report(f"{stage}: training on {len(learner.examples):,} states")
         learner.train(this_round, lambda: rounds.spent / seconds)
         checkpoint = learner.checkpoint(held_out, evaluation_seconds(seconds))
-        if best is None or not best.evaluation.is_clearly_better_than(checkpoint.evaluation):
+        if best is None or checkpoint.evaluation.no_worse_than(best.evaluation):
             best = checkpoint
     return best

@@ -20,9 +20,6 @@ _CARVING_SECONDS = 0.5  # for one sample of a large problem
 _CHECK_SECONDS = 0.002
 _CHECK_SECONDS_PER_OBJECT = 0.0003
 _MOST_MADE = 400  # after that, a new problem takes the place of an old one
-# Given problems are most like those that users will bring, and the made ones would outnumber them.
-_GIVEN_CHANCE = 0.8
-_PLENTY_GIVEN = 20  # with fewer, that chance is lower
 
 # Some problems are as small as can be, for exact labels. The others spread over all sizes.
 _TINY_CHANCE = 0.5
@@ -61,18 +58,13 @@ class Problems:
 
     def __init__(self, given: Sequence[Problem], sources: Sequence[Task]) -> None:
         self.by_size = sorted(given, key=lambda problem: problem.size)
-        self._given = self.by_size
         self.made: list[Problem] = []
+        self._given = list(given)
         self._sources = sources
         self._shares = [1.0] * len(sources)
         self._most_goals = _FIRST_MOST_GOALS
         self._latest: tuple[int, _native.Carver] | None = None
         self._lock = threading.Lock()
-
-    def some(self, rng: Random) -> list[Problem]:
-        """The given problems or all of them, the smallest first."""
-        given_chance = _GIVEN_CHANCE * min(len(self._given) / _PLENTY_GIVEN, 1)
-        return self._given if rng.random() < given_chance else self.by_size
 
     def make_one(self, budget: Budget, rng: Random) -> None:
         """Carve a problem, and keep it if a short search solves it."""
