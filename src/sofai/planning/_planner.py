@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from copy import copy
 from functools import cached_property
 from math import inf
 from threading import Event
@@ -272,6 +271,8 @@ class Planner:
         """The agent for one temporal task, which shares all that `agent` knows."""
         if self._settings["s2"] is not None:
             return self.agent
+        from copy import copy  # which a cold start can do without
+
         agent = copy(self.agent)
         kept = {solver.name: solver for solver in agent.s2 if solver.name != "fd"}
         backups = [solver for solver in self._temporal_backups if solver.name not in kept]

@@ -1,6 +1,5 @@
 """The Plansformer as a planner has it, which can also practise."""
 
-from copy import copy
 from typing import TYPE_CHECKING
 
 from sofai.core import Budget
@@ -22,6 +21,8 @@ class Pupil(Plansformer):
 
     def apart(self) -> "Pupil":
         """A solver with the same models, whose practice reaches neither this one nor the memory."""
+        from copy import copy  # which a cold start can do without
+
         twin = copy(self)
         twin.models = dict(self.models)
         twin._memory = None  # noqa: SLF001 (it is of this class)

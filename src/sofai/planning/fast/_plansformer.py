@@ -1,6 +1,5 @@
 """The compact Plansformer: a small network that picks one applicable action at a time."""
 
-
 from sofai import _native
 from sofai._system.onnx_runtime import AUTO, resolve_provider
 from sofai.core import Context, Declined, GaveUp, OutOfTime, Proposal
