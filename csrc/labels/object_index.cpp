@@ -30,14 +30,7 @@ std::vector<ObjectId> arguments_of(const Task& task, Atom atom) {
 }
 
 ObjectSet::ObjectSet(const Task& task) : is_member_(task.object_names.size()) {
-  const auto add_constants = [&](const Pattern& pattern) {
-    for (const Term term : pattern.terms) {
-      if (!term.is_variable) add(term.index);
-    }
-  };
-  for (ObjectId constant = 0; constant < task.constant_count; ++constant) add(constant);
-  each_pattern_of_domain(task, add_constants);
-  if (task.metric) each_pattern_of_expression(task.metric->expression, add_constants);
+  each_named_object(task, [&](ObjectId object) { add(object); });
 }
 
 Task restricted_to(const Task& task, const ObjectSet& objects, Deadline& deadline) {

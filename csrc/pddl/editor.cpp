@@ -404,14 +404,7 @@ void TaskEditor::require_removable() const {
     throw EditError("the object " + quoted(task_.object_names[object]) +
                     " cannot be removed, because the domain or the metric names it");
   };
-  const auto require_all_kept = [&](const Pattern& pattern) {
-    for (const Term term : pattern.terms) {
-      if (!term.is_variable) require_kept(term.index);
-    }
-  };
-  for (ObjectId constant = 0; constant < task_.constant_count; ++constant) require_kept(constant);
-  each_pattern_of_domain(task_, require_all_kept);
-  if (task_.metric) each_pattern_of_expression(task_.metric->expression, require_all_kept);
+  each_named_object(task_, require_kept);
 }
 
 void TaskEditor::drop_removed_objects() {

@@ -55,4 +55,17 @@ void each_pattern_of_domain(T& task, Visit&& visit) {
   for (auto& rule : task.rules) visit_all(rule.body);
 }
 
+// The objects that the domain or the metric names. One may come up more than once.
+template <class Visit>
+void each_named_object(const Task& task, Visit&& visit) {
+  const auto visit_objects = [&](const Pattern& pattern) {
+    for (const Term term : pattern.terms) {
+      if (!term.is_variable) visit(term.index);
+    }
+  };
+  for (ObjectId constant = 0; constant < task.constant_count; ++constant) visit(constant);
+  each_pattern_of_domain(task, visit_objects);
+  if (task.metric) each_pattern_of_expression(task.metric->expression, visit_objects);
+}
+
 }  // namespace sofai
