@@ -1,6 +1,7 @@
 """`sofai serve`, as a client sees it."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -156,6 +157,19 @@ def test_it_answers_everything_and_then_ends_with_its_input():
     replies = [json.loads(line) for line in done.stdout.splitlines()]
     assert {reply["id"]: reply["status"] for reply in replies} == dict.fromkeys(range(30), "solved")
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it aims a signal at one thread")
+def test_it_ends_on_a_signal_that_a_worker_receives():
+    psutil = pytest.importorskip("psutil")
+    with served("--s1", "none", "--s2", "search", "--workers", "1") as client:
+        client.send(ENDLESS)
+        client.ask({"op": "version"})
+        with pytest.raises(subprocess.TimeoutExpired):
+            client.process.wait(0.3)
+        worker = psutil.Process(client.process.pid).threads()[-1]
+        os.kill(worker.id, signal.SIGTERM)
+        assert client.process.wait(20) == 130
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs signals and poll")

@@ -13,6 +13,7 @@ from sofai.cli._parser import Parser
 from sofai.cli._planner_options import add_planner_options, planner_settings
 from sofai.cli._serve.operations import Operations
 from sofai.cli._serve.server import Server
+from sofai.cli._serve.standard_input import standard_input
 from sofai.cli._values import in_range, whole_number
 
 # Even on a small machine, a quick request should not have to wait behind a long one.
@@ -41,7 +42,7 @@ def run(arguments: Namespace) -> int:
         # Whatever a library prints must not end up among the replies.
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         server = Server(operations, replies, arguments.workers)
-        server.serve(sys.stdin.buffer)
+        server.serve(standard_input())
     return NOT_ALL_DONE if server.has_lost_client else SUCCESS
 
 
