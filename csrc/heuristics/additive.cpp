@@ -67,14 +67,17 @@ void AdditiveCosts::leave_out_forbidden(const Transitions& transitions) {
   }
 }
 
-bool AdditiveCosts::explore(const GroundState& state, Span<FactId> goal) {
+bool AdditiveCosts::explore_without(Span<RelaxedId> left_out, const GroundState& state,
+                                    Span<FactId> goal, std::size_t wanted) {
   nodes_.assign(graph_.node_count, {});
   progress_.assign(unstarted_);
+  for (const RelaxedId id : left_out) progress_[id].missing = kNone;
   queue_.clear();
   graph_.each_true_node(state, [&](NodeId node) { offer(node, 0, kNone); });
   is_goal_.assign(graph_.node_count, false);
   std::size_t open_goals = 0;
   for (const FactId fact : goal) open_goals += !std::exchange(is_goal_[fact], true);
+  open_goals = std::min(open_goals, wanted);
   if (surpluses_.empty() && !clock) return propagate<true>(open_goals);
   values_ = state.values;
   for (std::uint32_t subgoal = 0; subgoal < surpluses_.size(); ++subgoal) {
@@ -88,12 +91,14 @@ bool AdditiveCosts::explore(const GroundState& state, Span<FactId> goal) {
 template <bool kIsPlain>
 bool AdditiveCosts::propagate(std::size_t open_goals) {
   deadline_.tick(2 * unconditional_.size());
-  for (const RelaxedId id : unconditional_) fire<kIsPlain>(id, 0);
   Progress* const progress = progress_.begin();
+  for (const RelaxedId id : unconditional_) {
+    if (progress[id].missing == 0) fire<kIsPlain>(id, 0);
+  }
   const bool is_numeric = !kIsPlain && !surpluses_.empty();
   for (CostQueue::Item item; (is_numeric || open_goals > 0) && queue_.pop(item);) {
     if (nodes_[item.node].cost < item.cost) continue;
-    open_goals -= is_goal_[item.node];
+    open_goals -= open_goals > 0 && is_goal_[item.node];
     const Span<RelaxedId> waiting = graph_.waiting[item.node];
     deadline_.tick(4 + waiting.size());
     for (const RelaxedId id : waiting) {

@@ -34,7 +34,12 @@ class AdditiveCosts {
   void leave_out_forbidden(const Transitions& transitions);
 
   // False if some goal is out of reach. Nodes that cost more than every goal may be left unreached.
-  bool explore(const GroundState& state, Span<FactId> goal);
+  bool explore(const GroundState& state, Span<FactId> goal) {
+    return explore_without({}, state, goal, goal.size());
+  }
+  // The same without some relaxed operators, and only until `wanted` of the goals are reached.
+  bool explore_without(Span<RelaxedId> left_out, const GroundState& state, Span<FactId> goal,
+                       std::size_t wanted);
 
   const Node& operator[](NodeId node) const { return nodes_[node]; }
   // How often a node's supporter must be applied.

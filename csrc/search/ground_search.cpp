@@ -30,7 +30,7 @@ class GroundSearch {
 
   // Each of these ends by setting the report's status.
   void find_and_improve() {
-    Portfolio portfolio(context_);
+    Portfolio portfolio(task_, context_);
     while (!take_offer()) {
       const Search::Outcome outcome = seek_first_plan(portfolio);
       if (outcome == Search::kFound) break;
@@ -50,7 +50,7 @@ class GroundSearch {
     TimedContext timed(*exchange_.temporal, context_,
                        [&](Plan plan) { report_.plan = std::move(plan); });
     incumbent_.witness = [&](const Path& path) { timed.offer(path); };
-    Portfolio portfolio(context_);
+    Portfolio portfolio(task_, context_);
     std::optional<Improvement> improvement;
     Rescheduling rescheduling(timed);
     bool can_plan = true, can_schedule = true;
@@ -108,7 +108,7 @@ class GroundSearch {
     }
     if (exchange_.prefix.size() > 0) portfolio.complete(std::exchange(exchange_.prefix, {}));
     const Search::Outcome outcome = portfolio.step();
-    report_.open_goals = portfolio.fewest_open_goals();
+    if (portfolio.fewest_open_goals() != kNone) report_.open_goals = portfolio.fewest_open_goals();
     if (outcome != Search::kFound) return outcome;
     report_.completes_prefix = portfolio.completes_prefix();
     accept_first_plan(portfolio.path());

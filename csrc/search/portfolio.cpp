@@ -1,6 +1,7 @@
 #include "search/portfolio.h"
 
 #include "search/goal_agenda.h"
+#include "search/goal_stack.h"
 #include "search/width_search.h"
 
 namespace sofai {
@@ -16,7 +17,9 @@ constexpr double kLandmarkDelay = 30;
 constexpr double kMutexPatience = 2;
 // The searches' shares of the work. Those with lookahead succeed early or not at all.
 constexpr double kLookaheadShare = 0.7, kAgendaShare = 0.5, kWidthShare = 1;
-constexpr double kLandmarkShare = 1, kLandmarkLookaheadShare = 0.5;
+constexpr double kLandmarkShare = 1, kLandmarkLookaheadShare = 0.5, kStackShare = 0.5;
+// A search that is on course gets this many times its share.
+const double kOnCourseFactor = atof(getenv("OC")?:"8");
 // What S1 offers may be wrong, so it gets no more than the best of the other searches.
 constexpr double kPrefixShare = 1, kGuidedShare = 1;
 
@@ -36,7 +39,7 @@ BestFirstSearch::Settings lookahead_settings() {
 
 }  // namespace
 
-Portfolio::Portfolio(SearchContext& context)
+Portfolio::Portfolio(const Task& lifted, SearchContext& context)
     : context_(context),
       first_work_(context.work()),
       mutex_work_(kMutexPatience * Mutexes::estimated_work(context.task)) {
@@ -67,6 +70,11 @@ Portfolio::Portfolio(SearchContext& context)
   landmarks.explores = false;
   landmarks.looks_ahead = true;
   members_.push_back({best_first(landmarks), kLandmarkLookaheadShare, landmark_start});
+
+  const auto stack = [&lifted, &context] {
+    return std::make_unique<GoalStack>(context, goal_layers(lifted, context));
+  };
+  if (!getenv("OFF")) members_.push_back({stack, getenv("ONLY") ? 1e9 : kStackShare, getenv("ONLY") ? -1 : landmark_start, Member::kEndless});
 }
 
 std::function<std::unique_ptr<Search>()> Portfolio::best_first(
@@ -129,9 +137,11 @@ Search::Outcome Portfolio::step() {
   } catch (const std::bad_alloc&) {
     outcome = kGaveUp;
   }
-  member->position += (context_.work() - work_before) / member->share;
-  if (const auto* width = dynamic_cast<const WidthSearch*>(member->search.get())) {
-    if (width->fewest_open_goals() != kNone) fewest_open_goals_ = width->fewest_open_goals();
+  const bool is_on_course = member->search && member->search->is_on_course();
+  const double share = member->share * (is_on_course ? kOnCourseFactor : 1);
+  member->position += (context_.work() - work_before) / share;
+  if (member->search) {
+    fewest_open_goals_ = std::min(fewest_open_goals_, member->search->fewest_open_goals());
   }
   if (outcome == kSearching) return kSearching;
   if (outcome == kExhausted && member->kind == Member::kComplete) return kExhausted;

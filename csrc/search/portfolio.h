@@ -8,15 +8,14 @@ namespace sofai {
 
 class Portfolio : public Search {
  public:
-  explicit Portfolio(SearchContext& context);
+  Portfolio(const Task& lifted, SearchContext& context);
 
   // A search that runs out of memory, or has found its plan, is dropped, and the others go on.
   // kExhausted proves that there is no plan.
   Outcome step() override;
   Path path() const override { return path_; }
   bool completes_prefix() const { return completes_prefix_; }
-  // How near the width search, which counts them anyway, has come. Nothing before it starts.
-  std::optional<std::uint32_t> fewest_open_goals() const { return fewest_open_goals_; }
+  std::uint32_t fewest_open_goals() const override { return fewest_open_goals_; }
 
   // Adds a search that tries to complete `prefix`, in place of any that had an earlier one.
   void complete(const Plan& prefix);
@@ -49,7 +48,7 @@ class Portfolio : public Search {
   double mutex_work_;  // infinite once they have been tried
   Path prefix_, path_;
   bool completes_prefix_ = false;
-  std::optional<std::uint32_t> fewest_open_goals_;
+  std::uint32_t fewest_open_goals_ = kNone;
 };
 
 }  // namespace sofai

@@ -18,6 +18,10 @@ class Search {
   virtual Outcome step() = 0;
   // From the search's start to its goal, after kFound.
   virtual Path path() const = 0;
+  // Of any state so far, or kNone if the search does not count them.
+  virtual std::uint32_t fewest_open_goals() const { return kNone; }
+  // Whether it is heading straight for the goal, with no setback so far.
+  virtual bool is_on_course() const { return false; }
 
   // Takes steps until it has an outcome, or has done about `work` ticks.
   Outcome run(const SearchContext& context, double work) {

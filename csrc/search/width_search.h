@@ -16,8 +16,7 @@ class WidthSearch : public Search {
 
   Outcome step() override;
   Path path() const override { return tree_.path_to(found_); }
-  // Of any state so far, or kNone before the first.
-  std::uint32_t fewest_open_goals() const { return fewest_open_goals_; }
+  std::uint32_t fewest_open_goals() const override { return fewest_open_goals_; }
 
  private:
   struct Progress {

@@ -1,0 +1,207 @@
+#include "search/means_ends.h"
+
+namespace sofai {
+namespace {
+
+// A frame's facts may undo each other, and a means may fail, so each fact gets more than one try.
+constexpr std::size_t kTriesPerFact = 2, kSpareTries = 2;
+// The tries in all frames for one goal. The limit grows each time that it is reached.
+constexpr double kFirstMostTries = 1000, kGrowth = 1.3;
+// The chance to pass over the cheapest means, where the means vary.
+constexpr double kVariation = 0.1;
+
+}  // namespace
+
+MeansEnds::MeansEnds(SearchContext& context)
+    : context_(context),
+      task_(context.task),
+      deadline_(context.resources.deadline),
+      planner_(context.planner(Weighting::kCosts)),
+      random_(2),
+      deleters_(context.resources),
+      state_(context.initial_state()),
+      path_(context.resources),
+      protected_(context.resources),
+      protections_(context.resources, task_.facts.size(), 0),
+      failed_means_(context.resources),
+      left_out_(context.resources),
+      most_tries_(kFirstMostTries) {
+  const Buffer<Relaxation::Operator>& operators = context.relaxation.operators;
+  deleters_.group(task_.facts.size(), deadline_, [&](auto put) {
+    for (RelaxedId id = 0; id < operators.size(); ++id) {
+      if (operators[id].op == kNone) continue;
+      for (const FactId fact : task_.deletes[task_.first_effect(operators[id].op)]) put(fact, id);
+    }
+  });
+}
+
+void MeansEnds::go_back_to(std::size_t length) {
+  if (length == path_.size()) return;
+  path_.resize(length);
+  state_ = context_.initial_state();
+  for (const OperatorId op : path_) context_.transitions.apply(op, state_);
+}
+
+void MeansEnds::keep(Span<FactId> facts) {
+  failed_means_.clear();
+  protect_only_first(0);
+  for (const FactId fact : facts) protect(fact);
+}
+
+bool MeansEnds::explore(Span<FactId> facts, std::size_t wanted) {
+  left_out_.assign(failed_means_);
+  for (const FactId fact : protected_) left_out_.append(deleters_[fact]);
+  deadline_.tick(protected_.size() + left_out_.size());
+  planner_.start_from(state_);
+  is_explored_ = planner_.costs.explore_without(left_out_, state_, facts, wanted);
+  return is_explored_;
+}
+
+void MeansEnds::begin(FactId goal, bool varies) {
+  varies_ = varies;
+  tries_ = 0;
+  stack_.push_back({{goal}, kNone, kNone, protected_.size(), path_.size()});
+}
+
+// It goes on for as long as frames are pushed, since one exploration serves them all.
+MeansEnds::Progress MeansEnds::work() {
+  Progress progress;
+  std::size_t depth;
+  do {
+    depth = stack_.size();
+    progress = work_on_top_frame();
+  } while (stack_.size() > depth);
+  is_explored_ = false;
+  return progress;
+}
+
+MeansEnds::Progress MeansEnds::work_on_top_frame() {
+  const Frame& frame = stack_.back();
+  protect_only_first(frame.protected_size);
+  const auto is_open = [&](FactId fact) { return !state_.has(fact); };
+  const auto open = std::find_if(frame.facts.begin(), frame.facts.end(), is_open);
+  if (open == frame.facts.end()) {
+    complete_top_frame();
+    return stack_.empty() ? kMet : kWorking;
+  }
+  if (++tries_ > most_tries_) {
+    most_tries_ *= kGrowth;
+    stack_.resize(1);
+  } else if (frame.sought.size() < kSpareTries + kTriesPerFact * frame.facts.size()) {
+    if (seek(*open)) return kWorking;
+  }
+  failed_means_.push_back(stack_.back().means);
+  go_back_to(stack_.back().first_step);
+  stack_.pop_back();
+  return stack_.empty() ? kFailed : kWorking;
+}
+
+// The means may be an axiom, which takes no step.
+void MeansEnds::complete_top_frame() {
+  const RelaxedId means = stack_.back().means;
+  const OperatorId op = means == kNone ? kNone : context_.relaxation.operators[means].op;
+  if (op != kNone && context_.transitions.try_to_apply(op, state_)) path_.push_back(op);
+  stack_.pop_back();
+}
+
+// Meets a fact of the top frame, or pushes a frame for it. False if there is no way to it.
+bool MeansEnds::seek(FactId fact) {
+  ++context_.expansions;
+  deadline_.tick(32 + stack_.size());
+  const auto is_for_it = [&](const Frame& frame) { return frame.purpose == fact; };
+  if (std::any_of(stack_.begin(), stack_.end(), is_for_it)) return false;
+  if (!find_relaxed_plan(fact)) return false;
+  protect_what_is_met(fact);
+  stack_.back().sought.push_back(fact);
+  if (!find_relaxed_plan(fact)) return false;
+  if (!follow_relaxed_plan(fact)) push_frame_for(fact);
+  return true;
+}
+
+void MeansEnds::protect_what_is_met(FactId sought) {
+  const Frame& frame = stack_.back();
+  for (const FactId met : frame.facts) protect_if_possible(met, sought);
+  if (std::find(frame.sought.begin(), frame.sought.end(), sought) == frame.sought.end()) return;
+  // The frame's facts undo each other, so the way back to the others should stay open.
+  for (std::size_t step = path_.size(); step-- > frame.first_step;) {
+    for (const FactId used : task_.preconditions[path_[step]]) protect_if_possible(used, sought);
+  }
+}
+
+void MeansEnds::push_frame_for(FactId fact) {
+  const AdditiveCosts& costs = planner_.costs;
+  if (varies_ && random_.fraction() < kVariation) {
+    failed_means_.push_back(costs[fact].supporter);
+    const bool has_another = explore({&fact, 1}, 1);
+    failed_means_.pop_back();
+    if (!has_another && !explore({&fact, 1}, 1)) return;
+  }
+  Frame frame{{}, fact, costs[fact].supporter, protected_.size(), path_.size()};
+  for (const NodeId node : context_.relaxation.conditions[frame.means]) {
+    if (node < task_.facts.size()) frame.facts.push_back(node);
+  }
+  const auto is_dearer = [&](FactId a, FactId b) { return costs[a].cost > costs[b].cost; };
+  std::stable_sort(frame.facts.begin(), frame.facts.end(), is_dearer);
+  stack_.push_back(std::move(frame));
+}
+
+// Leaves the plan in the planner. The last exploration serves again where its plan is allowed.
+bool MeansEnds::find_relaxed_plan(FactId fact) {
+  if (is_explored_ && cost_of(fact) != kNone) {
+    planner_.plan_for(fact);
+    if (is_relaxed_plan_allowed()) return true;
+  }
+  if (!explore({&fact, 1}, 1)) return false;
+  planner_.plan_for(fact);
+  return true;
+}
+
+bool MeansEnds::is_relaxed_plan_allowed() const {
+  deadline_.tick(2 * planner_.steps().size());
+  for (const RelaxedStep& step : planner_.steps()) {
+    for (const FactId fact : task_.deletes[task_.first_effect(step.op)]) {
+      if (protections_[fact] > 0) return false;
+    }
+  }
+  return true;
+}
+
+// Takes the plan's steps if they all apply and lead to the fact, and otherwise none of them.
+bool MeansEnds::follow_relaxed_plan(FactId fact) {
+  deadline_.tick(state_.bits.size() / 4);
+  const std::size_t length = path_.size();
+  trial_ = state_;
+  bool applies = true;
+  for (const RelaxedStep& step : planner_.steps()) {
+    for (std::uint32_t done = 0; applies && done < step.repetitions; ++done) {
+      applies = context_.transitions.try_to_apply(step.op, trial_).has_value();
+      path_.push_back(step.op);
+    }
+  }
+  if (!applies || !trial_.has(fact)) {
+    path_.resize(length);
+    return false;
+  }
+  std::swap(state_, trial_);
+  return true;
+}
+
+// Protects `kept` if it holds, unless that puts `sought` out of reach.
+void MeansEnds::protect_if_possible(FactId kept, FactId sought) {
+  deadline_.tick();
+  if (!state_.has(kept) || protections_[kept] > 0) return;
+  protect(kept);
+  if (!find_relaxed_plan(sought)) protect_only_first(protected_.size() - 1);
+}
+
+void MeansEnds::protect(FactId fact) {
+  deadline_.tick(2);
+  protected_.push_back(fact);
+  ++protections_[fact];
+}
+
+void MeansEnds::protect_only_first(std::size_t count) {
+  while (protected_.size() > count) --protections_[protected_.pop_back()];
+}
+
+}  // namespace sofai
