@@ -3,10 +3,10 @@
 namespace sofai {
 namespace {
 
-// After this many goals have failed from one state, the fault probably lies with an earlier one.
-constexpr std::size_t kMostPostponed = 3;
+// If more goals than this fail from one state, the fault probably lies with an earlier one.
+constexpr std::size_t kMostPostponed = 1;
 // Each jump in a row may take back this many goals more. After the last one, a new attempt starts.
-constexpr std::size_t kGoalsPerJump = 2, kMostJumps = 10;
+constexpr std::size_t kGoalsPerJump = 2, kMostJumps = 4;
 // One attempt in this many may undo goals that it has met, as some tasks demand.
 constexpr std::size_t kAttemptsPerLaxOne = 4;
 // Such an attempt is going round in circles once it has sought the average goal this often.
@@ -98,11 +98,11 @@ std::vector<FactId> GoalStack::candidates_in(const std::vector<FactId>& layer) c
   return candidates;
 }
 
-// One attempt takes the cheapest, which gives short plans, and the next takes the dearest, which
-// needs the most room. kNone if a goal is out of reach.
+// The first attempt takes the cheapest, which is quick and gives short plans. The others take the
+// dearest, which needs the most room. kNone if a goal is out of reach.
 FactId GoalStack::choose_among(const std::vector<FactId>& goals) {
   if (!walker_.explore(goals, attempts_ == 0 ? 1 : goals.size())) return kNone;
-  const double sign = attempts_ % 2 == 0 ? 1 : -1;
+  const double sign = attempts_ == 0 ? 1 : -1;
   const double noise = attempts_ < 2 && back_jumps_ == 0 ? 0 : kNoise;
   std::pair<double, FactId> best(std::numeric_limits<double>::infinity(), kNone);
   for (const FactId goal : goals) {
@@ -119,7 +119,7 @@ void GoalStack::jump_back() {
     most_sought_ = sought_.size();
     back_jumps_ = 0;
   }
-  if (++back_jumps_ > kMostJumps || sought_.empty()) return restart();
+  if (attempts_ == 0 || ++back_jumps_ > kMostJumps || sought_.empty()) return restart();
   const std::size_t reach = std::min(sought_.size(), back_jumps_ * kGoalsPerJump);
   const std::size_t kept = sought_.size() - 1 - random_.below(reach);
   walker_.go_back_to(sought_[kept].first_step);

@@ -16,7 +16,7 @@ class GoalStack : public Search {
   Outcome step() override;
   Path path() const override { return walker_.path(); }
   std::uint32_t fewest_open_goals() const override { return fewest_open_goals_; }
-  bool is_on_course() const override { return attempts_ == 0 && back_jumps_ == 0; }
+  bool is_on_course() const override { return attempts_ == 0; }
 
  private:
   struct SoughtGoal {

@@ -90,10 +90,23 @@ MeansEnds::Progress MeansEnds::work_on_top_frame() {
   } else if (frame.sought.size() < kSpareTries + kTriesPerFact * frame.facts.size()) {
     if (seek(*open)) return kWorking;
   }
-  failed_means_.push_back(stack_.back().means);
-  go_back_to(stack_.back().first_step);
-  stack_.pop_back();
+  give_up_top_frame();
   return stack_.empty() ? kFailed : kWorking;
+}
+
+// The first fact may have been in the way of the second, so the other order gets a try.
+void MeansEnds::give_up_top_frame() {
+  Frame& frame = stack_.back();
+  go_back_to(frame.first_step);
+  if (frame.facts.size() == 1 || frame.sought.size() < 2 || frame.is_reordered) {
+    failed_means_.push_back(frame.means);
+    stack_.pop_back();
+    return;
+  }
+  const auto second = std::find(frame.facts.begin(), frame.facts.end(), frame.sought[1]);
+  std::rotate(frame.facts.begin(), second, second + 1);
+  frame.is_reordered = true;
+  frame.sought.clear();
 }
 
 // The means may be an axiom, which takes no step.
@@ -121,8 +134,7 @@ bool MeansEnds::seek(FactId fact) {
 void MeansEnds::protect_what_is_met(FactId sought) {
   const Frame& frame = stack_.back();
   for (const FactId met : frame.facts) protect_if_possible(met, sought);
-  if (std::find(frame.sought.begin(), frame.sought.end(), sought) == frame.sought.end()) return;
-  // The frame's facts undo each other, so the way back to the others should stay open.
+  // A met fact may have to be given up for a while, so the way back to it should stay open too.
   for (std::size_t step = path_.size(); step-- > frame.first_step;) {
     for (const FactId used : task_.preconditions[path_[step]]) protect_if_possible(used, sought);
   }

@@ -46,10 +46,12 @@ class MeansEnds {
     std::size_t protected_size;  // of `protected_`, without this frame's own
     std::size_t first_step;      // of `path_`
     std::vector<FactId> sought = {};
+    bool is_reordered = false;
   };
 
   Progress work_on_top_frame();
   void complete_top_frame();
+  void give_up_top_frame();
   bool seek(FactId fact);
   void protect_what_is_met(FactId sought);
   void push_frame_for(FactId fact);

@@ -17,9 +17,9 @@ constexpr double kLandmarkDelay = 30;
 constexpr double kMutexPatience = 2;
 // The searches' shares of the work. Those with lookahead succeed early or not at all.
 constexpr double kLookaheadShare = 0.7, kAgendaShare = 0.5, kWidthShare = 1;
-constexpr double kLandmarkShare = 1, kLandmarkLookaheadShare = 0.5, kStackShare = 0.5;
+constexpr double kLandmarkShare = 1, kLandmarkLookaheadShare = 0.5, kStackShare = 0.7;
 // A search that is on course gets this many times its share.
-const double kOnCourseFactor = atof(getenv("OC")?:"8");
+constexpr double kOnCourseFactor = 8;
 // What S1 offers may be wrong, so it gets no more than the best of the other searches.
 constexpr double kPrefixShare = 1, kGuidedShare = 1;
 
@@ -74,7 +74,7 @@ Portfolio::Portfolio(const Task& lifted, SearchContext& context)
   const auto stack = [&lifted, &context] {
     return std::make_unique<GoalStack>(context, goal_layers(lifted, context));
   };
-  if (!getenv("OFF")) members_.push_back({stack, getenv("ONLY") ? 1e9 : kStackShare, getenv("ONLY") ? -1 : landmark_start, Member::kEndless});
+  members_.push_back({stack, kStackShare, landmark_start, Member::kEndless});
 }
 
 std::function<std::unique_ptr<Search>()> Portfolio::best_first(
