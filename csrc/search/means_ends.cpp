@@ -4,7 +4,7 @@ namespace sofai {
 namespace {
 
 // A frame's facts may undo each other, and a means may fail, so each fact gets more than one try.
-constexpr std::size_t kTriesPerFact = 2, kSpareTries = 2;
+constexpr std::size_t kTriesPerFact = 3, kSpareTries = 4;
 // The tries in all frames for one goal. The limit grows each time that it is reached.
 constexpr double kFirstMostTries = 1000, kGrowth = 1.3;
 // The chance to pass over the cheapest means, where the means vary.
