@@ -19,7 +19,7 @@ constexpr double kMutexPatience = 2;
 constexpr double kLookaheadShare = 0.7, kAgendaShare = 0.5, kWidthShare = 1;
 constexpr double kLandmarkShare = 1, kLandmarkLookaheadShare = 0.5, kStackShare = 0.7;
 // A search that is on course gets this many times its share.
-constexpr double kOnCourseFactor = 8;
+constexpr double kOnCourseFactor = 16;
 // What S1 offers may be wrong, so it gets no more than the best of the other searches.
 constexpr double kPrefixShare = 1, kGuidedShare = 1;
 
