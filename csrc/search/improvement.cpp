@@ -2,6 +2,7 @@
 
 #include "search/elimination.h"
 #include "search/neighbourhood.h"
+#include "search/resequencing.h"
 #include "search/restarts.h"
 #include "search/windows.h"
 
@@ -17,7 +18,7 @@ constexpr double kMutexPatience = 8;
 // The improvers' shares of the work, while none of them saves anything.
 constexpr double kEliminationShare = 0.5, kAgendaShare = 1, kNeighbourhoodShare = 1;
 constexpr double kSmallWindowShare = 1, kLargeWindowShare = 1, kRestartShare = 1;
-constexpr double kPortfolioShare = 1, kProofShare = 0.5;
+constexpr double kPortfolioShare = 1, kProofShare = 0.5, kResequencingShare = 3;
 // A greedy agenda often halves the cost of a first plan, so those run alone at first, each for this
 // part of the work of that plan.
 constexpr double kGreedyHeadStart = 0.5, kGreedyShare = 0.25;
@@ -64,6 +65,7 @@ Improvement::Improvement(SearchContext& context, Portfolio& portfolio)
   }
   add(std::make_unique<Elimination>(context), kEliminationShare);
   add(std::make_unique<AgendaRestarts>(context), kAgendaShare);
+  add(std::make_unique<Resequencing>(context), kResequencingShare);
   add(std::make_unique<NeighbourhoodSearch>(context), kNeighbourhoodShare);
   const WindowReplanning::Settings small{kSmallWindow, kSmallWindowWeight, kSmallWindowEffort, 1};
   const WindowReplanning::Settings large{kLargeWindow, kLargeWindowWeight, kLargeWindowEffort, 2};
