@@ -15,6 +15,10 @@ AStar::AStar(SearchContext& context)
 }
 
 Search::Outcome AStar::step() {
+  if (next_successor_ < applicable_.size()) {
+    reach_next_successor();
+    return kSearching;
+  }
   if (open_.empty()) return kExhausted;
   context_.resources.deadline.tick(32);
   std::pop_heap(open_.begin(), open_.end());
@@ -40,12 +44,17 @@ Search::Outcome AStar::step() {
 void AStar::expand(StateId id) {
   ++context_.expansions;
   context_.transitions.applicable(state_, applicable_);
-  for (const OperatorId op : applicable_) {
-    successor_ = state_;
-    const std::optional<double> cost = is_monotone_ ? context_.advance(op, successor_)
-                                                    : context_.transitions.apply(op, successor_);
-    if (cost) reach(successor_, {{id, op}, tree_[id].cost + *cost});
-  }
+  expanded_ = id;
+  next_successor_ = 0;
+}
+
+// One estimate can take milliseconds, so each successor gets a step of its own.
+void AStar::reach_next_successor() {
+  const OperatorId op = applicable_[next_successor_++];
+  successor_ = state_;
+  const std::optional<double> cost =
+      is_monotone_ ? context_.advance(op, successor_) : context_.transitions.apply(op, successor_);
+  if (cost) reach(successor_, {{expanded_, op}, tree_[expanded_].cost + *cost});
 }
 
 void AStar::reach(const GroundState& state, SearchSpace::Node node) {

@@ -36,6 +36,7 @@ class AStar : public Search {
 
   void reach(const GroundState& state, SearchSpace::Node node);
   void expand(StateId id);
+  void reach_next_successor();
 
   SearchContext& context_;
   const bool is_monotone_;
@@ -44,7 +45,9 @@ class AStar : public Search {
   SearchSpace tree_;
   Buffer<double> estimates_;  // by state
   Buffer<Entry> open_;
-  Buffer<OperatorId> applicable_;
+  StateId expanded_ = kNone;
+  Buffer<OperatorId> applicable_;  // in that state
+  std::uint32_t next_successor_ = 0;
   GroundState state_, successor_;
   double lower_bound_ = -std::numeric_limits<double>::infinity();
   StateId found_ = kNone;

@@ -19,6 +19,8 @@ constexpr double kMutexPatience = 8;
 constexpr double kEliminationShare = 0.5, kAgendaShare = 1, kNeighbourhoodShare = 1;
 constexpr double kSmallWindowShare = 1, kLargeWindowShare = 1, kRestartShare = 1;
 constexpr double kPortfolioShare = 1, kProofShare = 0.5, kResequencingShare = 3;
+// One estimate of LM-cut costs many evaluations of the relaxation, so A* starts this many later.
+constexpr double kProofDelay = 30;
 // A greedy agenda often halves the cost of a first plan, so those run alone at first, each for this
 // part of the work of that plan.
 constexpr double kGreedyHeadStart = 0.5, kGreedyShare = 0.25;
@@ -74,6 +76,7 @@ Improvement::Improvement(SearchContext& context, Portfolio& portfolio)
   add(std::make_unique<WeightedRestarts>(context), kRestartShare);
   add(std::make_unique<OtherFirstPlans>(context, portfolio), kPortfolioShare);
   add(std::make_unique<OptimalityProof>(context), kProofShare);
+  members_.back().position = kProofDelay * context.relaxation.conditions.item_count();
 }
 
 bool Improvement::work_on(Incumbent& incumbent) {
