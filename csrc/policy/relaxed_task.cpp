@@ -4,7 +4,9 @@ namespace sofai {
 namespace {
 
 constexpr std::size_t kSmallBytes = std::size_t{8} << 20;  // about 30,000 operators
-constexpr double kSliceSeconds = 0.015;                    // between two looks for Ctrl-C
+// With this much time, a small task is made at once, which saves starting a thread.
+constexpr double kSmallSeconds = 0.05;
+constexpr double kSliceSeconds = 0.015;  // between two looks for Ctrl-C
 
 std::unique_ptr<RelaxedTask> relax(const Task& task, Resources& resources) {
   std::unique_ptr<GroundTask> grounded = ground(task, resources);
@@ -54,36 +56,46 @@ bool RelaxedTask::explore(const State& lifted) {
 }
 
 RelaxedTask* RelaxedTaskMaker::if_small(Deadline& deadline) {
-  if (has_tried_small_) return small_.get();
-  small_resources_ = {deadline.portion(Deadline::kNever), kSmallBytes};
+  if (has_tried_small_) return is_small_ ? relaxed_ : nullptr;
   try {
-    small_ = relax(task_, small_resources_);
-    is_out_of_reach_ = !small_;
+    if (making_ || deadline.left() < kSmallSeconds) {
+      make_in_turns(kSmallBytes, kSmallBytes, deadline);
+    } else {
+      own_resources_ = {deadline.portion(Deadline::kNever), kSmallBytes};
+      made_at_once_ = relax(task_, own_resources_);
+      relaxed_ = made_at_once_.get();
+    }
+    is_small_ = true;
   } catch (const std::bad_alloc&) {
-    // It is not small.
+    making_.reset();
   }
   has_tried_small_ = true;
-  return small_.get();
+  return relaxed_;
 }
 
 RelaxedTask* RelaxedTaskMaker::within(std::size_t bytes, Deadline& deadline) {
-  if (if_small(deadline) || is_out_of_reach_) return small_.get();
-  if (!making_) {
-    making_.emplace([this](Resources& resources, const std::function<void()>& yield) {
-      const std::unique_ptr<RelaxedTask> relaxed = relax(task_, resources);
-      large_ = relaxed.get();
-      if (relaxed) yield();  // until the maker is gone
-    });
-  }
+  if_small(deadline);
   try {
-    while (!large_ && !making_->has_ended() && making_->memory_used() <= bytes) {
-      deadline.check();
-      making_->resume(std::min(kSliceSeconds, deadline.left()), kMostBytes);
-    }
+    if (!is_small_) make_in_turns(bytes, kMostBytes, deadline);
   } catch (const std::bad_alloc&) {
     // It is too large.
   }
-  return large_;
+  return relaxed_;
+}
+
+// It pauses once it has used `bytes`, and fails at the `cap`.
+void RelaxedTaskMaker::make_in_turns(std::size_t bytes, std::size_t cap, Deadline& deadline) {
+  if (!making_) {
+    making_.emplace([this](Resources& resources, const std::function<void()>& yield) {
+      const std::unique_ptr<RelaxedTask> relaxed = relax(task_, resources);
+      relaxed_ = relaxed.get();
+      if (relaxed) yield();  // until the maker is gone
+    });
+  }
+  while (!relaxed_ && !making_->has_ended() && making_->memory_used() <= bytes) {
+    deadline.check();
+    making_->resume(std::min(kSliceSeconds, deadline.left()), cap);
+  }
 }
 
 }  // namespace sofai

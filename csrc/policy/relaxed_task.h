@@ -39,12 +39,14 @@ class RelaxedTaskMaker {
   RelaxedTask* within(std::size_t bytes, Deadline& deadline);  // a later call can allow more
 
  private:
+  void make_in_turns(std::size_t bytes, std::size_t cap, Deadline& deadline);
+
   const Task& task_;
-  Resources small_resources_{Deadline(), 0};
-  std::unique_ptr<RelaxedTask> small_;
-  bool has_tried_small_ = false, is_out_of_reach_ = false;
-  std::optional<Coroutine> making_;  // which owns `large_`
-  RelaxedTask* large_ = nullptr;
+  bool has_tried_small_ = false, is_small_ = false;
+  Resources own_resources_{Deadline(), 0};
+  std::unique_ptr<RelaxedTask> made_at_once_;
+  std::optional<Coroutine> making_;
+  RelaxedTask* relaxed_ = nullptr;  // which one of those two owns
 };
 
 }  // namespace sofai

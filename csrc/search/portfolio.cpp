@@ -113,7 +113,9 @@ void Portfolio::add_guided(BestFirstSearch::Guide guide) {
   };
   const auto is_guided = [](const Member& each) { return each.is_guided; };
   members_.erase(std::remove_if(members_.begin(), members_.end(), is_guided), members_.end());
-  members_.push_back({start, kGuidedShare, front() + head_start_in(context_)});
+  // A model that takes advice first grounds the task for itself, in one step.
+  const double delay = head_start_in(context_) + first_work_;
+  members_.push_back({start, kGuidedShare, front() + delay});
   members_.back().is_guided = true;
 }
 

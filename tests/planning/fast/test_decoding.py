@@ -100,7 +100,7 @@ def test_the_kernel_goes_on_from_pauses_inside_a_pass():
 def test_a_session_tells_its_progress_and_offers_its_model():
     solver, task = Plansformer(), bundled("blocksworld", 300)
     session, guidance, unfinished, seconds = solver.open_session(task), [], [], 1e-4
-    while session.progress < 1:
+    while session.progress != 1:
         seconds *= 1.2
         try:
             proposal = session.resume(Context(Budget(seconds), guidance=guidance))

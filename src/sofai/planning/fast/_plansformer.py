@@ -90,7 +90,8 @@ class Session:
     def __init__(
         self, task: Task, models: dict[int, Model], memory_limit: int | None = None
     ) -> None:
-        self.progress = 0.0  # the share of the goals that the best plan so far meets
+        # The share of the goals that the best plan so far meets, or None while it is setting up.
+        self.progress: float | None = None
         self._task = task
         self._models = models
         self._memory_limit = memory_limit
