@@ -7,6 +7,8 @@ namespace {
 constexpr std::size_t kTriesPerFact = 3, kSpareTries = 4;
 // The tries in all frames for one goal. The limit grows each time that it is reached.
 constexpr double kFirstMostTries = 1000, kGrowth = 1.3;
+// Numbers can ask for millions of repetitions. Handing on such a plan would overrun any deadline.
+constexpr std::size_t kMostSteps = 100'000;
 // The chance to pass over the cheapest means, where the means vary.
 constexpr double kVariation = 0.1;
 
@@ -186,7 +188,7 @@ bool MeansEnds::follow_relaxed_plan(FactId fact) {
   bool applies = true;
   for (const RelaxedStep& step : planner_.steps()) {
     for (std::uint32_t done = 0; applies && done < step.repetitions; ++done) {
-      applies = context_.transitions.try_to_apply(step.op, trial_).has_value();
+      applies = path_.size() < kMostSteps && context_.transitions.try_to_apply(step.op, trial_);
       path_.push_back(step.op);
     }
   }

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::uint32_t kLongestRun = 4;  // of jobs that move together
 constexpr std::uint32_t kNearby = 8;      // half of the moves go no further than this
+constexpr double kReversalChance = 0.2;
 // The chance that a run loses its first job. That is planned anew, perhaps for another vehicle.
 constexpr double kDropChance = 0.3;
 // In mean steps' costs: how much dearer than the current plan a new one may be on average, and how
@@ -83,10 +84,25 @@ std::vector<FactId> Resequencing::results_of(const GroundState& before,
   return news;
 }
 
-// Moves a short run of jobs to another place.
 std::vector<std::uint32_t> Resequencing::changed_order() {
   std::vector<std::uint32_t> order(jobs_.size());
   std::iota(order.begin(), order.end(), 0);
+  if (random_.fraction() < kReversalChance) {
+    reverse_a_run(order);
+  } else {
+    relocate_a_run(order);
+  }
+  return order;
+}
+
+void Resequencing::reverse_a_run(std::vector<std::uint32_t>& order) {
+  const std::uint32_t from = random_.below(order.size() - 1);
+  const std::uint32_t longest = std::min<std::uint32_t>(kMostNewJobs - 1, order.size() - from);
+  const std::uint32_t length = 2 + random_.below(longest - 1);
+  std::reverse(order.begin() + from, order.begin() + from + length);
+}
+
+void Resequencing::relocate_a_run(std::vector<std::uint32_t>& order) {
   const std::uint32_t longest = std::min<std::uint32_t>(kLongestRun, order.size() - 1);
   const std::uint32_t length = 1 + random_.below(1 + random_.below(longest));
   const std::uint32_t others = order.size() - length;
@@ -99,7 +115,6 @@ std::vector<std::uint32_t> Resequencing::changed_order() {
   const std::uint32_t lowest = from - std::min(from, reach);
   const std::uint32_t to = lowest + random_.below(std::min(from + reach, others) - lowest + 1);
   order.insert(order.begin() + to, run.begin(), run.end());
-  return order;
 }
 
 // False if it finds no plan within the bound. A job that cannot be done in its turn is left out.

@@ -1,5 +1,5 @@
 // Does a plan's jobs in another order, by local search with threshold accepting (Dueck and Scheuer,
-// 1990). Its move relocates a few jobs, as Or-opt does in vehicle routing.
+// 1990). Its moves are those of vehicle routing: to relocate a run of jobs, or to reverse one.
 //
 // A job ends with a step that brings about something new, such as a parcel in a truck. Steps that
 // only change where something is lead up to it, and are planned anew where they no longer apply.
@@ -25,6 +25,8 @@ class Resequencing : public Improver {
   void adopt(Path path, double cost);
   std::vector<FactId> results_of(const GroundState& before, const GroundState& after) const;
   std::vector<std::uint32_t> changed_order();
+  void reverse_a_run(std::vector<std::uint32_t>& order);
+  void relocate_a_run(std::vector<std::uint32_t>& order);
   bool plan_in_order(const std::vector<std::uint32_t>& order, double bound);
   bool repeat(const Job& job);
   void plan_for(Span<FactId> facts);

@@ -159,6 +159,13 @@ def test_it_answers_everything_and_then_ends_with_its_input():
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX shell")
+def test_a_closed_input_is_named():
+    done = subprocess.run(["sh", "-c", '"$@" <&-', "sh", *COMMAND], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert done.stderr == "sofai: cannot read the requests: the input is closed\n"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="it aims a signal at one thread")
 def test_it_ends_on_a_signal_that_a_worker_receives():
     psutil = pytest.importorskip("psutil")

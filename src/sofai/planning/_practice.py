@@ -96,6 +96,7 @@ class PracticeSession:
     def _practise(self) -> None:
         budget = self._budget
         task = learning_form(self._task, budget.left)
+        shape = _native.Shape(compiled(self._task), budget.left)
         problems = Problems([], [task])
         learner = Learner(problems, [task], seed=0, threads=max(core_count() - 1, 1), mib=self._mib)
         # The search follows one model at a time, and one that is in use has had more training.
@@ -117,7 +118,7 @@ class PracticeSession:
                 self._to_keep = checkpoint.content, []  # with no trial, it replaces no model
 
             rollout, advice = self._attempt_both_ways(
-                learner, checkpoint.model.card.advice, _ATTEMPT_SHARE * seconds
+                learner, shape, checkpoint.model.card.advice, _ATTEMPT_SHARE * seconds
             )
             if may_guide and rollout.progress > self._best_progress:
                 self._guide, self._best_progress = checkpoint.model.on_kernel, rollout.progress
@@ -129,10 +130,9 @@ class PracticeSession:
             seconds = min(seconds * _ROUND_GROWTH, _LONGEST_ROUND_SECONDS)
 
     def _attempt_both_ways(
-        self, learner: Learner, habit: int, seconds: float
+        self, learner: Learner, shape: _native.Shape, habit: int, seconds: float
     ) -> tuple[_native.Rollout, int]:
         """The better rollout, and its advice. Small problems cannot show what this task needs."""
-        shape = _native.Shape(compiled(self._task), self._budget.left)
         results = []
         for advice in (NO_ADVICE, ANY_ADVICE) if habit == NO_ADVICE else (ANY_ADVICE, NO_ADVICE):
             decoder = decoder_within(

@@ -1,6 +1,8 @@
 """The kernel gives the scores that ONNX Runtime and PyTorch give, or leaves the model to them."""
 
 import random
+from contextlib import suppress
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ import pytest
 from torch_network import as_weights, random_tensors, scores_of
 
 from sofai import InputError, _native
+from sofai.core import OutOfTime
 from sofai.pddl import loads
 from sofai.pddl._internal import compiled
 from sofai.planning import domains
@@ -213,3 +216,22 @@ def test_a_file_with_a_wrong_byte_is_refused_or_passed_on_or_runs():
 def test_an_unknown_kernel_is_an_error():
     with pytest.raises(ValueError, match="abacus"):
         on_kernel(ModelFile(FERRY), "abacus")
+
+
+def test_grounding_for_advice_goes_on_from_slice_to_slice():
+    task = depot(1000)
+    _, file = untrained(task, Architecture(takes_advice=True))
+    model = Model(file).compiled
+    decoder = _native.Decoder(compiled(task), _native.Shape(compiled(task), inf), model)
+    decoder.set_time_limit(60)
+    decoder.prepare(False)
+
+    def is_ready_after_a_slice():
+        decoder.set_time_limit(0.0005)
+        with suppress(OutOfTime):
+            decoder.prepare(True)
+            return True
+        return False
+
+    assert not is_ready_after_a_slice()
+    assert any(is_ready_after_a_slice() for _ in range(10_000))

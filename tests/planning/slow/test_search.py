@@ -1,5 +1,8 @@
+import math
+import random
 import time
 from contextlib import suppress
+from itertools import combinations, pairwise
 
 import pytest
 from small_tasks import pigeons_task, roads_task
@@ -119,3 +122,40 @@ def test_it_solves_every_warehouse_whose_batteries_must_be_recharged(data):
     for problem in folder.glob("*-*.pddl"):
         task = load(folder / "domain.pddl", problem)
         assert task.validate(search(task, seconds=60).answer.steps()).valid
+
+
+def test_improvement_finds_a_short_round_of_a_town():
+    rng = random.Random(0)
+    houses = {f"h{number}": (rng.randrange(100), rng.randrange(100)) for number in range(40)}
+    far = {(a, b): round(math.dist(houses[a], houses[b])) for a in houses for b in houses}
+    task = loads(
+        """(define (domain post) (:predicates (at ?h) (served ?h))
+             (:functions (total-cost) (far ?a ?b))
+             (:action go :parameters (?a ?b) :precondition (at ?a)
+               :effect (and (not (at ?a)) (at ?b) (increase (total-cost) (far ?a ?b))))
+             (:action serve :parameters (?h) :precondition (at ?h) :effect (served ?h)))""",
+        f"""(define (problem p) (:domain post) (:objects {" ".join(houses)})
+              (:init (at h0) {" ".join(f"(= (far {a} {b}) {far[a, b]})" for a, b in far)})
+              (:goal (and {" ".join(f"(served {house})" for house in houses)}))
+              (:metric minimize (total-cost)))""",
+    )
+    target = two_opt_length(list(houses), far)
+    session = Search().open_session(task)
+    costs = [math.inf]
+    while costs[-1] > target:  # it ends with OutOfTime if no such plan is found
+        costs.append(task.validate(session.resume(Context(Budget(60))).answer.steps()).value)
+    assert costs[1] > target >= costs[-1]
+
+
+def two_opt_length(route, far):
+    """Reverses parts of a route that starts at a fixed place, while that shortens it."""
+
+    def length(stops):
+        return sum(far[leg] for leg in pairwise(stops))
+
+    while True:
+        cuts = combinations(range(1, len(route) + 1), 2)
+        best = min((route[:a] + route[a:b][::-1] + route[b:] for a, b in cuts), key=length)
+        if length(best) >= length(route):
+            return length(route)
+        route = best

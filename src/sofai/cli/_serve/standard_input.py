@@ -10,6 +10,8 @@ import select
 import sys
 from typing import Any, BinaryIO
 
+from sofai.errors import InputError
+
 _WAKE_SECONDS = 0.1
 
 
@@ -24,6 +26,8 @@ class _WakefulInput(io.RawIOBase):
 
 
 def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise InputError("cannot read the requests: the input is closed")
     if sys.platform == "win32":  # where `select` takes only sockets
         return sys.stdin.buffer
     return io.BufferedReader(_WakefulInput())

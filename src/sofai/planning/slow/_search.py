@@ -96,7 +96,7 @@ class SearchSession:
         work = f"expanded {engine.expansions} states"
         if not engine.is_grounded:
             work += ", and had not yet grounded the task"
-        elif engine.open_goals is not None:
+        elif engine.open_goals:
             work += f", one of which lacked only {engine.open_goals} of the goal's facts"
         return OutOfTime(work)
 

@@ -92,9 +92,7 @@ class ExactLabeller:
             return
         has_new_start = rng.random() < _NEW_START_CHANCE
         seed = rng.getrandbits(63)
-        self._examples.label_walks(
-            variant, space, _STATES_PER_VARIANT, seed, 1.0 if has_new_start else 0.5
-        )
+        self._examples.label_walks(variant, space, _STATES_PER_VARIANT, seed, has_new_start)
         if model is not None:
             moved = (
                 derive(task, state=random_state(), goals=goals or None)

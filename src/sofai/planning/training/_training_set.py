@@ -68,12 +68,13 @@ class TrainingSet:
         space: _native.StateSpace,
         count: int,
         seed: int,
-        scatter: float = _RANDOM_START_SHARE,
+        scatters_all: bool = False,
     ) -> None:
-        """Label up to `count` states. A share `scatter` of the walks starts in a random state.
+        """Label up to `count` states. Some walks start in a random state, or all if `scatters_all`.
 
         `space` must hold the costs to the goal of `task`, and start where that does.
         """
+        scatter = 1.0 if scatters_all else _RANDOM_START_SHARE
         self.exact.label_walks(compiled(task), space, count, _RANDOM_STEP_SHARE, scatter, seed)
 
     def label_mistakes(
