@@ -39,6 +39,9 @@ class Evaluation:
     def solved(self) -> int:
         return sum(cost < inf for cost in self.costs)
 
+    def of_first(self, count: int) -> "Evaluation":
+        return Evaluation(self.costs[:count], self.goal_shares[:count])
+
     def no_worse_than(self, other: "Evaluation") -> bool:
         """Compare by problems solved, then by goals met, then by cost."""
         return self._rank() >= other._rank()  # noqa: SLF001 (it is of this class)

@@ -23,6 +23,9 @@ _LABELLING_SHARE = 0.5  # of a round
 # The share of new examples that come with advice: at first, and then by how much it has helped.
 _FIRST_ADVICE_SHARE = 0.5
 _ADVICE_SHARES = (0.35, 0.5, 0.7)
+# On one problem, plans with advice and without can tie by chance. So where few are held out, the
+# largest training problems make up this number.
+_FEWEST_TO_JUDGE_ADVICE = 3
 
 
 @dataclass(frozen=True)
@@ -65,16 +68,22 @@ class Learner:
         while budget.left > 0:
             self._trainer.step(progress())
 
-    def checkpoint(self, trial: Sequence[Task], seconds: float) -> Checkpoint:
-        """The model as it is, which prefers advice if that helps it on the tasks of the trial."""
-        model = Model(self.export(NO_ADVICE))
-        plain = evaluate(model, trial, seconds / 2, is_advised=False)
-        advised = evaluate(model, trial, seconds / 2, is_advised=True)
+    def checkpoint(
+        self, trial: Sequence[Task], seconds: float, also_tried: Sequence[Task] = ()
+    ) -> Checkpoint:
+        """The model as it is, and how it does on `trial`.
+
+        It prefers advice if that helps it there and on the tasks that are `also_tried`.
+        """
+        model, tasks = Model(self.export(NO_ADVICE)), [*trial, *also_tried]
+        plain = evaluate(model, tasks, seconds / 2, is_advised=False)
+        advised = evaluate(model, tasks, seconds / 2, is_advised=True)
         advice = advised.advice_earned_over(plain)
         self.examples.advice_share = _ADVICE_SHARES[advice]
         content = self.export(advice)
         self._model = Model(content)
-        return Checkpoint(content, self._model, plain if advice == NO_ADVICE else advised)
+        evaluation = plain if advice == NO_ADVICE else advised
+        return Checkpoint(content, self._model, evaluation.of_first(len(trial)))
 
     def export(self, advice: int) -> bytes:
         assert self._trainer is not None
@@ -91,7 +100,7 @@ def learn(
 ) -> Checkpoint | None:
     """The checkpoint that does best on `held_out`, or None if no state could be labelled.
 
-    Each case is a problem, and a valid plan for it if one is known.
+    Each case is a problem, and a valid plan for it if one is known. The smallest comes first.
     """
     tasks = [task for task, _ in cases]
     given = [
@@ -102,6 +111,7 @@ def learn(
     # The rounds leave time for the last evaluation.
     seconds = max(budget.left - evaluation_seconds(budget.left), budget.left / 2)
     rounds = budget.portion(seconds)
+    also_tried = tasks[::-1][: max(_FEWEST_TO_JUDGE_ADVICE - len(held_out), 0)]
     best: Checkpoint | None = None
     for number, end in enumerate(_ROUND_ENDS, 1):
         if rounds.left == 0:
@@ -114,7 +124,7 @@ def learn(
             continue
         report(f"{stage}: training on {len(learner.examples):,} states")
         learner.train(this_round, lambda: rounds.spent / seconds)
-        checkpoint = learner.checkpoint(held_out, evaluation_seconds(seconds))
+        checkpoint = learner.checkpoint(held_out, evaluation_seconds(seconds), also_tried)
         if best is None or checkpoint.evaluation.no_worse_than(best.evaluation):
             best = checkpoint
     return best
