@@ -45,21 +45,23 @@ def problem(rng):
     )
 
 
-def plot(shares, times, slow_times, path):
-    figure = Figure(figsize=(8, 2.8), layout="constrained")
-    left, right = figure.subplots(1, 2)
+def plot(shares, times, slow_times, costs, path):
+    figure = Figure(figsize=(10, 2.8), layout="constrained")
+    left, middle, right = figure.subplots(1, 3)
     seen = range(BATCH, BATCH * BATCHES + 1, BATCH)
     left.plot(seen, shares, "o-", clip_on=False)
     left.set(title="Answered by S1 (%)", xlabel="Problems seen", ylim=(0, None))
-    right.plot(seen, times, "o-", label="SOFAI")
-    right.plot(seen, slow_times, "s--", label="S2 alone")
-    right.set(title="Mean time a problem (ms)", xlabel="Problems seen", ylim=(0, None))
-    right.legend()
+    middle.plot(seen, times, "o-", label="SOFAI")
+    middle.plot(seen, slow_times, "s--", label="S2 alone")
+    middle.set(title="Mean time a problem (ms)", xlabel="Problems seen", ylim=(0, None))
+    middle.legend()
+    right.plot(seen, costs, "o-")
+    right.set(title="Cost, over that of S2 alone (%)", xlabel="Problems seen")
     figure.savefig(path)
 
 
 def main():
-    rng, shares, times, slow_times = Random(0), [], [], []
+    rng, shares, times, slow_times, costs = Random(0), [], [], [], []
     slow = Planner(s1="none", s2="search")
     with TemporaryDirectory() as memory:
         planner = Planner(s1="plansformer", s2="search", memory=memory)
@@ -71,14 +73,18 @@ def main():
             results = [planner.solve(task, SOLVING) for task in tasks]
             shares.append(100 * fmean(result.system == 1 for result in results))
             times.append(1000 * fmean(result.seconds for result in results))
-            slow_times.append(1000 * fmean(slow.solve(task, SOLVING).seconds for task in tasks))
+            slow_results = [slow.solve(task, SOLVING) for task in tasks]
+            slow_times.append(1000 * fmean(result.seconds for result in slow_results))
+            pairs = zip(results, slow_results, strict=True)
+            costs.append(100 * fmean(a.cost / b.cost for a, b in pairs if a.cost and b.cost))
             solved = sum(result.status == "solved" for result in results)
             print(
                 f"batch {batch + 1}: {solved} solved, {shares[-1]:.0f}% by S1, "
-                f"mean {times[-1]:.0f} ms; S2 alone {slow_times[-1]:.0f} ms"
+                f"mean {times[-1]:.0f} ms; S2 alone {slow_times[-1]:.0f} ms; "
+                f"{costs[-1]:.0f}% of its cost"
             )
     if len(sys.argv) > 1:
-        plot(shares, times, slow_times, sys.argv[1])
+        plot(shares, times, slow_times, costs, sys.argv[1])
 
 
 if __name__ == "__main__":
