@@ -6,10 +6,10 @@ The results on benchmark suites come from sweeps/autoscale.toml, ipc2023.toml an
 import json
 import subprocess
 import sys
-import time
 from statistics import geometric_mean, median
 
 import pytest
+from stopwatch import timed
 
 from sofai.pddl import load, loads
 from sofai.planning import Planner, domains
@@ -22,16 +22,10 @@ BATCH = 32
 LEARNING_SECONDS = 60
 
 
-def seconds_of(function):
-    began = time.perf_counter()
-    function()
-    return time.perf_counter() - began
-
-
 @pytest.mark.needs("torch")
 def test_the_start_of_training(benchmark, ratio):
     def importing(module):
-        return seconds_of(lambda: subprocess.run([sys.executable, "-c", module], check=True))
+        return timed(subprocess.run, [sys.executable, "-c", module], check=True)[0]
 
     imports = "import sofai.planning._practice", "import torch"
     rounds = benchmark.pedantic(lambda: [list(map(importing, imports)) for _ in range(5)])
@@ -63,7 +57,7 @@ def test_a_training_step(benchmark, ratio):
         optimiser.step()
 
     steps = our_step, pytorchs_step
-    rounds = benchmark.pedantic(lambda: [list(map(seconds_of, steps)) for _ in range(20)])
+    rounds = benchmark.pedantic(lambda: [[timed(step)[0] for step in steps] for _ in range(20)])
     peer = "PyTorch, a state at a time"
     ratio(f"a training step on {BATCH} states", peer, *map(median, zip(*rounds, strict=True)))
 
@@ -104,7 +98,7 @@ def test_practice_keeps_the_deadline(benchmark, at_most, data):
 
     def lateness(task):
         planner, stages = Planner(), []
-        seconds = seconds_of(lambda: planner.solve(task, limit, progress=stages.append))
+        seconds, _ = timed(planner.solve, task, limit, progress=stages.append)
         assert stages
         return max(seconds - limit, 0)
 

@@ -2,12 +2,12 @@
 
 import json
 import os
-import time
 from concurrent.futures import ThreadPoolExecutor
 from math import inf
 from statistics import fmean, geometric_mean, median
 
 import pytest
+from stopwatch import timed
 
 from sofai import _native
 from sofai.pddl import load, loads
@@ -16,12 +16,6 @@ from sofai.planning import Planner, domains
 from sofai.planning.fast._model import BUNDLED, Model
 
 TURNS = 5  # each side runs this often, by turns, so that a drift in the machine's speed hits both
-
-
-def timed(function, *arguments, **options):
-    began = time.perf_counter()
-    result = function(*arguments, **options)
-    return time.perf_counter() - began, result
 
 
 def published(data, domain):

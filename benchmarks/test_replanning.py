@@ -5,12 +5,12 @@ import random
 import resource
 import subprocess
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 from statistics import median
 
 import pytest
+from stopwatch import timed
 from warehouses import atoms, is_reachable, run_episode
 
 from sofai.pddl import load, loads
@@ -22,12 +22,6 @@ FORMS = ["costs", "battery"]
 def large(data, form):
     folder = data / "warehouse" / form
     return [load(folder / "domain.pddl", path) for path in sorted(folder.glob("large-*.pddl"))]
-
-
-def timed(call, *arguments, **keywords):
-    began = time.perf_counter()
-    result = call(*arguments, **keywords)
-    return time.perf_counter() - began, result
 
 
 def first_plans():
