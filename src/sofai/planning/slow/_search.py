@@ -1,16 +1,17 @@
 """The embedded slow solvers, `search` and `search-opt`. The engine itself is in csrc/search."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from math import inf
 
 from sofai import _native
-from sofai.core import Context, Declined, GaveUp, OutOfTime, Proposal, Unsolvable
+from sofai.core import Budget, Context, Declined, GaveUp, OutOfTime, Proposal, Unsolvable
 from sofai.pddl import Task
 from sofai.pddl._internal import Plan, check_plan, compiled, is_temporal, planning_form, size_of
 from sofai.planning._world import Answer
 
 DEFAULT_MEMORY_LIMIT = 2048  # MiB
+
+_OUT_OF_REACH = "the goal is out of reach even without deletes"
 
 
 class Search:
@@ -23,7 +24,9 @@ class Search:
     anytime = True
     optimal = False
 
-    def __init__(self, memory_limit: int | None = None) -> None:
+    def __init__(self, memory_limit: int | None = None, threads: int = 1, seed: int = 0) -> None:
+        self.threads = threads
+        self.seed = seed
         self._memory_limit = memory_limit or DEFAULT_MEMORY_LIMIT
 
     def open_session(self, task: Task) -> "SearchSession":
@@ -45,6 +48,53 @@ class OptimalSearch(Search):
     optimal = True
 
 
+class ReachabilityTest:
+    """The proof of `sofai check` that a goal is out of reach, as a search tries it now and then.
+
+    It sees more than the engine's own relaxation does, such as the ranges of numbers. It cannot be
+    paused, so each try starts anew and gets a share of the time that the search has had.
+    """
+
+    _FIRST_TRY_SECONDS = 0.016  # easy tasks are solved by then, and never pay for it
+    _GROWTH = 4  # of the search's time from one try to the next
+    _SHARE_OF_TIME = 1 / 8
+    _SHARE_OF_MEMORY = 1 / 8  # the engine holds its own memory meanwhile
+
+    def __init__(self, task: Task, memory_limit: int) -> None:
+        self._task = task
+        self._memory_cap = memory_limit << 20
+        self._searched = 0.0
+        # Without further features, the engine's grounding proves just as much.
+        self._next_try = self._FIRST_TRY_SECONDS if task.features - {"equality"} else inf
+
+    @property
+    def seconds_to_next_try(self) -> float:
+        return max(self._next_try - self._searched, 0.0)
+
+    def after_searching(self, seconds: float, budget: Budget) -> None:
+        """Make a try if one is due, and raise `Unsolvable` if it finds the proof."""
+        self._searched += seconds
+        if self._searched < self._next_try or budget.left == 0:
+            return
+        allowance = self._SHARE_OF_TIME * self._searched
+        try:
+            self.prove(min(allowance, budget.left), self._SHARE_OF_MEMORY)
+        except OutOfTime:
+            self._next_try = self._searched * self._GROWTH
+        else:
+            self._next_try = inf
+
+    def prove(self, seconds: float, share_of_memory: float = 1.0) -> None:
+        """Raise `Unsolvable` if there is such a proof, and the memory is enough to find it."""
+        memory_cap = int(share_of_memory * self._memory_cap)
+        try:
+            is_hopeless = _native.is_hopeless(compiled(self._task), seconds, memory_cap)
+        except MemoryError:
+            return
+        if is_hopeless:
+            raise Unsolvable(_OUT_OF_REACH)
+
+
 class SearchSession:
     """One engine's work on one task. Each `resume` ends with a better plan or with the slice."""
 
@@ -58,6 +108,7 @@ class SearchSession:
         self._prefix_length = 0
         self._prefix_correctness = -inf
         self._best: Plan | None = None  # the latest plan that the engine gave or was given
+        self._reachability = ReachabilityTest(task, memory_limit)
 
     @property
     def lower_bound(self) -> float | None:
@@ -72,7 +123,7 @@ class SearchSession:
 
     def resume(self, context: Context[Answer]) -> Proposal[Answer]:
         engine = self._prepare(context)
-        plan = engine.run(context.budget.left)
+        plan = self._run(engine, context.budget)
         work = f"expanded {engine.expansions} states"
         if plan is not None:
             if self._best is None and engine.completes_prefix:
@@ -82,12 +133,24 @@ class SearchSession:
         if engine.optimal and self._best is not None:
             return Proposal(self._best, note=work, optimal=True)
         if engine.unsolvable:
-            at_once = "the goal is out of reach even without deletes"
-            raise Unsolvable(work if engine.expansions else at_once)
+            raise Unsolvable(work if engine.expansions else _OUT_OF_REACH)
         raise self._unfinished(engine)
 
     def close(self) -> None:
         self._engine = None
+
+    def _run(self, engine: _native.Search, budget: Budget) -> Plan | None:
+        """Run the engine. Until there is a plan, it pauses for the test of reachability."""
+        if self._best is not None:
+            return engine.run(budget.left)
+        while True:
+            stretch = budget.portion(self._reachability.seconds_to_next_try)
+            plan = engine.run(stretch.left)
+            if plan is not None or engine.unsolvable or engine.optimal or engine.out_of_memory:
+                return plan
+            self._reachability.after_searching(stretch.spent, budget)
+            if budget.left == 0:
+                return None
 
     def _unfinished(self, engine: _native.Search) -> GaveUp | OutOfTime:
         """Why a run ended with neither a plan nor a proof."""
@@ -139,7 +202,7 @@ class TemporalSession(SearchSession):
 
     def resume(self, context: Context[Answer]) -> Proposal[Answer]:
         engine = self._prepare(context)
-        plan = engine.run(context.budget.left)
+        plan = self._run(engine, context.budget)
         if plan is not None:
             self._best = plan
             return Proposal(plan, note=f"expanded {engine.expansions} states")
@@ -147,11 +210,7 @@ class TemporalSession(SearchSession):
             raise self._unfinished(engine)
         if self._best is not None:
             raise GaveUp("it has nothing more to try")
-        with suppress(MemoryError):
-            if _native.is_hopeless(
-                compiled(self._task), context.budget.left, self._memory_limit << 20
-            ):
-                raise Unsolvable("the goal is out of reach even without deletes")
+        self._reachability.prove(context.budget.left)
         raise GaveUp("it found no plan whose steps could also be taken one after another")
 
 
