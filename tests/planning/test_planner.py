@@ -7,6 +7,7 @@ from small_tasks import feature_task, pigeons_task
 
 from sofai import InputError
 from sofai.core import Proposal
+from sofai.core.budget import usable_cores
 from sofai.pddl import loads
 from sofai.planning import Planner, domains
 
@@ -104,12 +105,24 @@ def test_threads_share_a_planner_that_prints_nothing(capfd):
         ({"s2": [3]}, "a solver is a name"),
         ({"min_correctness": 50}, "from 0 to 1, not 50"),
         ({"memory_limit": 0}, "memory limit"),
+        ({"threads": 0}, "threads must be a whole number from 1"),
+        ({"threads": 1.5}, "threads must be a whole number from 1"),
+        ({"seed": -1}, "seed must be a whole number from 0"),
+        ({"seed": None}, "seed must be a whole number from 0"),
         ({"provider": "abacus"}, "'abacus' is not available"),
     ],
 )
 def test_wrong_settings_are_refused_at_once(options, message):
     with pytest.raises(InputError, match=message):
         Planner(**options)
+
+
+@pytest.mark.parametrize("name", ["search", "search-opt"])
+def test_the_search_gets_the_threads_and_the_seed(name):
+    [search] = Planner(s2=name, threads=3, seed=7).agent.s2
+    assert (search.threads, search.seed) == (3, 7)
+    [search] = Planner(s2=name).agent.s2
+    assert (search.threads, search.seed) == (usable_cores(), 0)
 
 
 def test_planning_loads_nothing_that_it_does_not_need_and_stores_nothing(tmp_path):

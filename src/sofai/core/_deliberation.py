@@ -139,7 +139,8 @@ class Deliberation(Generic[P, A]):
         attempt = self.run(candidate, seconds)
         entry = attempt
         if earlier and earlier.outcome is Outcome.PROPOSED and attempt.outcome is Outcome.TIMEOUT:
-            entry = replace(earlier, seconds=attempt.seconds)  # which keeps its partial answer
+            # The entry keeps its partial answer.
+            entry = replace(earlier, seconds=attempt.seconds, shares=attempt.shares)
         candidate.latest = entry
         self.record(entry, in_place_of=earlier)
         self.consider(candidate, attempt)
@@ -150,9 +151,11 @@ class Deliberation(Generic[P, A]):
         began = self.budget.spent
         turn = self.budget.portion(seconds)
         before = candidate.spent if candidate.resumable else 0.0
+        hint = None if self.best is None else self.best.answer
+        context = Context(turn, hint, self._others, self._best_checked, self._guidance)
         attempt: Attempt[A]
         try:
-            proposal = self._ask(candidate, turn)
+            proposal = self._ask(candidate, context)
             judged = self._judge(self.problem, proposal.answer, self.budget)
             if not isinstance(judged, Judgement):
                 judged = Judgement(proposal.answer, float(judged))
@@ -165,6 +168,8 @@ class Deliberation(Generic[P, A]):
         except Exception as error:
             attempt = _failure(candidate.name, candidate.system, error, before + turn.spent)
             unfinished = attempt.outcome is Outcome.TIMEOUT
+        if context.work:
+            attempt = replace(attempt, shares=_shares_of(context.work))
         candidate.paused = unfinished and candidate.resumable
         took = attempt.seconds - before
         candidate.charge(took)
@@ -220,9 +225,7 @@ class Deliberation(Generic[P, A]):
         self._best_checked = candidate.checked
         self._late_seconds = self.budget.overrun
 
-    def _ask(self, candidate: Candidate[P, A], turn: Budget) -> Proposal[A]:
-        hint = None if self.best is None else self.best.answer
-        context = Context(turn, hint, self._others, self._best_checked, self._guidance)
+    def _ask(self, candidate: Candidate[P, A], context: Context[A]) -> Proposal[A]:
         if not candidate.resumable:
             return candidate.solver.solve(self.problem, context)
         if candidate.session is None:
@@ -270,7 +273,16 @@ def _proposed(
         judged.quality,
         "; ".join(filter(None, (proposal.note, judged.note))),
         judged.cost,
+        worker=proposal.worker,
     )
+
+
+def _shares_of(work: Mapping[str, float]) -> dict[str, float] | None:
+    """The share of each worker that has done any of the work, the largest first."""
+    busy = {worker: float(done) for worker, done in work.items() if done > 0}
+    total = sum(busy.values())
+    largest_first = sorted(busy, key=busy.__getitem__, reverse=True)
+    return {worker: busy[worker] / total for worker in largest_first} or None
 
 
 def _failure(solver: str, system: int, error: Exception, seconds: float) -> Attempt[Any]:

@@ -1,12 +1,22 @@
-"""A span of time that solvers share."""
+"""What solvers share: a span of time, and the machine's cores."""
 
+import os
+import sys
 import time
 from collections.abc import Callable
+from math import ceil, inf
 from threading import Event
 
 from sofai.errors import InputError, OutOfTime
 
 __all__ = ["Budget"]
+
+# Where Linux shows a container its quota of CPU time and the period that it is for, in version 2
+# and in version 1 of control groups.
+_QUOTA_FILES = (
+    ("/sys/fs/cgroup/cpu.max",),
+    ("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"),
+)
 
 
 class Budget:
@@ -62,3 +72,23 @@ class Budget:
     def portion(self, seconds: float) -> "Budget":
         """A budget that starts now and ends after `seconds`, or with this one if that is sooner."""
         return Budget(min(seconds, self.left), self.clock, stop=self.stop)
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, or fewer if its container has a CPU quota."""
+    if sys.platform != "linux":
+        return os.cpu_count() or 1
+    return ceil(min(len(os.sched_getaffinity(0)), *map(_quota_in, _QUOTA_FILES)))
+
+
+def _quota_in(paths: tuple[str, ...]) -> float:
+    """The quota in cores. Without one, the files are missing or give it as "max" or -1."""
+    words = []
+    try:
+        for path in paths:
+            with open(path, "rb") as file:  # noqa: PTH123 (a cold start does without pathlib)
+                words += file.read().split()
+        quota, period = map(int, words)
+    except (OSError, ValueError):
+        return inf
+    return quota / period if quota > 0 else inf

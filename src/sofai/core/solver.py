@@ -28,7 +28,8 @@ class Proposal(Generic[A]):
     """A solver's answer, its confidence in [0, 1], and a remark for the trace.
 
     `unfinished` marks what the solver had when its time ran out. `optimal` says that it has proved
-    that no fully correct answer costs less, which is believed of S2 only.
+    that no fully correct answer costs less, which is believed of S2 only. A solver that has several
+    workers names the one that found the answer as `worker`.
     """
 
     answer: A
@@ -36,10 +37,7 @@ class Proposal(Generic[A]):
     note: str = ""
     unfinished: bool = False
     optimal: bool = False
-
-
-def _Unfinished(answer: A, confidence: float, note: str) -> Proposal[A]:
-    return Proposal(answer, confidence, note, unfinished=True)
+    worker: str | None = None
 
 
 @record
@@ -66,6 +64,9 @@ class Context(Generic[A]):
 
     `checked_hint` is the judge's own form of `hint`. `guidance` is shared by the solvers of one
     problem: a solver may append what could guide another, and use what it recognises there.
+
+    A solver that has several workers fills `work` with how much each has done on this problem so
+    far, by name and in any one unit. However the turn ends, the trace then has their shares.
     """
 
     budget: Budget
@@ -73,6 +74,7 @@ class Context(Generic[A]):
     others: Mapping[str, Any] = field(default_factory=dict)
     checked_hint: Any = None
     guidance: list[Any] = field(default_factory=list)
+    work: dict[str, float] = field(default_factory=dict)
 
 
 class Solver(Protocol[P_contra, A]):

@@ -48,13 +48,18 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s"
 
 
+def _percent(share: float) -> str:
+    return "<1%" if share < 0.01 else f"{share:.0%}"
+
+
 @record
 class Attempt(Generic[A]):
     """One solver's turn, or all the slices of a resumable one.
 
     `answer`, `quality` and `cost` are the judge's. `improving` marks a turn that started from a
     fully correct answer. `saving` is the share of this answer's cost that such turns then saved, or
-    None if they were not tried.
+    None if they were not tried. If the solver has several workers, `worker` found the answer, and
+    `shares` has each one's share of the solver's work until then, the largest first.
     """
 
     solver: str
@@ -68,6 +73,8 @@ class Attempt(Generic[A]):
     cost: float | None = None
     improving: bool = False
     saving: float | None = None
+    worker: str | None = None
+    shares: dict[str, float] | None = None
 
     def __str__(self) -> str:
         if self.outcome is Outcome.PROPOSED and self.improving:
@@ -79,7 +86,8 @@ class Attempt(Generic[A]):
             )
         else:
             what = _FAILURES[self.outcome].format(duration(self.seconds))
-        return f"S{self.system} {self.solver} {what}" + (f": {self.note}" if self.note else ".")
+        who = f"S{self.system} {self.solver}" + (f" ({self.worker})" if self.worker else "")
+        return f"{who} {what}" + (f": {self.note}" if self.note else ".")
 
 
 @record
@@ -124,7 +132,13 @@ class Trace(Generic[A]):
         return len(self.events)
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.events))
+        lines = []
+        for event in self.events:
+            lines.append(str(event))
+            if isinstance(event, Attempt) and event.shares:
+                shares = (f"{worker} {_percent(share)}" for worker, share in event.shares.items())
+                lines.append(f"  Shares of its work: {', '.join(shares)}.")
+        return "\n".join(lines)
 
 
 @record

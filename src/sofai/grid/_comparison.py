@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sofai.core.budget import usable_cores
 from sofai.errors import InputError
 from sofai.grid._grid import Grid
 from sofai.grid._jit import Array
@@ -62,7 +63,7 @@ def compare(settings: Settings | None = None) -> Comparison:
         )
     drawn = None if settings.grid_file is None else Grid.load(settings.grid_file)
     trial = partial(_trial, settings, drawn)
-    with ThreadPool(min(settings.threads or _cores(), settings.grids)) as pool:
+    with ThreadPool(min(settings.threads or usable_cores(), settings.grids)) as pool:
         optima, records, runs = zip(*pool.imap(trial, range(settings.grids)), strict=True)
     trajectories = {mode: np.stack([grid[mode] for grid in records]) for mode in MODES}
     return Comparison(settings, np.array(optima), trajectories, runs[0])
@@ -97,7 +98,3 @@ def _summary(records: Array) -> dict[str, Any]:
         summary[measure] = float(records[measure].mean())
     summary["s1_share"] = (records["s1_moves"].sum(axis=0) / records["length"].sum(axis=0)).tolist()
     return summary
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

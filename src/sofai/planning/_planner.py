@@ -6,11 +6,12 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from math import inf
 from threading import Event
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
 
 from sofai import _native, pddl
 from sofai._records import replace
 from sofai.core import Agent, Budget, Decision, Experience, OutOfTime, Policy, Status
+from sofai.core.budget import usable_cores
 from sofai.errors import InputError
 from sofai.pddl import Task
 from sofai.pddl._internal import is_temporal
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from sofai.planning._replanning import Settled
 
 _MOST_MIB = 1 << 40  # as bytes, any more would come near the range of a 64-bit integer
+_MOST_THREADS = 4096
+_LARGEST_SEED = 1_000_000_000  # which every solver can take, as a signed 32-bit integer
 
 OnPlan = Callable[[Result], object]
 Progress = Callable[[str], object]
@@ -58,6 +61,9 @@ class Planner:
     With `practice` on "auto", the Plansformer learns from a task that search is not on course to
     solve, if the limit is long enough. The planner keeps that model. "off" never does so.
 
+    `threads` is the most threads that the search and practice run on. None stands for the cores
+    that the process may use. `seed` varies the choices of `search`, of `lpg` and of an LLM.
+
     The other keywords, such as `base_url` and `rounds`, are the options of the solver `llm:MODEL`.
 
     Models load here, so that `solve` keeps its deadline. Threads can share a planner, and it
@@ -78,16 +84,21 @@ class Planner:
         memory_limit: int | None = None,
         improve: str = "auto",
         practice: str = "auto",
+        threads: int | None = None,
+        seed: int = 0,
         **llm_options: Any,
     ) -> None:
         if not 0 <= min_correctness <= 1:
             raise InputError(f"the minimum correctness must be from 0 to 1, not {min_correctness}")
         if memory_limit is not None and not 1 <= memory_limit <= _MOST_MIB:
             raise InputError(f"the memory limit must be a number of MiB from 1, not {memory_limit}")
+        if threads is not None:
+            threads = _whole_number("the number of threads", threads, 1, _MOST_THREADS)
+        seed = _whole_number("the seed", seed, 0, _LARGEST_SEED)
         policy = Policy(
             threshold=threshold, min_quality=min_correctness, improve=improve, practice=practice
         )
-        llms = LlmSettings(llm_options, has_memory=memory is not None)
+        llms = LlmSettings(llm_options, seed, has_memory=memory is not None)
         folder = None
         if memory is not None:
             from sofai._system.memory import MemoryFolder
@@ -104,10 +115,18 @@ class Planner:
             "memory_limit": memory_limit,
             "improve": improve,
             "practice": practice,
+            "threads": threads,
+            "seed": seed,
             **llm_options,
         }
         catalogue = Catalogue(
-            folder, provider, memory_limit and int(memory_limit), self._loads_models_on_demand, llms
+            memory=folder,
+            provider=provider,
+            memory_limit=memory_limit and int(memory_limit),
+            threads=threads or usable_cores(),
+            seed=seed,
+            models_on_demand=self._loads_models_on_demand,
+            llms=llms,
         )
         self._memory_limit = catalogue.memory_limit
         self._catalogue = catalogue
@@ -316,6 +335,14 @@ class _StoppedBy:
 
     def __exit__(self, *exception: object) -> None:
         _native.stop_event.reset(self._token)
+
+
+def _whole_number(subject: str, value: object, least: int, most: int) -> int:
+    if not isinstance(value, SupportsIndex) or not least <= int(value) <= most:
+        raise InputError(
+            f"{subject} must be a whole number from {least} to {most:,}, not {value!r:.80}"
+        )
+    return int(value)
 
 
 def _check_hooks(on_plan: object, stop: object, progress: object) -> None:

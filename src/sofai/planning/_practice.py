@@ -15,7 +15,6 @@ from sofai.planning._learning import fingerprint_of, learning_form
 from sofai.planning._world import Answer
 from sofai.planning.fast._model import ANY_ADVICE, NO_ADVICE, Model
 from sofai.planning.fast._plansformer import decoder_within
-from sofai.planning.training._labelling import core_count
 from sofai.planning.training._learner import Learner
 from sofai.planning.training._problems import Problems
 
@@ -41,13 +40,14 @@ class PracticeSession:
     """`resume` only looks at what the thread has found, and waits for news while it has time."""
 
     def __init__(
-        self, task: Task, budget: Budget, keeper: Keeper, memory_limit: int | None
+        self, task: Task, budget: Budget, keeper: Keeper, memory_limit: int | None, threads: int
     ) -> None:
         self.stage = "making small problems"
         self._task = planning_form(task)
         self._whole_budget = budget
         self._keeper = keeper
         self._memory_limit = memory_limit
+        self._threads = max(threads - 1, 1)  # one is left to the search
         self._mib = min(_EXAMPLES_SHARE * (memory_limit or float("inf")), _MOST_EXAMPLES_MIB)
         self._stop = threading.Event()
         self._news = threading.Event()
@@ -98,7 +98,7 @@ class PracticeSession:
         task = learning_form(self._task, budget.left)
         shape = _native.Shape(compiled(self._task), budget.left)
         problems = Problems([], [task])
-        learner = Learner(problems, [task], seed=0, threads=max(core_count() - 1, 1), mib=self._mib)
+        learner = Learner(problems, [task], seed=0, threads=self._threads, mib=self._mib)
         # The search follows one model at a time, and one that is in use has had more training.
         may_guide = fingerprint_of(task) not in self._keeper.models
         seconds = _FIRST_ROUND_SECONDS

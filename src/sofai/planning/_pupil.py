@@ -11,13 +11,15 @@ if TYPE_CHECKING:
 
 
 class Pupil(Plansformer):
+    threads = 1  # for practice and the search together
+
     def practise(self, task: Task, budget: Budget) -> "PracticeSession":
         """Start to learn from this one task. A model that proves itself is kept."""
         from sofai.planning._keeping import Keeper
         from sofai.planning._practice import PracticeSession
 
         keeper = Keeper(self.models, self.provider, self._memory)
-        return PracticeSession(task, budget, keeper, self._memory_limit)
+        return PracticeSession(task, budget, keeper, self._memory_limit, self.threads)
 
     def apart(self) -> "Pupil":
         """A solver with the same models, whose practice reaches neither this one nor the memory."""

@@ -44,12 +44,12 @@ def reusable(wanted: Solvers) -> Solvers:
 class LlmSettings:
     """The options for LLMs, and their client, which is made only if a solver is an LLM."""
 
-    def __init__(self, options: Mapping[str, Any], has_memory: bool) -> None:
+    def __init__(self, options: Mapping[str, Any], seed: int, has_memory: bool) -> None:
         if options:
             from sofai.planning.llm._options import checked_options
 
             checked_options(options)
-        self._options = options
+        self._options = {**options, "seed": seed}
         self._has_memory = has_memory
         self.client: Client | None = None
 
@@ -72,6 +72,8 @@ class Catalogue(NamedTuple):
     memory: str | os.PathLike[str] | None
     provider: str
     memory_limit: int | None
+    threads: int
+    seed: int
     models_on_demand: bool
     llms: LlmSettings
 
@@ -146,26 +148,30 @@ class Catalogue(NamedTuple):
             return from_name(name, self.provider)
         from sofai.planning._pupil import Pupil
 
-        return Pupil(
+        plansformer = Pupil(
             self.memory,
             self.provider,
             on_demand=self.models_on_demand,
             memory_limit=self.memory_limit,
         )
+        plansformer.threads = self.threads
+        return plansformer
 
     def _slow(self, name: str) -> PlanSolver:
         if name == "search":
             from sofai.planning.slow._search import Search
 
-            return Search(self.memory_limit)
+            return Search(self.memory_limit, self.threads, self.seed)
         if name == "search-opt":
             from sofai.planning.slow._search import OptimalSearch
 
-            return OptimalSearch(self.memory_limit)
+            return OptimalSearch(self.memory_limit, self.threads, self.seed)
         if name == "lpg":
             from sofai.planning.slow._lpg import Lpg
 
-            return Lpg(self.memory_limit)
+            lpg = Lpg(self.memory_limit)
+            lpg.seed = self.seed + 1  # its seeds count from 1
+            return lpg
         if name == "kairos":
             from sofai.planning.slow._kairos import Kairos
 

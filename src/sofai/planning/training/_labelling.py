@@ -1,6 +1,5 @@
 """Shares the time for labelling between making problems, small ones and large ones."""
 
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -88,8 +87,3 @@ class Labelling:
         if len(self._problems.by_size) < _FEW_PROBLEMS:
             return _SHARES_WITH_FEW_PROBLEMS
         return _SHARES_WITHOUT_MODEL
-
-
-def core_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return cores or 1

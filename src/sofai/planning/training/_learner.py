@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sofai.core import Budget
+from sofai.core.budget import usable_cores
 from sofai.pddl import Task
 from sofai.pddl._internal import check_plan
 from sofai.planning.fast._model import NO_ADVICE, Model
 from sofai.planning.training._architecture import Architecture
 from sofai.planning.training._evaluation import Evaluation, evaluate, evaluation_seconds
-from sofai.planning.training._labelling import Labelling, core_count
+from sofai.planning.training._labelling import Labelling
 from sofai.planning.training._problems import Problem, Problems
 from sofai.planning.training._trainer import Trainer
 from sofai.planning.training._training_set import DEFAULT_MIB, TrainingSet, card_for
@@ -107,7 +108,7 @@ def learn(
         Problem(task, None if steps is None else check_plan(task, steps).plan)
         for task, steps in cases
     ]
-    learner = Learner(Problems(given, tasks), [*tasks, *held_out], seed, core_count())
+    learner = Learner(Problems(given, tasks), [*tasks, *held_out], seed, usable_cores())
     # The rounds leave time for the last evaluation.
     seconds = max(budget.left - evaluation_seconds(budget.left), budget.left / 2)
     rounds = budget.portion(seconds)
