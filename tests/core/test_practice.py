@@ -7,11 +7,11 @@ from sofai import InputError
 from sofai.core import Declined, GaveUp, OutOfTime, Policy, Proposal
 
 
-class Pupil(Scripted):
+class Learner(Scripted):
     """It knows nothing, until it has practised for `needs` seconds beside the other solvers."""
 
     def __init__(self, needs, outcome=1):
-        super().__init__("pupil", Declined("no model"), 0)
+        super().__init__("learner", Declined("no model"), 0)
         self.needs, self.outcome = needs, outcome
         self.began, self.closed, self.stage = None, 0, "warming up"
 
@@ -33,11 +33,11 @@ class Pupil(Scripted):
 
 
 def test_practice_answers_where_the_search_is_stuck():
-    pupil, search, stages = Pupil(10), Resumable("search"), []
-    decision = solve(agent_of([pupil], [search]), 60, progress=stages.append)
-    assert (decision.solver, decision.system, pupil.closed) == ("practice", 1, 1)
-    assert 2 <= pupil.began < 3.5
-    assert decision.seconds < pupil.began + 11.5
+    learner, search, stages = Learner(10), Resumable("search"), []
+    decision = solve(agent_of([learner], [search]), 60, progress=stages.append)
+    assert (decision.solver, decision.system, learner.closed) == ("practice", 1, 1)
+    assert 2 <= learner.began < 3.5
+    assert decision.seconds < learner.began + 11.5
     assert search.sessions[0].spent == pytest.approx(decision.seconds)
     assert stages == ["practice: warming up", "practice: done"]
     assert "no solver is on course" in str(decision.trace)
@@ -45,9 +45,9 @@ def test_practice_answers_where_the_search_is_stuck():
 
 
 def test_the_search_still_solves_what_it_would_have():
-    pupil = Pupil(100)
-    decision = solve(agent_of([pupil], [Resumable("search", (50, 1))]), 60)
-    assert (decision.solver, decision.seconds, pupil.closed) == ("search", pytest.approx(50), 1)
+    learner = Learner(100)
+    decision = solve(agent_of([learner], [Resumable("search", (50, 1))]), 60)
+    assert (decision.solver, decision.seconds, learner.closed) == ("search", pytest.approx(50), 1)
 
 
 @pytest.mark.parametrize(
@@ -62,18 +62,18 @@ def test_the_search_still_solves_what_it_would_have():
     ids=["short limit", "off", "soon solved", "on course", "nobody left"],
 )
 def test_when_it_does_not_practise(seconds, search, policy):
-    pupil = Pupil(1)
-    solve(agent_of([pupil], [search], **policy), seconds)
-    assert pupil.began is None
+    learner = Learner(1)
+    solve(agent_of([learner], [search], **policy), seconds)
+    assert learner.began is None
 
 
 def test_practice_goes_on_after_the_search_has_given_up():
-    decision = solve(agent_of([Pupil(10)], [Resumable("search", (5, GaveUp("no memory")))]), 60)
+    decision = solve(agent_of([Learner(10)], [Resumable("search", (5, GaveUp("no memory")))]), 60)
     assert decision.solver == "practice"
 
 
 def test_a_crash_in_practice_costs_the_search_nothing():
-    decision = solve(agent_of([Pupil(1, KeyError("bug"))], [Resumable("search", (30, 1))]), 60)
+    decision = solve(agent_of([Learner(1, KeyError("bug"))], [Resumable("search", (30, 1))]), 60)
     assert decision.solver == "search"
     assert "S1 practice crashed" in str(decision.trace)
 
@@ -94,9 +94,9 @@ def test_a_solver_that_needs_a_long_slice_still_gets_one():
         def close(self):
             pass
 
-    assert solve(agent_of([Pupil(100)], [Lumpy("lumpy", 1, seconds=1)]), 60).solver == "lumpy"
+    assert solve(agent_of([Learner(100)], [Lumpy("lumpy", 1, seconds=1)]), 60).solver == "lumpy"
 
 
 def test_an_answer_from_the_last_slice_counts():
-    decision = solve(agent_of([Pupil(57.5)], [Resumable("search")]), 60)
+    decision = solve(agent_of([Learner(57.5)], [Resumable("search")]), 60)
     assert decision.solver == "practice"

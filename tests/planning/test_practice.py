@@ -15,7 +15,7 @@ from sofai._system.memory import MemoryFolder
 from sofai.core import OutOfTime, _practice
 from sofai.planning import Planner
 from sofai.planning import _practice as planning_practice
-from sofai.planning._keeping import Keeper
+from sofai.planning._model_store import ModelStore
 from sofai.planning.fast._model import BUNDLED, Model
 
 
@@ -97,9 +97,9 @@ import json, sys
 sys.modules.update(dict.fromkeys(["torch", "onnx", "onnxruntime", "numpy", "transformers", "rich"]))
 from sofai.core import Budget, Context, OutOfTime
 from sofai.pddl import load
-from sofai.planning._pupil import Pupil
+from sofai.planning._practising_plansformer import PractisingPlansformer
 budget = Budget(300)
-session = Pupil().practise(load("domain", "problem"), budget)
+session = PractisingPlansformer().practise(load("domain", "problem"), budget)
 while (proposal := session.resume(Context(budget))).unfinished:
     pass
 session.close()
@@ -110,10 +110,10 @@ print(json.dumps(proposal.answer.steps()))
 
 
 def test_an_untried_model_replaces_none_that_another_process_has_stored(tmp_path):
-    keeper = Keeper({}, "auto", tmp_path)
+    store = ModelStore({}, "auto", tmp_path)
     ferry = Path(BUNDLED, "ferry.onnx").read_bytes()
     path = MemoryFolder(tmp_path).model(Model(ferry).card.fingerprint)
     write_file(path, ferry)
-    keeper.offer(ferry.replace(b'"name": "ferry"', b'"name": "other"'), [])
-    assert [model.card.name for model in keeper.models.values()] == ["other"]
+    store.offer(ferry.replace(b'"name": "ferry"', b'"name": "other"'), [])
+    assert [model.card.name for model in store.models.values()] == ["other"]
     assert path.read_bytes() == ferry

@@ -4,6 +4,7 @@ import math
 import os
 import threading
 import time
+from collections.abc import Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -68,13 +69,18 @@ _LATEST = (
 )
 _LATEST_SOLVED = (
     "SELECT text, plan, cost, system FROM episodes JOIN problems USING (problem) "
-    "WHERE domain = ? AND plan IS NOT NULL AND length(text) + length(plan) <= ? "
+    "WHERE domain = ? AND plan IS NOT NULL AND length(text) + length(plan) <= ? {condition} "
     "ORDER BY seen DESC LIMIT ?"
 )
 # A larger episode could hold up the caller's deadline, so a thread writes it.
 _SMALL_BYTES = 32 << 10
 _STEP_BYTES = 32  # an estimate, which saves measuring every step
 _DIGEST_BYTES = 16  # part of the stored format
+
+
+def problem_digest(text: str) -> bytes:
+    """What the store knows a problem by."""
+    return blake2b(text.encode(), digest_size=_DIGEST_BYTES).digest()
 
 
 class Episode(NamedTuple):
@@ -114,6 +120,7 @@ class Episodes:
     """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = folder
         self._database = Database(folder, _SCHEMA)
         self._writers: set[threading.Thread] = set()
         self._failure: InputError | None = None  # a writer's, until a caller has been told
@@ -157,17 +164,22 @@ class Episodes:
         self._wait()
         return self._read(key, _LATEST, max(count, 0))
 
-    def solved(self, key: str, count: int, most_characters: int) -> list[Episode]:
+    def solved(
+        self, key: str, count: int, most_characters: int, among: Sequence[bytes] | None = None
+    ) -> list[Episode]:
         """Like `latest`, for solved problems that are this short with their plans.
 
-        It is on the deadline path, and so does not wait for large episodes to be written.
+        If `among` is given, only the problems with those digests count. This is on the deadline
+        path, and so does not wait for large episodes to be written.
         """
-        return self._read(key, _LATEST_SOLVED, most_characters, count)
+        condition = "" if among is None else f"AND problem IN ({', '.join('?' * len(among))})"
+        query = _LATEST_SOLVED.format(condition=condition)
+        return self._read(key, query, most_characters, *(among or ()), count)
 
-    def _read(self, key: str, query: str, *limits: int) -> list[Episode]:
+    def _read(self, key: str, query: str, *parameters: int | bytes) -> list[Episode]:
         episodes = []
         for (domain,) in self._database.select(_DOMAIN_TEXT, (key,)):  # one row, or none
-            for problem, plan, cost, system in self._database.select(query, (key, *limits)):
+            for problem, plan, cost, system in self._database.select(query, (key, *parameters)):
                 steps = None if plan is None else plan.splitlines()
                 episodes.append(Episode(loads(domain, problem), steps, cost, system))
         return episodes
@@ -180,7 +192,7 @@ class Episodes:
     def _write(self, arrival: _Arrival) -> None:
         """A text that the store has already is not sent again."""
         source = arrival.source
-        problem = blake2b(source.problem.encode(), digest_size=_DIGEST_BYTES).digest()
+        problem = problem_digest(source.problem)
         known = self._database.select(_KNOWN, (arrival.domain, problem))
         has_domain, has_problem = known[0] if known else (False, False)
         row = (

@@ -125,7 +125,7 @@ class Planner:
             memory_limit=memory_limit and int(memory_limit),
             threads=threads or usable_cores(),
             seed=seed,
-            models_on_demand=self._loads_models_on_demand,
+            on_demand=self._loads_models_on_demand,
             llms=llms,
         )
         self._memory_limit = catalogue.memory_limit

@@ -10,8 +10,8 @@ from sofai import _native
 from sofai.core import Budget, Context, GaveUp, OutOfTime, Proposal, rules
 from sofai.pddl import Task
 from sofai.pddl._internal import check_plan, compiled, planning_form
-from sofai.planning._keeping import Keeper
 from sofai.planning._learning import fingerprint_of, learning_form
+from sofai.planning._model_store import ModelStore
 from sofai.planning._world import Answer
 from sofai.planning.fast._model import ANY_ADVICE, NO_ADVICE, Model
 from sofai.planning.fast._plansformer import decoder_within
@@ -40,12 +40,12 @@ class PracticeSession:
     """`resume` only looks at what the thread has found, and waits for news while it has time."""
 
     def __init__(
-        self, task: Task, budget: Budget, keeper: Keeper, memory_limit: int | None, threads: int
+        self, task: Task, budget: Budget, store: ModelStore, memory_limit: int | None, threads: int
     ) -> None:
         self.stage = "making small problems"
         self._task = planning_form(task)
         self._whole_budget = budget
-        self._keeper = keeper
+        self._store = store
         self._memory_limit = memory_limit
         self._threads = max(threads - 1, 1)  # one is left to the search
         self._mib = min(_EXAMPLES_SHARE * (memory_limit or float("inf")), _MOST_EXAMPLES_MIB)
@@ -91,7 +91,7 @@ class PracticeSession:
         self._news.set()
         _native.stop_event.reset(token)  # the solve may be over, and the model should still stay
         if self._to_keep is not None:
-            self._keeper.offer(*self._to_keep)
+            self._store.offer(*self._to_keep)
 
     def _practise(self) -> None:
         budget = self._budget
@@ -100,7 +100,7 @@ class PracticeSession:
         problems = Problems([], [task])
         learner = Learner(problems, [task], seed=0, threads=self._threads, mib=self._mib)
         # The search follows one model at a time, and one that is in use has had more training.
-        may_guide = fingerprint_of(task) not in self._keeper.models
+        may_guide = fingerprint_of(task) not in self._store.models
         seconds = _FIRST_ROUND_SECONDS
         for number in count(1):
             budget.check()
@@ -130,11 +130,12 @@ class PracticeSession:
             seconds = min(seconds * _ROUND_GROWTH, _LONGEST_ROUND_SECONDS)
 
     def _attempt_both_ways(
-        self, learner: Learner, shape: _native.Shape, habit: int, seconds: float
+        self, learner: Learner, shape: _native.Shape, usual_advice: int, seconds: float
     ) -> tuple[_native.Rollout, int]:
         """The better rollout, and its advice. Small problems cannot show what this task needs."""
         results = []
-        for advice in (NO_ADVICE, ANY_ADVICE) if habit == NO_ADVICE else (ANY_ADVICE, NO_ADVICE):
+        order = (NO_ADVICE, ANY_ADVICE) if usual_advice == NO_ADVICE else (ANY_ADVICE, NO_ADVICE)
+        for advice in order:
             decoder = decoder_within(
                 self._memory_limit, self._task, shape, Model(learner.export(advice))
             )

@@ -1,31 +1,5 @@
-"""The Plansformer as a planner has it, which can also practise."""
+"""The name under which sweeps import the Plansformer of a planner."""
 
-from typing import TYPE_CHECKING
+from sofai.planning._practising_plansformer import PractisingPlansformer
 
-from sofai.core import Budget
-from sofai.pddl import Task
-from sofai.planning.fast._plansformer import Plansformer
-
-if TYPE_CHECKING:
-    from sofai.planning._practice import PracticeSession
-
-
-class Pupil(Plansformer):
-    threads = 1  # for practice and the search together
-
-    def practise(self, task: Task, budget: Budget) -> "PracticeSession":
-        """Start to learn from this one task. A model that proves itself is kept."""
-        from sofai.planning._keeping import Keeper
-        from sofai.planning._practice import PracticeSession
-
-        keeper = Keeper(self.models, self.provider, self._memory)
-        return PracticeSession(task, budget, keeper, self._memory_limit, self.threads)
-
-    def apart(self) -> "Pupil":
-        """A solver with the same models, whose practice reaches neither this one nor the memory."""
-        from copy import copy  # which a cold start can do without
-
-        twin = copy(self)
-        twin.models = dict(self.models)
-        twin._memory = None  # noqa: SLF001 (it is of this class)
-        return twin
+Pupil = PractisingPlansformer

@@ -1,15 +1,19 @@
 """Solvers by name. Each is imported only when it is asked for."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sofai._extras import is_installed
+from sofai.core import Context, Proposal
 from sofai.errors import InputError
+from sofai.pddl import Task
+from sofai.pddl._internal import is_temporal
 from sofai.planning._world import PlanSolver
 
 if TYPE_CHECKING:
     from sofai.planning.llm._client import Client
+    from sofai.planning.slow._outside import OutsidePlanner
 
 Solvers = str | PlanSolver | Iterable[str | PlanSolver] | None
 
@@ -31,7 +35,8 @@ _NAMES = {
 # `fd` seldom solves what `search` does not, so by default it gets about a tenth of their time.
 _BACKUP_WEIGHT = 1 / 8
 # Kairos is the stronger of the two, and LPG cannot overlap steps in every way.
-_TEMPORAL_BACKUP_WEIGHTS = {"kairos": 1 / 2, "lpg": 1 / 4}
+_KAIROS_WEIGHT = 1 / 2
+_LPG_WEIGHT = 1 / 4
 
 
 def reusable(wanted: Solvers) -> Solvers:
@@ -66,6 +71,37 @@ class LlmSettings:
         self.client = self.client or getattr(solver, "llm_client", None)
 
 
+class TemporalBackup:
+    """An outside planner that can overlap steps, as a default: it takes only temporal tasks.
+
+    With `on_demand`, the planner is made when the first such task comes.
+    """
+
+    def __init__(
+        self, name: str, make: Callable[[], "OutsidePlanner"], time_weight: float, on_demand: bool
+    ) -> None:
+        self.name = name
+        self.time_weight = time_weight
+        self._make = make
+        self._planner = None if on_demand else make()
+
+    @property
+    def startup_seconds(self) -> float:
+        return 0.0 if self._planner is None else self._planner.startup_seconds
+
+    def objection(self, task: Task) -> str | None:
+        if not is_temporal(task):
+            return "unless it is asked for by name, it takes only temporal tasks"
+        return self._made().objection(task)
+
+    def solve(self, task: Task, context: Context[list[str]]) -> Proposal[list[str]]:
+        return self._made().solve(task, context)
+
+    def _made(self) -> "OutsidePlanner":
+        self._planner = self._planner or self._make()
+        return self._planner
+
+
 class Catalogue(NamedTuple):
     """The settings that solvers are made with."""
 
@@ -74,7 +110,7 @@ class Catalogue(NamedTuple):
     memory_limit: int | None
     threads: int
     seed: int
-    models_on_demand: bool
+    on_demand: bool  # whether models and backups are loaded only once a task needs them
     llms: LlmSettings
 
     def solvers(self, wanted: Solvers, system: int) -> list[PlanSolver]:
@@ -96,14 +132,22 @@ class Catalogue(NamedTuple):
         if os.name != "posix":
             return backups
         if is_installed("kairos"):
-            from sofai.planning.slow._kairos import Kairos
-
-            backups.append(Kairos(self.memory_limit, finds_program_later=True))
+            backups.append(TemporalBackup("kairos", self._kairos, _KAIROS_WEIGHT, self.on_demand))
         if is_installed("up_lpg"):
-            backups.append(self._slow("lpg"))
-        for backup in backups:
-            backup.time_weight = _TEMPORAL_BACKUP_WEIGHTS[backup.name]  # type: ignore[attr-defined]
+            backups.append(TemporalBackup("lpg", self._lpg, _LPG_WEIGHT, self.on_demand))
         return backups
+
+    def _kairos(self) -> "OutsidePlanner":
+        from sofai.planning.slow._kairos import Kairos
+
+        return Kairos(self.memory_limit, finds_program_later=True)
+
+    def _lpg(self) -> "OutsidePlanner":
+        from sofai.planning.slow._lpg import Lpg
+
+        lpg = Lpg(self.memory_limit)
+        lpg.seed = self.seed + 1  # its seeds count from 1
+        return lpg
 
     def _default_fast(self) -> list[PlanSolver]:
         names = ["plansformer"] if self.memory is None else ["plansformer", "cases"]
@@ -146,12 +190,12 @@ class Catalogue(NamedTuple):
             from sofai.planning.t5._solver import from_name
 
             return from_name(name, self.provider)
-        from sofai.planning._pupil import Pupil
+        from sofai.planning._practising_plansformer import PractisingPlansformer
 
-        plansformer = Pupil(
+        plansformer = PractisingPlansformer(
             self.memory,
             self.provider,
-            on_demand=self.models_on_demand,
+            on_demand=self.on_demand,
             memory_limit=self.memory_limit,
         )
         plansformer.threads = self.threads
@@ -167,11 +211,7 @@ class Catalogue(NamedTuple):
 
             return OptimalSearch(self.memory_limit, self.threads, self.seed)
         if name == "lpg":
-            from sofai.planning.slow._lpg import Lpg
-
-            lpg = Lpg(self.memory_limit)
-            lpg.seed = self.seed + 1  # its seeds count from 1
-            return lpg
+            return self._lpg()
         if name == "kairos":
             from sofai.planning.slow._kairos import Kairos
 

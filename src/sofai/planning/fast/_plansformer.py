@@ -12,14 +12,14 @@ from sofai.planning.fast._model import FilePath, Model, bundled_file, bundled_mo
 # After this long, it is quicker to load every model.
 _MOST_LOOKUP_SECONDS = 0.01
 # Grounding a large task for advice can take half of this, and a solve may do so twice at once.
-_LEAST_MIB_FOR_DEAR_ADVICE = 640
+_LEAST_MIB_FOR_EXPENSIVE_ADVICE = 640
 
 
 def decoder_within(
     memory_limit: int | None, task: Task, shape: _native.Shape, model: Model
 ) -> _native.Decoder:
     decoder = _native.Decoder(compiled(task), shape, model.compiled)
-    if memory_limit is not None and memory_limit < _LEAST_MIB_FOR_DEAR_ADVICE:
+    if memory_limit is not None and memory_limit < _LEAST_MIB_FOR_EXPENSIVE_ADVICE:
         decoder.keep_advice_cheap()
     return decoder
 

@@ -14,7 +14,7 @@ _COMPARING_SECONDS = 0.2  # for each model
 
 
 @dataclass(frozen=True)
-class Keeper:
+class ModelStore:
     """`models` are those of a solver, by fingerprint."""
 
     models: dict[int, Model]
