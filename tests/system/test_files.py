@@ -108,3 +108,24 @@ def test_a_folder_is_tried_without_leaving_anything(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match=r"cannot write in .*file"):
         files.check_writable(tmp_path / "file")
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o755, 0o444])
+def test_a_replaced_file_keeps_its_mode(tmp_path, mode):
+    file = tmp_path / "file"
+    file.touch()
+    file.chmod(mode)
+    with files.replacing(file) as draft:
+        draft.write_text("new")
+        assert draft.stat().st_mode & 0o077 == 0
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("new", mode)
+
+    with files.replacing_files(tmp_path, last="file") as draft:
+        (draft / "file").write_text("newer")
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("newer", mode)
+
+
+def test_a_new_file_has_the_usual_mode(tmp_path):
+    (tmp_path / "plain").touch()
+    files.write_file(tmp_path / "file", "text")
+    assert (tmp_path / "file").stat().st_mode == (tmp_path / "plain").stat().st_mode

@@ -1,12 +1,13 @@
 """Atomic writes. A reader finds the old content or the new, whenever the writer is killed.
 
 New content goes to a hidden draft beside its target, and the draft is then renamed. A link at the
-target is replaced, not followed.
+target is replaced, not followed. A file keeps its mode, and its owner where that is allowed.
 """
 
 import os
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sofai.errors import InputError
@@ -37,9 +38,12 @@ def replacing(path: Path, *, sync: bool = True) -> Iterator[Path]:
     """
     draft = _new_draft(path.parent)
     try:
+        if path.is_file():  # it may be private, and so must the draft be
+            draft.touch(mode=0o600)
         yield draft
         if sync:
             _sync(draft)
+        _copy_access(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -58,12 +62,13 @@ def replacing_files(folder: Path, *, last: str) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     remove_drafts(folder)
     draft = _new_draft(folder)
-    draft.mkdir()
+    draft.mkdir(mode=0o700)
     try:
         yield draft
         files = sorted(draft.iterdir(), key=lambda file: file.name == last)
         for file in files:
             _sync(file)
+            _copy_access(folder / file.name, file)
         for file in files:
             file.replace(folder / file.name)
     finally:
@@ -100,6 +105,22 @@ def remove_drafts(folder: Path) -> None:
 def _new_draft(folder: Path) -> Path:
     """A name that no other thread or process will choose."""
     return folder / f"{_DRAFT_PREFIX}-{os.urandom(8).hex()}"
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    """Give `new` the group, owner and mode of the file that it replaces, if there is one."""
+    try:
+        status = old.stat()
+    except OSError:
+        return
+    if not stat.S_ISREG(status.st_mode):
+        return
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # members may set the group, and only root the owner
+            os.chown(new, -1, status.st_gid)
+            os.chown(new, status.st_uid, -1)
+    with suppress(OSError):  # some file systems have no modes
+        new.chmod(stat.S_IMODE(status.st_mode))
 
 
 def _sync(file: Path) -> None:
