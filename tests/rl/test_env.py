@@ -1,12 +1,15 @@
 """The Gymnasium environment."""
 
 import pickle
+from contextlib import closing
 from copy import deepcopy
+from functools import partial
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AsyncVectorEnv
 from small_tasks import FEATURES, feature_task, roads_task
 
 from sofai import rl
@@ -142,3 +145,18 @@ def test_a_task_with_too_many_steps_is_refused():
     )
     with pytest.raises(InputError, match="over 1048576 possible steps"):
         rl.Env(task)
+
+
+@pytest.mark.parametrize("copy", [True, False])
+def test_an_async_vector_gives_the_text_of_each_state(copy):
+    make = partial(rl.Env, ROADS, observation="text")
+    alone = make()
+    start, _ = alone.reset()
+    actions = [alone.actions.index(step) for step in ("(go a b)", "(go a d)")]
+    texts = tuple(deepcopy(alone).step(action)[0] for action in actions)
+    with closing(AsyncVectorEnv([make] * 2, copy=copy)) as vector:
+        first, _ = vector.reset(seed=0)
+        assert tuple(first) == (start, start)
+        assert tuple(vector.step(actions)[0]) == texts
+        if copy:
+            assert first == (start, start)

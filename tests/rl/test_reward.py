@@ -196,3 +196,52 @@ def test_the_example_writes_scrambled_problems_whose_plans_earn_1(tmp_path):
         assert rl.trl_reward([row["completion"]], [row["domain"]], [row["problem"]]) == [1]
         reply = row["completion"][0]["content"]
         assert rl.verl_reward(row["data_source"], reply, row["reward_model"]["ground_truth"]) == 1
+
+
+MUSING = f"One idea:\n{BEST}\nHmm, but I should look again at whether the"
+FINISHED = f"{MUSING} lamps are lit.\n</think>\n{BEST}"
+
+
+def trl_rewards(completions, **keywords):
+    count = len(completions)
+    return rl.trl_reward(completions, [DOMAIN] * count, [problem()] * count, **keywords)
+
+
+def said(content, **fields):
+    return [{"role": "assistant", "content": content, **fields}]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "task\n<think>\n",
+        "task<|Assistant|><think>\n",
+        "<think>old</think> task\n[THINK]\nFirst,",
+        "task<|channel|>analysis<|message|>",
+        [{"role": "user", "content": "task"}, *said("<think>\n")],
+    ],
+)
+def test_thinking_that_the_prompt_opened_holds_no_plan_until_it_is_closed(prompt):
+    assert trl_rewards([MUSING], prompts=[prompt]) == [0]
+    assert trl_rewards([FINISHED], prompts=[prompt]) == [1]
+
+
+@pytest.mark.parametrize("prompt", ["task\n<think>\n\n</think>\n", "Reason in <think> tags."])
+def test_a_tag_that_the_prompt_closes_or_only_mentions_opens_nothing(prompt):
+    assert trl_rewards([BEST], prompts=[prompt]) == [1]
+
+
+def test_the_replies_to_conversations_show_that_their_template_opens_the_thinking():
+    prompts = [[{"role": "user", "content": "task"}]] * 2
+    assert trl_rewards([said(MUSING), said(FINISHED)], prompts=prompts) == [0, 1]
+    assert trl_rewards([said(BEST), said(f"<think>{FINISHED}")], prompts=prompts) == [1, 1]
+
+
+def test_a_caller_can_say_that_replies_start_in_their_thinking():
+    truth = {"domain": DOMAIN, "problem": problem()}
+    for reply, earned in ((MUSING, 0), (FINISHED, 1)):
+        assert rl.reward(TASK, reply, starts_in_thinking=True) == earned
+        assert rl.verl_reward("", reply, truth, starts_in_thinking=True) == earned
+        assert trl_rewards([said(reply)], starts_in_thinking=True) == [earned]
+    parsed = said(BEST, reasoning_content=MUSING)
+    assert trl_rewards([parsed], starts_in_thinking=True) == [1]

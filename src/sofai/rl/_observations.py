@@ -12,6 +12,7 @@ from sofai.errors import InputError
 from sofai.pddl import State, Task
 from sofai.pddl._internal import source_of
 from sofai.rl._numbering import number_atoms
+from sofai.rl._text_space import SharedText
 
 # A text space needs a bound. This one is past the context of most language models.
 _MOST_CHARACTERS = 1 << 20
@@ -67,7 +68,7 @@ class Text:
         for task in tasks:
             source = source_of(task)
             characters.update(source.domain, source.problem)
-        self.space: spaces.Space[Any] = spaces.Text(
+        self.space: spaces.Space[Any] = SharedText(
             _MOST_CHARACTERS, charset="".join(sorted(characters))
         )
         self._goal = ""

@@ -13,6 +13,7 @@ from sofai.pddl._internal import check_plan, is_temporal
 from sofai.planning._world import signed
 from sofai.planning.llm._prompt import INSTRUCTIONS, task_text
 from sofai.planning.slow._search import OptimalSearch
+from sofai.rl._thinking import OPENING_TAG
 
 # Enough to prove the optimum of the small tasks on which LLMs are trained.
 DEFAULT_TIME_LIMIT = 5.0
@@ -33,6 +34,7 @@ def reward(
     optimal_cost: float | None = None,
     *,
     time_limit: float = DEFAULT_TIME_LIMIT,
+    starts_in_thinking: bool = False,
 ) -> float:
     """Score the final plan in an LLM's reply, from 0 to 1.
 
@@ -41,10 +43,15 @@ def reward(
 
     Without `optimal_cost`, `search-opt` looks for it for up to `time_limit` seconds, when the task
     gets its first valid plan. If that is too short, the lower bound that it proved stands in.
+
+    `starts_in_thinking` says that the prompt held the tag which opens the thinking. A reply that
+    never closes it then has no plan.
     """
     checked_task(task)
     if optimal_cost is not None and not _is_finite(optimal_cost):
         raise InputError(f"optimal_cost must be a finite number, not {optimal_cost!r:.80}")
+    if starts_in_thinking and isinstance(reply, str):
+        reply = OPENING_TAG + reply
     try:
         steps = task.extract_plan(reply)
     except InputError:
