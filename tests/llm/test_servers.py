@@ -1,6 +1,7 @@
 """Scripted servers that behave as DeepSeek, Gemini, Ollama and llama.cpp do."""
 
 import json
+import logging
 import os
 import threading
 
@@ -14,7 +15,7 @@ from sofai._llm.feedback import ask_until_accepted
 from sofai._llm.options import ChatOptions
 from sofai._llm.transcript import RecordedRun, Transcript, TranscriptFormat
 from sofai.core import Budget, GaveUp
-from sofai.errors import OutOfTime
+from sofai.errors import OutOfTime, ToolError
 
 
 def extract(reply):
@@ -52,17 +53,17 @@ def serve(monkeypatch):
         server.close()
 
 
-def ask(channel, earlier=(), stop=None):
+def ask(channel, earlier=(), stop=None, seconds=600, usage=None):
     """The round in which the LLM says "right"."""
     if isinstance(channel, Server):
         channel = Endpoint(channel.url, "")
-    chat = Chat("asker", channel, "any", ChatOptions(), Usage(), NO_TRANSCRIPT, TOOL)
+    chat = Chat("asker", channel, "any", ChatOptions(), usage or Usage(), NO_TRANSCRIPT, TOOL)
     accepted = ask_until_accepted(
         chat,
         Conversation(WORDS, "Say the word.", list(earlier)),
         lambda word: None if word == "right" else "- Not that word.",
         8,
-        Budget(600, stop=stop),
+        Budget(seconds, stop=stop),
         lambda number, failed: None,
     )
     return accepted.round_number
@@ -208,3 +209,68 @@ def test_a_stop_ends_a_request_or_a_pause(serve, step):
 
     with pytest.raises(OutOfTime):
         ask(serve(stop_soon), stop=stop)
+
+
+UPSTREAM = {"code": 502, "message": "the provider is away"}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"error": UPSTREAM},
+        {"error": "the provider is away", "choices": []},
+        {"choices": [{"finish_reason": "error", "error": UPSTREAM, "message": {"content": "ri"}}]},
+        {"choices": [{"finish_reason": "insufficient_system_resource", "message": {}}]},
+    ],
+)
+def test_an_error_within_a_200_is_retried_and_a_lasting_one_is_the_servers(serve, body):
+    failure = 200, body, {"Retry-After": "0"}
+    server = serve(failure, failure, says("right"))
+    assert (ask(server), len(server.requests)) == (1, 3)
+    with pytest.raises(ToolError, match=r"answered with an error: .*(away|resource).*5 tries"):
+        ask(serve(*[failure] * 5))
+
+
+def test_a_refusal_within_a_200_is_not_retried(serve):
+    server = serve((200, {"error": {"code": 402, "message": "no credit"}}, {}))
+    with pytest.raises(ToolError, match="no credit"):
+        ask(server)
+    assert len(server.requests) == 1
+
+
+def test_an_outage_that_outlasts_the_time_limit_is_the_servers_failure():
+    failure = {"status": 503, "body": "busy", "retry_after": None}
+    with pytest.raises(ToolError, match="503: busy, and there is no time to wait"):
+        ask(RecordedRun([failure] * 5, OutOfTime), seconds=3)
+
+
+@pytest.mark.parametrize("counted", ["within", "in the total", "in the details"])
+def test_thinking_counts_however_the_server_reports_it(serve, counted):
+    def thinks_at_length(request):
+        fits = request["max_tokens"] > 6020
+        thought, said = (6000, 20) if fits else (request["max_tokens"], 0)
+        status, body, headers = says("right" if fits else None, finish="stop" if fits else "length")
+        body["usage"] = {
+            "prompt_tokens": 2500,
+            "completion_tokens": said + thought if counted == "within" else said,
+            "completion_tokens_details": {"reasoning_tokens": thought},
+        }
+        if counted != "in the details":
+            body["usage"]["total_tokens"] = 2500 + said + thought
+        return status, body, headers
+
+    usage = Usage()
+    assert ask(serve(thinks_at_length, thinks_at_length), usage=usage) == 2
+    assert (usage.prompt_tokens, usage.completion_tokens) == (5000, 4096 + 6020)
+
+
+@pytest.mark.parametrize("is_main", [True, False])
+def test_a_password_in_the_address_goes_to_the_server_and_nowhere_else(serve, caplog, is_main):
+    basic = "YW5uOm1hZGUvdXAtd29yZA=="
+    server = serve(error(401, f"made/up-word, made%2Fup-word or {basic} is wrong"))
+    url = server.url.replace("//", "//ann:made%2Fup-word@")
+    with caplog.at_level(logging.INFO), pytest.raises(ToolError) as raised:
+        ask(Endpoint(url, "some-key", is_main=is_main))
+    assert server.keys == [f"Basic {basic}"]
+    assert "[key], [key] or [key] is wrong" in str(raised.value)
+    assert "up-word" not in caplog.text

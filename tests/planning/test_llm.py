@@ -295,3 +295,16 @@ def test_a_real_local_llm_hands_over_to_the_search():
     result = real.solve_files(folder / "domain.pddl", folder / "problem.pddl", 300)
     assert (result.status, result.solver, result.warnings) == (Status.SOLVED, "search", ())
     assert 1 <= result.rounds <= 2
+
+
+def test_an_earlier_transcript_stays_until_an_llm_is_asked(serve, files, run_sofai, tmp_path):
+    file = tmp_path / "run.jsonl"
+    server = serve(answers(WRONG), answers(PLAN), answers(PLAN))
+    llm = ["--s1", "llm:small", "--s2", "none", "--base-url", server.url, "--transcript", file]
+    assert run_sofai("plan", *files, *llm) == 0
+    earlier = file.read_text()
+    assert run_sofai("plan", files[0], tmp_path / "typo.pddl", *llm) == 2
+    assert file.read_text() == earlier
+    assert run_sofai("plan", *files, *llm) == 0
+    events = [json.loads(line).get("event") for line in file.read_text().splitlines()]
+    assert events == [None, "exchange", "result"]

@@ -1,7 +1,6 @@
 """Gets one reply from an LLM, within the budgets and despite outages and servers' differences."""
 
 from dataclasses import dataclass
-from http import HTTPStatus
 from typing import Any
 
 from sofai._llm import failures
@@ -201,7 +200,8 @@ class Chat:
                 return response
             if not failures.is_transient(response):
                 return response
-            budget.check()
+            if budget.stopped or response.get("failure") == "timeout":
+                budget.check()
             if attempt < _RETRIES:
                 self._channel.until(budget.stop).wait(_delay(response, attempt, budget))
         raise ToolError(f"{failures.describe_failure(response)} ({_RETRIES + 1} tries)")
@@ -215,11 +215,15 @@ class Chat:
             response = channel.complete(request, seconds)
         self._usage.requests += 1
         self._transcript.write("exchange", role=self._role, request=request, response=response)
-        return response
+        outcome = failures.unwrapped(response)
+        if outcome is not response and (broken := parse_reply(response["body"])):
+            self._usage.prompt_tokens += broken.prompt_tokens or 0
+            self._usage.completion_tokens += broken.completion_tokens or 0
+        return outcome
 
     def _only_model(self, budget: Budget) -> str:
         response = self._send_with_retries(None, budget)
-        if response["status"] in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        if response["status"] in failures.REFUSALS_OF_THE_ACCOUNT:
             raise ToolError(failures.describe_failure(response))
         listed = dig(response, "body", "data")
         if not isinstance(listed, list):
@@ -232,10 +236,15 @@ class Chat:
 
 
 def _delay(response: Response, attempt: int, budget: Budget) -> float:
-    """The seconds to wait before a retry: what the server asks for, or an exponential backoff."""
+    """The seconds to wait before a retry: what the server asks for, or an exponential backoff.
+
+    An outage that outlasts the time limit is the server's failure, and not the LLM's timeout.
+    """
     delay: float | None = response.get("retry_after")
     if delay is None:
-        return min(_FIRST_DELAY * 2.0**attempt, budget.left)
+        delay = _FIRST_DELAY * 2.0**attempt
+    if response.get("failure") == "timeout":  # The LLM may just be slow.
+        return min(delay, budget.left)
     if delay >= budget.left:
         failure = failures.describe_failure(response)
         raise ToolError(f"{failure}, and there is no time to wait {delay:g} s")

@@ -1,6 +1,5 @@
-"""Sends one request to a server, and removes the API key from all that comes back."""
+"""Sends one request to a server, and removes the credentials from all that comes back."""
 
-import base64
 import copy
 import json
 import os
@@ -11,10 +10,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, Protocol, Self
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from sofai._extras import require
 from sofai._llm.options import ChatOptions
+from sofai._system import urls
 from sofai.errors import InputError
 
 # What came of one request, in the form that a transcript keeps. For an HTTP response the keys are
@@ -106,8 +106,11 @@ class Endpoint:
         check_base_url(base_url)
         if not (key.isascii() and key.isprintable()):
             raise InputError("the API key holds characters that an HTTP header cannot carry")
-        self._base_url = base_url
+        self.server = urls.server_of(base_url)
+        self._base_url = urls.without_user(base_url)  # The client logs the address that it has.
+        self._basic_credentials = urls.basic_credentials(base_url)
         self._key = key
+        self._secrets = sorted({key, *urls.secrets_in(base_url)}, key=len, reverse=True)
         self._is_main = is_main
         self._extra = extra
         self._stop: threading.Event | None = None
@@ -148,7 +151,7 @@ class Endpoint:
             except openai.APITimeoutError:
                 responses.put({"failure": "timeout"})
             except Exception as error:
-                cause = redact(str(error.__cause__ or error), self._key, shortest=1)
+                cause = self._redacted(str(error.__cause__ or error), shortest=1)
                 responses.put({"failure": "connection", "body": cause})
 
         with openai.OpenAI(
@@ -169,26 +172,26 @@ class Endpoint:
     def _guard_headers(self, request: Any) -> None:
         """Take the credentials of another server out of a request, also after a redirect."""
         is_own_server = _is_same_server(request.url, type(request.url)(self._base_url))
-        if is_own_server and self._is_main:
+        if not (is_own_server and self._is_main):
+            for name in set(request.headers) - set(_PLAIN_HEADERS):
+                del request.headers[name]
+        if not is_own_server:
             return
-        for name in set(request.headers) - set(_PLAIN_HEADERS):
-            del request.headers[name]
-        if is_own_server:
-            request.headers["Authorization"] = self._own_authorization()
+        if self._basic_credentials is None:
+            request.headers.setdefault("Authorization", f"Bearer {self._key or _NO_KEY}")
+        else:  # As in OpenAI's client, a user name in the address takes the place of the key.
+            request.headers["Authorization"] = f"Basic {self._basic_credentials}"
 
-    def _own_authorization(self) -> str:
-        """As in OpenAI's client, a user name in the address takes the place of the key."""
-        address = urlsplit(self._base_url)
-        if address.username is None:
-            return f"Bearer {self._key or _NO_KEY}"
-        credentials = unquote(f"{address.username}:{address.password or ''}")
-        return f"Basic {base64.b64encode(credentials.encode()).decode()}"
+    def _redacted(self, text: str, shortest: int) -> str:
+        for secret in self._secrets:
+            text = redact(text, secret, shortest)
+        return text
 
     def _read(self, http_response: Any) -> Response:
         status = http_response.status_code
         failed = status >= FIRST_FAILURE_STATUS
         shortest = _SHORTEST_KEY_IN_ERRORS if failed else _SHORTEST_KEY_IN_ANSWERS
-        body: Any = redact(http_response.text, self._key, shortest)
+        body: Any = self._redacted(http_response.text, shortest)
         with suppress(ValueError, RecursionError):  # A body that is not JSON stays text.
             body = json.loads(body)
         return {"status": status, "body": body, "retry_after": _retry_after(http_response.headers)}

@@ -4,7 +4,7 @@ import json
 import re
 from http import HTTPStatus
 
-from sofai._llm.endpoint import Response
+from sofai._llm.endpoint import FIRST_FAILURE_STATUS, Response
 from sofai._llm.reply import dig
 from sofai._llm.text import printable
 
@@ -18,6 +18,12 @@ OBJECTIONS = (
     HTTPStatus.UNPROCESSABLE_ENTITY,
     *OBJECTIONS_IN_SERVER_ERRORS,
 )
+REFUSALS_OF_THE_ACCOUNT = (
+    HTTPStatus.UNAUTHORIZED,
+    HTTPStatus.PAYMENT_REQUIRED,
+    HTTPStatus.FORBIDDEN,
+    HTTPStatus.TOO_MANY_REQUESTS,
+)
 
 _TRANSIENT = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS)
 _CONTEXT = re.compile(r"context[_ ](length|size|window)|maximum context")
@@ -27,12 +33,35 @@ _TOO_LONG = re.compile(r"too long|too many tokens")
 _STATED_CONTEXT = re.compile(r'(?:"n_ctx": |context (?:length|size) (?:is |of |\())(\d{3,9})')
 _REASONING = re.compile(r"reasoning_(content|details)|[`'\".]reasoning\b|thought_signature")
 _ADVICE: dict[int, str] = {
-    HTTPStatus.UNAUTHORIZED: " (check OPENAI_API_KEY)",
+    HTTPStatus.UNAUTHORIZED: " (check OPENAI_API_KEY, or a sweep's api_keys)",
     HTTPStatus.NOT_FOUND: " (check --model, and the /v1 in --base-url)",
 }
 
+# How OpenRouter and DeepSeek end a reply that their own failure cut short.
+_FAILED_FINISHES = ("error", "insufficient_system_resource")
+_ERROR_STATUS = re.compile(r"[45]\d\d")
+
 # The body of an error may be a whole web page.
 _MESSAGE_CHARACTERS = 300
+
+
+def unwrapped(response: Response) -> Response:
+    """The failure that a successful response reports in its body, or else the response itself.
+
+    A gateway sends its 200 before the LLM has answered, and can then tell of an error only there.
+    """
+    if response.get("status", FIRST_FAILURE_STATUS) >= FIRST_FAILURE_STATUS:
+        return response
+    body = response["body"]
+    error = dig(body, "error") or dig(body, "choices", 0, "error")
+    finish_reason = dig(body, "choices", 0, "finish_reason")
+    if not error and finish_reason in _FAILED_FINISHES:
+        error = f"the reply ended with {finish_reason!r}"
+    if not error:
+        return response
+    code = str(dig(error, "code"))
+    status = int(code) if _ERROR_STATUS.fullmatch(code) else HTTPStatus.INTERNAL_SERVER_ERROR
+    return response | {"status": status, "body": {"error": error}, "was_wrapped": True}
 
 
 def mentions(response: Response, word: str) -> bool:
@@ -85,4 +114,5 @@ def describe_failure(response: Response) -> str:
     if "failure" in response:
         return f"cannot reach the LLM server: {server_message(response)}"
     status = response["status"]
-    return f"the LLM server answered {status}: {server_message(response)}{_ADVICE.get(status, '')}"
+    answer = "with an error" if "was_wrapped" in response else status
+    return f"the LLM server answered {answer}: {server_message(response)}{_ADVICE.get(status, '')}"

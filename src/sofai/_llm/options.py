@@ -61,6 +61,11 @@ class ChatOptions:
         About("Offer a tool call besides code blocks.", swept=True, recorded=True),
     ] = True
 
+    send_memory: Annotated[
+        bool,
+        About("Let a prompt hold stored texts that its server has not seen.", swept=True),
+    ] = False
+
     transcript: Annotated[
         PathLike | None,
         About("Record the run in this file."),

@@ -54,7 +54,7 @@ def parse_reply(body: Any) -> Reply | None:
         cut_off=finish_reason == "length" and not refused,
         refused=refused,
         prompt_tokens=_token_count(body, "prompt_tokens"),
-        completion_tokens=_token_count(body, "completion_tokens"),
+        completion_tokens=_completion_tokens(body),
         reasoning=_reasoning(message),
     )
 
@@ -89,6 +89,19 @@ def _tool_calls(message: Any) -> tuple[ToolCall, ...]:
     )
 
 
-def _token_count(body: Any, name: str) -> int | None:
-    count = dig(body, "usage", name)
+def _completion_tokens(body: Any) -> int | None:
+    """With the thinking, which Gemini and xAI count in the total but not in the completion."""
+    completion = _token_count(body, "completion_tokens") or 0
+    prompt = _token_count(body, "prompt_tokens")
+    total = _token_count(body, "total_tokens")
+    if prompt and total:
+        return max(completion, total - prompt) or None
+    thinking = _token_count(body, "completion_tokens_details", "reasoning_tokens") or 0
+    if thinking > completion:  # so it cannot be a part of that
+        return completion + thinking
+    return completion or None
+
+
+def _token_count(body: Any, *path: str) -> int | None:
+    count = dig(body, "usage", *path)
     return count if type(count) is int and count > 0 else None

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 from typing import Any, Self
 
 from sofai._llm.endpoint import Response, redact
@@ -33,7 +33,8 @@ class TranscriptFormat:
 class Transcript:
     """Writes each line at once, so that an interrupted run leaves its record.
 
-    With no `path` it writes nothing. None of the `api_keys` reaches the file.
+    An earlier transcript stays until there is an exchange or a result to take its place. With no
+    `path` nothing is written. None of the `api_keys` reaches the file.
     """
 
     def __init__(
@@ -42,31 +43,50 @@ class Transcript:
         self._path = None if path is None else Path(path)
         self._format = file_format
         self._api_keys = api_keys
+        self._held_lines: list[str] = []  # They wait while the file is an earlier transcript.
+        self._lock = Lock()
 
     def start(self, **header: Any) -> None:
-        """Write the header. An earlier transcript is overwritten, but no other file is."""
-        if self._path and self._path.is_file() and self._path.stat().st_size:
-            try:
-                Recording(self._path, self._format)
-            except InputError as error:
-                raise InputError(f"{error}; it was not overwritten") from error
-        identity = {"format": self._format.name, "version": self._format.version}
-        self._write_line("w", identity | header)
-
-    def write(self, event: str, **fields: Any) -> None:
-        self._write_line("a", {"event": event} | fields)
-
-    def _write_line(self, mode: str, record: dict[str, Any]) -> None:
+        """Begin with the header. A file that is no transcript, or not writable, is refused."""
         if self._path is None:
             return
+        line = self._line({"format": self._format.name, "version": self._format.version} | header)
+        if not (self._path.is_file() and self._path.stat().st_size):
+            _write(self._path, "w", line)
+            return
+        try:
+            Recording(self._path, self._format)
+        except InputError as error:
+            raise InputError(f"{error}; it was not overwritten") from error
+        _write(self._path, "a", "")
+        self._held_lines = [line]
+
+    def write(self, event: str, **fields: Any) -> None:
+        if self._path is None:
+            return
+        line = self._line({"event": event} | fields)
+        with self._lock:
+            if not self._held_lines:
+                _write(self._path, "a", line)
+            elif event in ("exchange", "result"):
+                _write(self._path, "w", "".join([*self._held_lines, line]))
+                self._held_lines.clear()
+            else:
+                self._held_lines.append(line)
+
+    def _line(self, record: dict[str, Any]) -> str:
         line = json.dumps(record)
         for key in self._api_keys:
             line = redact(line, key)
-        try:
-            with self._path.open(mode, encoding="utf-8") as file:
-                file.write(line + "\n")
-        except OSError as error:
-            raise InputError(f"cannot write {self._path}: {error.strerror}") from error
+        return line + "\n"
+
+
+def _write(path: Path, mode: str, text: str) -> None:
+    try:
+        with path.open(mode, encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 class Recording:

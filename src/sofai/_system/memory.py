@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
-StoreName = Literal["runs", "cases", "episodes"]
+StoreName = Literal["runs", "cases", "episodes", "sent"]
 
 _STORE_SUFFIX = ".sqlite"
 _MODEL_SUFFIX = ".onnx"
@@ -67,6 +67,11 @@ class MemoryFolder:
 def is_rebuilt(file: str | os.PathLike[str]) -> bool:
     """Whether a copy of the folder can leave this file out: SQLite rebuilds its log's index."""
     return os.fspath(file).endswith("-shm")
+
+
+def is_store(file: str | os.PathLike[str]) -> bool:
+    """Whether SQLite may hold a lock on this file, which is a store or its log."""
+    return os.fspath(file).removesuffix("-wal").endswith(_STORE_SUFFIX)
 
 
 def is_shareable(file: str | os.PathLike[str]) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sofai._llm.endpoint import Channel, Endpoint, api_key_of, base_url_of
+from sofai._llm.sent import SentTexts, digest_of
 from sofai._llm.transcript import Recording, Transcript, TranscriptFormat
 from sofai._options import PathLike
 from sofai._system.text import read_text
@@ -43,6 +44,7 @@ class Setup:
     store: ModelStore | None = None
     api_keys: tuple[str, ...] = ()
     description_file: Path | None = None
+    sent: SentTexts | None = None  # It is None unless there is a memory and a server.
 
     def with_draft(self, drafted: Problem) -> "Setup":
         """The setup for a problem that was drafted from the description."""
@@ -50,6 +52,28 @@ class Setup:
             return replace(self, problem=drafted)
         store = ModelStore(self.options.memory, drafted)
         return replace(self, problem=drafted, store=store, stored_model=store.newest())
+
+    def withheld_from(self, role: str) -> str | None:
+        """The stored model, if the LLM in this role may not be shown it.
+
+        The fast LLM's attempt goes on to the strong one, so both servers must have seen the model.
+        """
+        if self.sent is None or self.stored_model is None or self.options.send_memory:
+            return None
+        subject, digest = description_digest(self.problem), digest_of(self.stored_model)
+        servers = self._servers(role, STRONG_LLM)
+        has_been_seen = all(self.sent.has(server, subject, digest) for server in servers)
+        return None if has_been_seen else self.stored_model
+
+    def note_written(self, role: str, model: str) -> None:
+        """Record that the server of this role has written this model."""
+        if self.sent is not None:
+            for server in self._servers(role):
+                self.sent.add(server, description_digest(self.problem), digest_of(model))
+
+    def _servers(self, *roles: str) -> list[str]:
+        channels = map(self.channels.get, roles)
+        return [channel.server for channel in channels if isinstance(channel, Endpoint)]
 
     def start_transcript(self) -> Transcript:
         """Begin the run's transcript with all that a replay needs besides the LLMs' replies."""
@@ -127,6 +151,7 @@ def _live(problem: Problem, options: SolveOptions) -> Setup:
         channels=channels,
         store=store,
         api_keys=(key, fast_key),
+        sent=SentTexts(options.memory) if options.memory is not None and channels else None,
     )
 
 

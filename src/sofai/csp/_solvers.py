@@ -73,6 +73,8 @@ class LlmSolver:
     rounds: int
     start: str | None  # The model to repair, or to revise by the instruction.
     instruction: str | None
+    withheld: str | None  # A stored model that must not reach its server, even as a hint.
+    on_written: Callable[[str], None]  # It is given the model that is accepted.
     is_last: bool  # No solver comes after it, so a failure of its server is the run's.
     progress: Callable[[str], None]
 
@@ -95,7 +97,7 @@ class LlmSolver:
             _models_as_answers(problem), prompt.task(problem, self.instruction)
         )
         passed = "verified" if problem.draft is None else "accepted by the drafted checker"
-        draft = context.hint
+        draft = None if context.hint == self.withheld else context.hint
         if self.instruction:
             conversation.rounds.append(Round(self.start, prompt.revision(self.instruction)))
         elif not draft:
@@ -110,6 +112,7 @@ class LlmSolver:
             self.chat, conversation, feedback_on, self.rounds, context.budget, self._report_round
         )
         if accepted is not None:
+            self.on_written(accepted.answer)
             self.progress(f"{self.name}, round {accepted.round_number}: {passed}")
             return Proposal(accepted.answer, note=f"{passed} in round {accepted.round_number}")
 

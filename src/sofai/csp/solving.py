@@ -1,6 +1,7 @@
 """Puts the stored model and the LLMs under the agent, and runs it on one problem."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -105,9 +106,10 @@ class _Solving:
         drafted = self._draft(drafter, path)
         if drafted.answer is None:
             return self._without_draft(drafted, drafter.error)
-        modelling = self.model(setup.with_draft(drafter.drafted))
+        with_draft = setup.with_draft(drafter.drafted)
+        modelling = self.model(with_draft)
 
-        disputed = _disputed_model(modelling)
+        disputed = _disputed_model(modelling, with_draft.withheld_from(FAST_LLM))
         if disputed is not None and not setup.options.revise:
             source, report = disputed
             drafter.disagree(report)
@@ -146,6 +148,8 @@ class _Solving:
                 rounds=rounds,
                 start=setup.start_model,
                 instruction=options.revise,
+                withheld=setup.withheld_from(role),
+                on_written=partial(setup.note_written, role),
                 is_last=is_last,
                 progress=options.progress,
             )
@@ -243,11 +247,18 @@ def _with_report(result: Result, report: Report, test_index: int) -> Result:
     return replace(result, status=status, feedback=feedback)
 
 
-def _disputed_model(modelling: _Modelling) -> tuple[str, Report] | None:
-    """If no model passed, the last one that ran and whose solutions the tests rejected."""
+def _disputed_model(
+    modelling: _Modelling, withheld: str | None = None
+) -> tuple[str, Report] | None:
+    """If no model passed, the last one that ran and whose solutions the tests rejected.
+
+    The model that is `withheld` from the LLMs does not count.
+    """
     if modelling.decision.status is not Status.FAILED or modelling.judge.error:
         return None
     for source, report in reversed(modelling.judge.reports.items()):
+        if source == withheld:
+            continue
         if report.stage == "semantics" and report.faults[0].test is not None:
             return source, report
     return None

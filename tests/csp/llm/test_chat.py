@@ -67,7 +67,7 @@ def test_a_silent_server_ends_the_run_at_its_time_limit(solve):
         ([error(503, "busy")] * 5, "busy (5 tries)"),
         ([DROP] * 5, "cannot reach"),
         ([(200, "<html>Welcome</html>", {})], "no chat completion"),
-        ([(200, {"error": {"message": "upstream"}}, {})], "upstream"),
+        ([(200, {"error": {"message": "upstream"}}, {})] * 5, "upstream"),
     ],
 )
 def test_a_lasting_fault_is_an_error(solve, script, words):

@@ -81,3 +81,17 @@ def test_a_key_that_the_server_echoes_is_stored_nowhere(solve, path, tmp_path, m
     assert "[key]" in path.read_text()
     assert KEY not in json.dumps([result.to_json(), str(result), lines])
     assert not any(KEY.encode() in f.read_bytes() for f in tmp_path.rglob("*") if f.is_file())
+
+
+def test_an_earlier_transcript_stays_if_the_run_breaks_off_before_any_request(
+    solve, path, tmp_path, monkeypatch
+):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    solve(block(QUEENS), memory=tmp_path, transcript=path)
+    earlier = path.read_text()
+    monkeypatch.setattr("sofai.csp._judge.ModelJudge.report", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        solve(memory=tmp_path, transcript=path)
+    assert path.read_text() == earlier

@@ -36,8 +36,8 @@ def checked_options(keywords: Mapping[str, Any]) -> LlmOptions:
     for name, value in keywords.items():
         if name not in LLM_OPTIONS:
             raise TypeError(f"Planner() got an unexpected keyword argument {name!r}")
-        if name == "api_key" and not isinstance(value, str | None):
-            raise InputError("api_key must be a str")  # the usual message would show it
+        if name.endswith(("api_key", "base_url")) and not isinstance(value, str | None):
+            raise InputError(f"{name} must be a str")  # the usual message would show it
         LLM_OPTIONS[name].check(value)
         if name.endswith("base_url") and value is not None:
             check_base_url(value)
