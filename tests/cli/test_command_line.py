@@ -1,6 +1,8 @@
 """How a command line is read, whatever the command."""
 
+import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,76 +10,81 @@ from pathlib import Path
 import pytest
 
 import sofai
-from sofai.cli._parser import Parser
-from sofai.cli._values import in_range, number, whole_number
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "blocksworld"
-COMMANDS = ["plan", "validate", "learn", "generate", "grid", "sweep", "report"]
+FLAG = r"--[a-z][\w-]*"
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples" / "blocksworld"
+DOMAIN, PROBLEM = EXAMPLE / "domain.pddl", EXAMPLE / "problem.pddl"
+COMMANDS = ["plan", "validate", "check", "serve", "learn", "generate", "grid", "sweep", "report"]
 COMMANDS += ["csp verify", "csp solve", "t5 train", "t5 export"]
-DEFAULTS = {"first": None, "rest": [], "name": None, "shift": 0.5, "count": 1, "tools": True}
 
 
-@pytest.fixture
-def parser():
-    parser = Parser("try", "Try 100% of the forms.")
-    parser.positional("first", "FIRST", "At most one.", nargs="?")
-    parser.positional("rest", "REST", "Any number.", nargs="*")
-    parser.option("--name", "NAME", "May repeat.", repeat=True)
-    parser.option("--shift", "X", "Up to 100%.", number, default=0.5, section="Numbers")
-    parser.option("--count", "N", "A few.", in_range(whole_number, 1, 9), default=1)
-    parser.switch("--tools", "On or off.", default=True)
-    return parser
+def help_of(command, run_sofai, capsys):
+    assert run_sofai(*command.split(), "--help") == 0
+    return capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
-    ("words", "values"),
+    "words",
     [
-        ([], {}),
-        (
-            ["a", "--count", "2", "b", "--tools", "c"],
-            {"first": "a", "rest": ["b", "c"], "count": 2},
-        ),
-        (["--name=a=b c", "--name", "", "--name="], {"name": ["a=b c", "", ""]}),
-        (["--name", "--help", "--name", "--"], {"name": ["--help", "--"]}),
-        (["--shift", "-1e3"], {"shift": -1000}),
-        (["--count", "many", "--count=3"], {"count": 3}),
-        (["--tools", "--no-tools"], {"tools": False}),
-        (["--no-tools", "--tools"], {}),
-        (["-", "--", "--count", "--"], {"first": "-", "rest": ["--count", "--"]}),
+        ["--json", "--s2", "search", DOMAIN, PROBLEM, PROBLEM],
+        [DOMAIN, "--json", PROBLEM, "--s2", "search", PROBLEM],
+        [DOMAIN, PROBLEM, PROBLEM, "--json", "--s2=search", "--time-limit=inf"],
+        [DOMAIN, PROBLEM, PROBLEM, "--json", "--time-limit", "0", "--time-limit", "30"],
+        ["--json", "--", DOMAIN, PROBLEM, PROBLEM],
     ],
+    ids=["flags first", "flags between", "equals signs", "the last wins", "a double dash"],
 )
-def test_accepted_forms(parser, words, values):
-    assert vars(parser.parse(words)) == DEFAULTS | values
+def test_forms_of_a_call(run_sofai, capsys, words):
+    assert run_sofai("plan", *words) == 0
+    printed = capsys.readouterr().out.splitlines()
+    assert [json.loads(line)["problem"] for line in printed] == [str(PROBLEM)] * 2
 
 
-def test_help_has_the_usage_the_defaults_and_the_sections(parser, capsys):
-    with pytest.raises(SystemExit) as stopped:
-        parser.parse(["--count", "many", "--help"])
-    printed = " ".join(capsys.readouterr().out.split())
-    assert stopped.value.code == 0
-    assert printed.startswith("usage: try [OPTIONS] [FIRST] [REST...] Try 100% of the forms.")
-    assert "--tools, --no-tools On or off. [default: --tools]" in printed
-    assert printed.endswith("Numbers: --shift X Up to 100%. [default: 0.5]")
+def test_each_flag_in_the_manuals_commands_and_tables_exists(run_sofai, capsys):
+    helps = {command: help_of(command, run_sofai, capsys) for command in COMMANDS}
+    flags = {command: set(re.findall(FLAG, text)) for command, text in helps.items()}
+    calls = 0
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        text = page.read_text(encoding="utf-8").replace("\\\n", "")
+        for command, rest in re.findall(rf"\bsofai ({'|'.join(COMMANDS)}) ([^`|#\n]*)", text):
+            calls += 1
+            assert set(re.findall(FLAG, rest)) <= flags[command], (page.name, command)
+        in_tables = set(re.findall(rf"^\| `({FLAG})", text, re.MULTILINE))
+        assert in_tables <= set().union(*flags.values()), page.name
+    assert calls > 30
+
+
+@pytest.mark.parametrize(("command", "system"), [("plan", 1), ("plan", 2), ("serve", 2)])
+def test_the_help_lists_the_solvers_that_an_error_offers(run_sofai, capsys, command, system):
+    with pytest.raises(sofai.InputError) as raised:
+        sofai.planning.Planner(**{f"s{system}": "unheard-of"})
+    offered = str(raised.value).partition("choose from ")[2]
+    assert "llm:MODEL" in offered
+    assert offered.replace(" ", "") in "".join(help_of(command, run_sofai, capsys).split())
+
+
+def test_the_help_has_the_defaults_and_the_options_of_llms(run_sofai, capsys):
+    printed = " ".join(help_of("plan", run_sofai, capsys).split())
+    assert "--time-limit S Seconds for each problem. (default: 60.0)" in printed
+    assert "--rounds N The most replies from each LLM. (default: 8)" in printed
+    assert "(default: None)" not in printed
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        ("pln", "sofai: there is no command 'pln'; did you mean plan?"),
-        ("csp sovle", "sofai csp: there is no command 'sovle'; did you mean solve?"),
-        ("xyzzy", "sofai: there is no command 'xyzzy'"),
-        ("--verison", "sofai: there is no option --verison; did you mean --version?"),
-        ("--json plan", "sofai: there is no option --json"),
-        ("plan -h", "sofai plan: there is no option -h; did you mean --help?"),
-        ("plan d p --time 1", "sofai plan: there is no option --time; did you mean --time-limit?"),
-        ("plan d p --jsno", "sofai plan: there is no option --jsno; did you mean --json?"),
-        ("plan d p --json=1", "sofai plan: --json takes no value"),
-        ("plan d p --s1", "sofai plan: --s1 needs a value"),
-        ("plan d p --threshold x", "sofai plan: argument --threshold: 'x' is not a number"),
+        ("pln", "sofai: argument COMMAND: invalid choice: 'pln'"),
+        ("csp sovle", "sofai csp: argument COMMAND: invalid choice: 'sovle'"),
+        ("--json plan", "sofai: unrecognized arguments: --json"),
+        ("plan d p --time 1", "sofai plan: unrecognized arguments: --time"),
+        ("plan d p --url=http://a:word@h/v1", "sofai plan: unrecognized arguments: --url=http://h"),
+        ("plan d p --s1", "sofai plan: argument --s1: expected one argument"),
+        ("plan d p --threshold x", "sofai plan: argument --threshold: invalid float value: 'x'"),
         ("plan d", "sofai plan: the following arguments are required: PROBLEM"),
         ("learn", "sofai learn: the following arguments are required: --memory"),
-        ("report a b", "sofai report: it takes no further argument, but got b"),
-        ("grid a", "sofai grid: it takes no further argument, but got a"),
+        ("report a b", "sofai report: unrecognized arguments: b"),
+        ("serve --workers x", "sofai serve: argument --workers: invalid int value: 'x'"),
         (
             "generate ferry --out o --count 0",
             "sofai generate: argument --count: 0 is not in the range from 1 upwards",
@@ -88,7 +95,7 @@ def test_a_wrong_call_exits_2_and_names_the_cause(run_sofai, capsys, call, messa
     assert run_sofai(*call.split()) == 2
     printed = capsys.readouterr()
     assert printed.out == ""
-    assert printed.err.splitlines()[0] == message
+    assert printed.err.startswith(message)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -96,7 +103,7 @@ def test_every_command_is_listed_and_has_help(run_sofai, capsys, command):
     *group, name = command.split()
     assert run_sofai(*group, "--help") == 0
     listing = capsys.readouterr().out
-    assert f"\n  {name} " in listing
+    assert f"\n    {name} " in listing
     assert run_sofai(*group) == 2
     assert capsys.readouterr().out == listing
     assert run_sofai(*group, name, "--help") == 0

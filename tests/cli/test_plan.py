@@ -84,16 +84,49 @@ def test_generated_problems_can_be_planned_and_are_never_overwritten(cli, tmp_pa
     assert "gripper" in (tmp_path / "domain.pddl").read_text()
 
 
+@pytest.fixture
+def earlier_plan(run_sofai, tmp_path):
+    file = tmp_path / "plan"
+    file.touch(mode=0o600)
+    assert run_sofai("plan", DOMAIN, PROBLEM, "--plan-file", file) == 0
+    assert "; solved" in file.read_text()
+    return file
+
+
 @pytest.mark.parametrize(
-    ("word", "shown"),
-    [("p.pddl", "p.pddl"), ("./p.pddl", "p.pddl"), ("a//../p.pddl", "a/../p.pddl")],
+    ("words", "status", "content"),
+    [
+        (["impossible.pddl"], 1, "; unsolvable"),
+        ([PROBLEM, "--time-limit", "1e-9"], 1, "; timeout"),
+        (["absent.pddl"], 2, "; no plan"),
+        ([PROBLEM, "--s2", "ff"], 2, "; no plan"),
+    ],
 )
-def test_a_problem_is_named_by_its_tidied_path(cli, tmp_path, word, shown):
-    (tmp_path / "a").mkdir()
-    (tmp_path / "p.pddl").write_bytes(PROBLEM.read_bytes())
-    done = cli("plan", DOMAIN, word, "--json", "--plan-file", "plan", cwd=tmp_path)
-    assert json.loads(done.stdout)["problem"] == shown
-    assert load(DOMAIN, PROBLEM).validate((tmp_path / "plan").read_text()).valid
+def test_a_run_without_a_plan_leaves_none_in_the_plan_file(
+    run_sofai, earlier_plan, impossible, monkeypatch, words, status, content
+):
+    monkeypatch.chdir(impossible.parent)
+    assert run_sofai("plan", DOMAIN, *words, "--plan-file", earlier_plan) == status
+    assert earlier_plan.read_text().startswith(content)
+    assert earlier_plan.stat().st_mode & 0o777 == 0o600
+    assert run_sofai("plan", DOMAIN, *words, "--plan-file", "new") == status
+    assert not Path("new").exists()
+
+
+def test_ctrl_c_before_a_plan_leaves_none_in_the_plan_file(run_sofai, earlier_plan, monkeypatch):
+    def interrupt(*arguments, **keywords):
+        raise KeyboardInterrupt
+
+    earlier_plan.write_text("0.000: (move r0 w1) [5.000]\n\n(stop r0) ; by another planner\n")
+    monkeypatch.setattr("sofai.planning.Planner.solve_files", interrupt)
+    assert run_sofai("plan", DOMAIN, PROBLEM, "--plan-file", earlier_plan) == 130
+    assert earlier_plan.read_text() == "; no plan\n"
+
+
+def test_bad_input_spares_a_plan_file_that_holds_no_plan(run_sofai, impossible):
+    before = impossible.read_text()
+    assert run_sofai("plan", DOMAIN, "--plan-file", impossible, "plan") == 2
+    assert impossible.read_text() == before
 
 
 def test_ctrl_c_returns_the_best_plan_so_far_and_the_plan_file_is_always_whole(tmp_path):

@@ -199,3 +199,16 @@ def test_it_ends_at_once_and_leaves_no_child(ending):
         assert client.process.wait(60) == (130 if ending == "SIGTERM" else 1)
     _, alive = psutil.wait_procs(children, 5)
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
+@pytest.mark.parametrize("input_ends", [False, True])
+@pytest.mark.parametrize("fields", [{"op": "version"}, {"op": "validate", "plan": [], **TEXTS}])
+def test_sigterm_ends_it_while_the_client_reads_nothing(fields, input_ends):
+    with served("--s1", "none") as client:
+        client.send(fields | {"id": "longer than a pipe holds " * 100_000})
+        if input_ends:
+            client.process.stdin.close()
+        assert os.read(client.process.stdout.fileno(), 1) == b"{"
+        client.process.send_signal(signal.SIGTERM)
+        assert client.process.wait(30) == 130

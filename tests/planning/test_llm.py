@@ -253,10 +253,10 @@ def test_the_command(serve, files, run_sofai, capsys):
     assert (printed["plan"], printed["rounds"], printed["tokens"]) == (PLAN, 1, TOKENS)
     assert run_sofai("plan", *files, *llm, "--s2", "none") == 3
 
-    assert run_sofai("plan", *files, "--seed", "3") == 2
-    assert "--seed is for an LLM" in capsys.readouterr().err
+    assert run_sofai("plan", *files, "--rounds", "3") == 2
+    assert "--rounds is for an LLM" in capsys.readouterr().err
     assert run_sofai("plan", *files, "--base-ulr", server.url) == 2
-    assert "did you mean --base-url" in capsys.readouterr().err
+    assert "unrecognized arguments: --base-ulr" in capsys.readouterr().err
 
     run_sofai("plan", "--help")
     shown = capsys.readouterr().out

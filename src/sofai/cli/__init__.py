@@ -10,66 +10,21 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from sofai import __version__
-from sofai.cli._exit_status import BAD_INPUT, INTERRUPTED, NOT_ALL_DONE, TOOL_FAILED
+from sofai.cli._commands import find_command
+from sofai.cli._exit_status import BAD_INPUT, INTERRUPTED, NOT_ALL_DONE, OUT_OF_MEMORY, TOOL_FAILED
 from sofai.cli._loading import without_garbage_collection
-from sofai.cli._parser import Command, Group, Parser, choose_command
+from sofai.cli._out_of_memory import out_of_memory_message
+from sofai.cli._parser import Parser
 from sofai.errors import InputError, SofaiError
 
 __all__ = ["main"]
-
-_CSP = Group(
-    "Constraint models from plain language, checked by your tests.",
-    {
-        "verify": Command(
-            "Check a model's calls, run it in a sandbox and test its solutions. Needs no LLM.",
-            "_csp.verify",
-        ),
-        "solve": Command(
-            "Get a verified model from memory or an LLM, and print it with its solutions.",
-            "_csp.solve",
-        ),
-    },
-)
-_T5 = Group(
-    "Fine-tune and export the published Plansformer.",
-    {
-        "train": Command("Fine-tune a T5 checkpoint to write plans.", "_t5.train"),
-        "export": Command("Write a checkpoint as ONNX graphs.", "_t5.export"),
-    },
-)
-_SOFAI = Group(
-    "Slow and Fast AI: fast solvers, slow solvers, and an agent that chooses between them.",
-    {
-        "plan": Command("Find a plan for each problem.", "_plan"),
-        "validate": Command("Check plans, and say why the invalid ones fail.", "_validate"),
-        "check": Command("Look for mistakes of logic in a domain and its problems.", "_check"),
-        "serve": Command("Keep a planner warm, and answer JSON lines on stdin.", "_serve"),
-        "learn": Command(
-            "Train a Plansformer for a domain, so that S1 solves its problems.", "_learn"
-        ),
-        "generate": Command("Write a bundled domain and random problems for it.", "_generate"),
-        "grid": Command(
-            "Compare S1 alone, S2 alone and SOFAI at navigating grids with constraints.", "_grid"
-        ),
-        "sweep": Command(
-            "Run every configuration on every problem, here or on a cluster.", "_sweep"
-        ),
-        "report": Command(
-            "Print a sweep's tables, and write them with its plots to DIR/report.html.", "_report"
-        ),
-        "csp": _CSP,
-        "t5": _T5,
-    },
-    version=f"sofai {__version__}",
-)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run `sofai` with `arguments`, by default those of this process, and raise `SystemExit`.
 
     The status is 0 if everything was solved or valid, 1 if something was not, 2 if the input or
-    the call was wrong, and 3 if an outside tool failed.
+    the call was wrong, 3 if an outside tool failed, and 4 if the memory ran out.
     """
     words = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -83,6 +38,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except SofaiError as error:
         print(f"sofai: {error}", file=sys.stderr)
         status = BAD_INPUT if isinstance(error, InputError) else TOOL_FAILED
+    except MemoryError as error:
+        print(f"sofai: {out_of_memory_message(error)}", file=sys.stderr)
+        status = OUT_OF_MEMORY
     except KeyboardInterrupt:
         status = INTERRUPTED
     except OSError as error:
@@ -94,10 +52,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _run(words: list[str]) -> int:
-    name, command, rest = choose_command("sofai", _SOFAI, words)
+    name, command, rest = find_command(words)
     with without_garbage_collection():
         module = import_module(f"sofai.cli.{command.module}")
-    parser = Parser(name, command.summary)
+    parser = Parser(name, description=command.summary)
     module.add_arguments(parser)
     status: int = module.run(parser.parse(rest))
     return status

@@ -5,37 +5,54 @@ from pathlib import Path
 
 from sofai.cli._exit_status import SUCCESS
 from sofai.cli._parser import Parser
-from sofai.cli._values import in_range, path, whole_number
+from sofai.cli._values import in_range
 from sofai.errors import InputError
 from sofai.planning import domains
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.option(
-        "--out", "DIR", "This folder gets domain.pddl and problems/.", path, required=True
+    parser.usage = "%(prog)s [OPTIONS] --out DIR DOMAIN"
+    parser.add_argument(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="This folder gets domain.pddl and problems/.",
     )
-    parser.positional("domain", "DOMAIN", f"One of {', '.join(domains.NAMES + domains.IPC_NAMES)}.")
-    parser.option(
+    parser.add_argument(
+        "domain", metavar="DOMAIN", help=f"One of {', '.join(domains.NAMES + domains.IPC_NAMES)}."
+    )
+    parser.add_argument(
         "--size",
-        "N",
-        "How many blocks, items, cars, balls, discs, passengers or packages.",
-        whole_number,
+        type=int,
         default=6,
+        metavar="N",
+        help="How many blocks, items, cars, balls, discs, passengers or packages.",
     )
-    parser.option("--count", "N", "How many problems.", in_range(whole_number, 1), default=1)
-    parser.option(
+    parser.add_argument(
+        "--count", type=in_range(int, 1), default=1, metavar="N", help="How many problems."
+    )
+    parser.add_argument(
         "--seed",
-        "N",
-        "The seed of the first problem. Each further one takes the next.",
-        in_range(whole_number, 0),
+        type=in_range(int, 0),
         default=0,
+        metavar="N",
+        help="The seed of the first problem. Each further one takes the next.",
     )
-    parser.option("--goal", "KIND", "usual, complete or partial.", default="usual")
-    parser.option(
-        "--places", "N", "How many locations, ports, rooms, pegs, floors or cities.", whole_number
+    parser.add_argument(
+        "--goal", default="usual", metavar="KIND", help="usual, complete or partial."
     )
-    parser.option(
-        "--robots", "N", "How many robots in gripper, or airplanes in ipc-logistics.", whole_number
+    parser.add_argument(
+        "--places",
+        type=int,
+        metavar="N",
+        help="How many locations, ports, rooms, pegs, floors or cities.",
+    )
+    parser.add_argument(
+        "--robots",
+        type=int,
+        metavar="N",
+        help="How many robots in gripper, or airplanes in ipc-logistics.",
     )
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from sofai import pddl
 from sofai._system.memory import MemoryFolder
 from sofai.cli._exit_status import NOT_ALL_DONE, SUCCESS
+from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
-from sofai.cli._values import number, path, whole_number
 from sofai.core import Budget
 from sofai.errors import InputError
 from sofai.pddl._text import ReadOnce
@@ -25,18 +25,32 @@ _SHORTEST_TIME_LIMIT = 0.001
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.option("--memory", "DIR", "Keep the model in this folder.", path, required=True)
-    parser.positional(
-        "domain",
-        "DOMAIN",
-        "A PDDL domain file. Without it, reflect on the memory and learn from that.",
-        path,
-        nargs="?",
+    parser.usage = "%(prog)s [OPTIONS] --memory DIR [DOMAIN PROBLEM...]"
+    parser.add_argument(
+        "--memory", type=Path, required=True, metavar="DIR", help="Keep the model in this folder."
     )
-    parser.positional("problems", "PROBLEM", "Problems of several sizes.", path, nargs="*")
-    parser.option("--time-limit", "S", "Seconds in all.", number, default=600.0)
-    parser.option("--seed", "N", "The seed of the random choices.", whole_number, default=0)
-    parser.flag("--json", "Print one JSON object a domain.")
+    parser.add_argument(
+        "domain",
+        type=Path,
+        nargs="?",
+        metavar="DOMAIN",
+        help="A PDDL domain file. Without it, reflect on the memory and learn from that.",
+    )
+    parser.add_argument(
+        "problems",
+        type=Path,
+        nargs="*",
+        default=(),
+        metavar="PROBLEM",
+        help="Problems of several sizes.",
+    )
+    parser.add_argument(
+        "--time-limit", type=float, default=600.0, metavar="S", help="Seconds in all."
+    )
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="The seed of the random choices."
+    )
+    parser.add_argument("--json", action="store_true", help="Print one JSON object a domain.")
 
 
 def run(arguments: Namespace) -> int:
@@ -50,7 +64,10 @@ def run(arguments: Namespace) -> int:
     tasks = None
     if arguments.domain is not None:
         domain = ReadOnce(arguments.domain)
-        tasks = [pddl.load(domain, problem) for problem in arguments.problems]
+        tasks = []
+        for problem in arguments.problems:
+            with working_on(problem):
+                tasks.append(pddl.load(domain, problem))
     planner = Planner(memory=arguments.memory)
     if tasks is None:
         show_progress("reflecting")

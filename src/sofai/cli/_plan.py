@@ -8,11 +8,17 @@ import time
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from sofai.cli._exit_status import BAD_INPUT, INTERRUPTED, NOT_ALL_DONE, SUCCESS, TOOL_FAILED
+from sofai.cli._exit_status import (
+    BAD_INPUT,
+    INTERRUPTED,
+    NOT_ALL_DONE,
+    OUT_OF_MEMORY,
+    SUCCESS,
+    TOOL_FAILED,
+)
 from sofai.cli._loading import without_garbage_collection
 from sofai.cli._parser import Parser
 from sofai.cli._planner_options import add_planner_options, planner_settings
-from sofai.cli._values import path_text
 from sofai.core import Status
 from sofai.errors import InputError
 from sofai.pddl._text import ReadOnce
@@ -26,24 +32,27 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.positional("domain", "DOMAIN", "A PDDL domain file.", _domain_file)
-    parser.positional("problems", "PROBLEM", "PDDL problem files.", path_text, nargs="+")
+    parser.usage = "%(prog)s [OPTIONS] DOMAIN PROBLEM..."
+    parser.add_argument("domain", type=ReadOnce, metavar="DOMAIN", help="A PDDL domain file.")
+    parser.add_argument("problems", nargs="+", metavar="PROBLEM", help="PDDL problem files.")
     add_planner_options(parser)
-    parser.option("--plan-file", "FILE", "Keep the best plan so far in this file.", path_text)
-    parser.option("--plot", "FILE", "Draw when each solver ran, and the cost over time.", path_text)
-    parser.flag("--explain", "Tell how the agent decided.")
-    parser.flag("--json", "Print one JSON object a problem.")
-
-
-def _domain_file(word: str) -> ReadOnce:
-    return ReadOnce(path_text(word))
+    parser.add_argument(
+        "--plan-file", metavar="FILE", help="Keep the best plan so far in this file."
+    )
+    parser.add_argument(
+        "--plot", metavar="FILE", help="Draw when each solver ran, and the cost over time."
+    )
+    parser.add_argument("--explain", action="store_true", help="Tell how the agent decided.")
+    parser.add_argument("--json", action="store_true", help="Print one JSON object a problem.")
 
 
 def run(arguments: Namespace) -> int:
     problems: list[str] = arguments.problems
+    plan_file = _plan_file(arguments)
+    if plan_file:
+        plan_file.clear()
     if not arguments.time_limit > 0:
         raise InputError(f"--time-limit must be above 0, not {arguments.time_limit}")
-    plan_file = _plan_file(arguments)
     plot = _plot(arguments)
     with without_garbage_collection():
         planner = OnDemandPlanner(**planner_settings(arguments))
@@ -63,14 +72,21 @@ def run(arguments: Namespace) -> int:
                 reported_errors.add(str(error))
                 print(f"sofai: {error}", file=sys.stderr)
             if arguments.json:
-                _show_unreadable(problem, error)
+                _show_failure(problem, "the files could not be read", str(error))
             status = max(status, BAD_INPUT)
+            continue
+        except MemoryError:
+            message = f"{problem}: out of memory"
+            print(f"sofai: {message}", file=sys.stderr)
+            if arguments.json:
+                _show_failure(problem, "the memory ran out", message)
+            status = max(status, OUT_OF_MEMORY)
             continue
         if len(problems) > 1 and not arguments.json:
             print(_comment(problem))
         _show(problem, result, arguments.explain, arguments.json)
-        if plan_file and result.plan is not None:
-            plan_file.finish(f"{result}\n")
+        if plan_file:
+            plan_file.finish(result)
         if plot:
             plot.finish(result)
         status = max(status, _exit_status(result))
@@ -99,7 +115,7 @@ def _solve(
         nonlocal has_plan
         has_plan = True
         if plan_file:
-            plan_file.update(f"{result}\n")
+            plan_file.update(result)
         if plot:
             plot.update(result)
 
@@ -164,10 +180,10 @@ def _show(problem: str, result: Result, explain: bool, as_json: bool) -> None:
     sys.stdout.flush()
 
 
-def _show_unreadable(problem: str, error: InputError) -> None:
-    """Print the JSON of a problem that could not be read. It has the keys of every other line."""
-    result = result_without_plan(Status.FAILED, 0.0, "the files could not be read")
-    _print_json({"problem": problem} | result.to_json() | {"error": str(error)})
+def _show_failure(problem: str, reason: str, error: str) -> None:
+    """Print the JSON of a problem that has no result. It has the keys of every other line."""
+    result = result_without_plan(Status.FAILED, 0.0, reason)
+    _print_json({"problem": problem} | result.to_json() | {"error": error})
 
 
 def _print_json(fields: dict[str, object]) -> None:

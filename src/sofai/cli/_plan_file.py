@@ -1,19 +1,24 @@
 """The file of `sofai plan --plan-file`, which holds the best plan so far."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from sofai._system.files import replacing
 from sofai.errors import InputError
+from sofai.planning import Result
 
 _STANDARD_OUTPUTS = (1, 2)
+_NO_PLAN = "; no plan\n"
+# A step with its time and duration, a comment, both or neither.
+_PLAN_LINE = re.compile(rb"\s*(?:(?:[\d.]+\s*:\s*)?\([^()]*\)\s*(?:\[[\d. ]*\]\s*)?)?(?:;.*\s*)?")
 
 
 class PlanFile:
     """A regular file is replaced whole, so that a reader never finds half a plan.
 
-    A pipe, a device or a file that cannot be replaced is written once, at the end.
+    A pipe, a device or a file that cannot be replaced gets the plan once, at the end.
     """
 
     def __init__(self, name: str, inputs: list[str]) -> None:
@@ -25,25 +30,40 @@ class PlanFile:
             raise InputError(f"--plan-file needs a file in a folder that exists, not {path}")
         self._replaceable = self._can_be_replaced()
 
-    def update(self, plan: str) -> None:
+    def clear(self) -> None:
+        """Withdraw an earlier plan, so that it is not taken for this run's, however that ends.
+
+        A file that holds anything else may have been named by mistake, and stays for now.
+        """
+        if self._path.is_file() and not self._is_standard_output() and self._holds_a_plan():
+            self._write(_NO_PLAN)
+
+    def update(self, result: Result) -> None:
         """Store a plan while the search goes on. A failure waits for `finish` to report it."""
         if self._replaceable:
-            with suppress(OSError):
-                self._replace(plan)
+            with suppress(InputError):
+                self._write(f"{result}\n")
 
-    def finish(self, plan: str) -> None:
+    def finish(self, result: Result) -> None:
+        """Store the plan. Without one, no file is made, and one that exists gets the reason."""
+        if result.plan is not None or self._path.is_file():
+            self._write(f"{result}\n")
+
+    def _write(self, text: str) -> None:
         try:
             if self._replaceable:
-                self._replace(plan)
+                # Waiting for the disk would take milliseconds out of the time limit.
+                with replacing(self._target, sync=False) as draft:
+                    draft.write_text(text, encoding="utf-8")
             else:
-                self._path.write_text(plan, encoding="utf-8")
+                self._path.write_text(text, encoding="utf-8")
         except OSError as error:
             raise InputError(f"{self._path}: {error.strerror}") from None
 
-    def _replace(self, plan: str) -> None:
-        # Waiting for the disk would take milliseconds out of the time limit.
-        with replacing(self._target, sync=False) as draft:
-            draft.write_text(plan, encoding="utf-8")
+    def _holds_a_plan(self) -> bool:
+        with suppress(OSError), self._path.open("rb") as lines:
+            return all(map(_PLAN_LINE.fullmatch, lines))
+        return False
 
     def _can_be_replaced(self) -> bool:
         if not os.access(self._target.parent, os.W_OK):
@@ -52,8 +72,11 @@ class PlanFile:
             return True
         if not self._path.is_file() or not os.access(self._path, os.W_OK):
             return False
-        # /dev/stdout leads to a regular file if the output is redirected to one.
+        return not self._is_standard_output()
+
+    def _is_standard_output(self) -> bool:
+        """/dev/stdout leads to a regular file if the output is redirected to one."""
         status = self._path.stat()
         with suppress(OSError):  # an output may be closed
-            return not any(os.path.samestat(status, os.fstat(fd)) for fd in _STANDARD_OUTPUTS)
-        return True
+            return any(os.path.samestat(status, os.fstat(fd)) for fd in _STANDARD_OUTPUTS)
+        return False

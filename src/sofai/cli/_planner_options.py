@@ -4,76 +4,97 @@ from argparse import Namespace
 from typing import Any
 
 from sofai.cli._parser import Parser
-from sofai.cli._values import BY_TYPE, number, path, whole_number
+from sofai.cli._values import METAVARS, flag_of
 from sofai.errors import InputError
 
 
 def add_planner_options(parser: Parser) -> None:
-    parser.option("--s1", "NAME", "plansformer, cases, llm:MODEL or none. May repeat.", repeat=True)
-    parser.option(
+    parser.add_argument(
+        "--s1",
+        action="append",
+        metavar="NAME",
+        help="plansformer, plansformer-t5:DIR, cases, llm:MODEL or none. May repeat.",
+    )
+    parser.add_argument(
         "--s2",
-        "NAME",
-        "search, fd, fd-opt, fd-blind, lpg, kairos, up:ENGINE, llm:MODEL or none. May repeat.",
-        repeat=True,
+        action="append",
+        metavar="NAME",
+        help="search, search-opt, fd, fd-opt, fd-blind, lpg, kairos, up:ENGINE, llm:MODEL or none. "
+        "May repeat.",
     )
-    parser.option("--time-limit", "S", "Seconds for each problem.", number, default=60.0)
-    parser.option(
+    parser.add_argument(
+        "--time-limit", type=float, default=60.0, metavar="S", help="Seconds for each problem."
+    )
+    parser.add_argument(
         "--improve",
-        "MODE",
-        "Look for a cheaper plan: off, auto (while that pays) or full (until the limit).",
         default="auto",
+        metavar="MODE",
+        help="Look for a cheaper plan: off, auto (while that pays) or full (until the limit).",
     )
-    parser.option(
+    parser.add_argument(
         "--practice",
-        "MODE",
-        "Learn from a problem that search is stuck on: auto or off.",
         default="auto",
+        metavar="MODE",
+        help="Learn from a problem that search is stuck on: auto or off.",
     )
-    parser.option(
+    parser.add_argument(
         "--min-correctness",
-        "X",
-        "Tolerate a plan that meets this share of the goals.",
-        number,
+        type=float,
         default=1.0,
+        metavar="X",
+        help="Tolerate a plan that meets this share of the goals.",
     )
-    parser.option(
+    parser.add_argument(
         "--threshold",
-        "X",
-        "Adopt at once a plan that meets this share of the goals.",
-        number,
+        type=float,
         default=1.0,
+        metavar="X",
+        help="Adopt at once a plan that meets this share of the goals.",
     )
-    parser.option("--memory", "DIR", "Keep experience in this folder.", path)
-    parser.option("--memory-limit", "MIB", "MiB of memory for each slow solver.", whole_number)
-    parser.option(
+    parser.add_argument("--memory", metavar="DIR", help="Keep experience in this folder.")
+    parser.add_argument(
+        "--memory-limit", type=int, metavar="MIB", help="MiB of memory for each slow solver."
+    )
+    parser.add_argument(
+        "--threads",
+        type=int,
+        metavar="N",
+        help="The most threads for the search. (default: one a core)",
+    )
+    parser.add_argument(
+        "--seed",
+        type=int,
+        default=0,
+        metavar="N",
+        help="Varies the choices of search, lpg and LLMs.",
+    )
+    parser.add_argument(
         "--provider",
-        "NAME",
-        "What runs the model: auto (the fastest), or ONNX Runtime's cpu or cuda.",
         default="auto",
+        metavar="NAME",
+        help="What runs the model: auto (the fastest), or ONNX Runtime's cpu or cuda.",
     )
     parser.set_defaults(llm_options=())
-    parser.defer(lambda: _add_llm_options(parser))
+    parser.add_rare_options = lambda: _add_llm_options(parser)
 
 
 def _add_llm_options(parser: Parser) -> None:
     """They have no defaults here, so that those which were given can be told apart."""
-    from pathlib import Path
-
     from sofai.planning.llm._options import LLM_OPTIONS
 
-    options = [option for option in LLM_OPTIONS.values() if option.about.flag]
+    group = parser.add_argument_group("options of llm:MODEL")
+    # The seed is the planner's own.
+    options = [each for each in LLM_OPTIONS.values() if each.about.flag and each.name != "seed"]
     for option in options:
-        convert, metavar = (path, "PATH") if option.kind is Path else BY_TYPE[option.kind]
-        if option.name.endswith("_url"):
-            metavar = "URL"
-        default = "" if option.default is None else f" [default: {option.default}]"
-        help = option.about.help + default
-        parser.option(_flag(option.name), metavar, help, convert, section="options of llm:MODEL")
+        flag, help = flag_of(option.name), option.about.help
+        if option.kind is bool:
+            group.add_argument(flag, action="store_true", default=None, help=help)
+            continue
+        if option.default is not None:
+            help += f" (default: {option.default})"
+        metavar = "URL" if option.name.endswith("_url") else METAVARS.get(option.kind, "PATH")
+        group.add_argument(flag, type=option.kind, metavar=metavar, help=help)
     parser.set_defaults(llm_options=[option.name for option in options])
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def planner_settings(arguments: Namespace) -> dict[str, Any]:
@@ -86,6 +107,8 @@ def planner_settings(arguments: Namespace) -> dict[str, Any]:
         "threshold": arguments.threshold,
         "provider": arguments.provider,
         "memory_limit": arguments.memory_limit,
+        "threads": arguments.threads,
+        "seed": arguments.seed,
         "improve": arguments.improve,
         "practice": arguments.practice,
         **_llm_settings(arguments),
@@ -97,6 +120,6 @@ def _llm_settings(arguments: Namespace) -> dict[str, Any]:
     given = {name: value for name, value in values.items() if value is not None}
     solvers = [*(arguments.s1 or ()), *(arguments.s2 or ())]
     if given and not any(solver.startswith("llm:") for solver in solvers):
-        flag = _flag(next(iter(given)))
+        flag = flag_of(next(iter(given)))
         raise InputError(f"{flag} is for an LLM: name one with --s1 llm:MODEL or --s2 llm:MODEL")
     return given

@@ -6,9 +6,9 @@ from argparse import Namespace
 from math import inf
 
 from sofai._native import DEFAULT_TOLERANCE
-from sofai.cli._exit_status import BAD_INPUT, NOT_ALL_DONE, SUCCESS
+from sofai.cli._exit_status import BAD_INPUT, NOT_ALL_DONE, OUT_OF_MEMORY, SUCCESS
+from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
-from sofai.cli._values import number
 from sofai.errors import InputError, OutOfTime
 from sofai.pddl import Task, load
 from sofai.pddl._internal import is_temporal
@@ -17,27 +17,37 @@ from sofai.pddl._verdict import unjudged
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.positional("domain", "DOMAIN", "The PDDL domain file.")
-    parser.positional("problem", "PROBLEM", "The PDDL problem file.")
-    parser.positional("plans", "PLAN", "Files with one plan each.", nargs="+")
-    parser.option(
-        "--time-limit", "S", "Seconds for reading the task, and for each plan.", number, default=inf
+    parser.usage = "%(prog)s [OPTIONS] DOMAIN PROBLEM PLAN..."
+    parser.add_argument("domain", metavar="DOMAIN", help="The PDDL domain file.")
+    parser.add_argument("problem", metavar="PROBLEM", help="The PDDL problem file.")
+    parser.add_argument("plans", nargs="+", metavar="PLAN", help="Files with one plan each.")
+    parser.add_argument(
+        "--time-limit",
+        type=float,
+        default=inf,
+        metavar="S",
+        help="Seconds for reading the task, and for each plan.",
     )
-    parser.option(
+    parser.add_argument(
         "--tolerance",
-        "T",
-        "For the times and durations of a temporal plan.",
-        number,
+        type=float,
         default=DEFAULT_TOLERANCE,
+        metavar="T",
+        help="For the times and durations of a temporal plan.",
     )
-    parser.flag("--extract", "Each PLAN is an LLM's reply: judge the final plan in it.")
-    parser.flag("--json", "Print one JSON object a plan.")
+    parser.add_argument(
+        "--extract",
+        action="store_true",
+        help="Each PLAN is an LLM's reply: judge the final plan in it.",
+    )
+    parser.add_argument("--json", action="store_true", help="Print one JSON object a plan.")
 
 
 def run(arguments: Namespace) -> int:
     if not 0 <= arguments.tolerance < inf:
         raise InputError(f"--tolerance must be a number from 0, not {arguments.tolerance}")
-    task = load(arguments.domain, arguments.problem, time_limit=arguments.time_limit)
+    with working_on(arguments.problem):
+        task = load(arguments.domain, arguments.problem, time_limit=arguments.time_limit)
     if arguments.extract and is_temporal(task):
         raise InputError("--extract finds steps without their times, which a temporal task needs")
     for warning in task.warnings:
@@ -61,6 +71,10 @@ def _validate_file(task: Task, plan_file: str, arguments: Namespace) -> int:
         timed_out = isinstance(error, OutOfTime)
         status = NOT_ALL_DONE if timed_out else BAD_INPUT
         fields = unjudged("timeout" if timed_out else "bad-input", plan_file, error)
+        print(f"sofai: {fields['reason']}", file=sys.stderr)
+    except MemoryError:
+        status = OUT_OF_MEMORY
+        fields = unjudged("out-of-memory", plan_file, MemoryError("out of memory"))
         print(f"sofai: {fields['reason']}", file=sys.stderr)
     else:
         status = SUCCESS if verdict.valid else NOT_ALL_DONE

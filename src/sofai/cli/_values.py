@@ -1,69 +1,28 @@
-"""Converters from a word of the command line to a value. Each says why it refuses a word."""
+"""What argparse lacks to read options: ranges, and flags for the library's own options."""
 
-import os
 from argparse import ArgumentTypeError
 from collections.abc import Callable
 from math import inf
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from pathlib import Path
-
-
-def path(word: str) -> "Path":
-    """A file or folder. It need not exist, but if it does it must be readable."""
-    from pathlib import Path
-
-    _check_readable(word)
-    return Path(word)
+# The word that stands for a value of each type in the help.
+METAVARS: dict[object, str] = {int: "N", float: "X", str: "TEXT"}
 
 
-def path_text(word: str) -> str:
-    """`str(path(word))`. Most words are that already, and are spared the import of pathlib."""
-    if os.path.normpath(word) != word:
-        return str(path(word))
-    _check_readable(word)
-    return word
-
-
-def _check_readable(word: str) -> None:
-    if os.access(word, os.F_OK) and not os.access(word, os.R_OK):
-        raise ArgumentTypeError(f"{word} is not readable")
-
-
-def whole_number(word: str) -> int:
-    try:
-        return int(word)
-    except ValueError:
-        raise ArgumentTypeError(f"{word!r} is not a whole number") from None
-
-
-def number(word: str) -> float:
-    try:
-        return float(word)
-    except ValueError:
-        raise ArgumentTypeError(f"{word!r} is not a number") from None
+def flag_of(option_name: str) -> str:
+    return "--" + option_name.replace("_", "-")
 
 
 def in_range(
-    convert: Callable[[str], float], lowest: float, highest: float = inf
+    number_type: Callable[[str], float], lowest: float, highest: float = inf
 ) -> Callable[[str], float]:
-    """A converter like `convert` that also refuses numbers below `lowest` or above `highest`."""
+    """An argument's type: an `int` or a `float` from `lowest` to `highest`."""
 
-    def convert_in_range(word: str) -> float:
-        value = convert(word)
-        if value < lowest or value > highest:
+    def number(word: str) -> float:
+        value = number_type(word)
+        if not lowest <= value <= highest:
             end = "upwards" if highest == inf else f"to {highest}"
             raise ArgumentTypeError(f"{value} is not in the range from {lowest} {end}")
         return value
 
-    return convert_in_range
-
-
-# For options that are made from a table of the library's: the converter of each type, and the
-# word that stands for such a value in the help.
-BY_TYPE: dict[object, tuple[Callable[[str], object], str]] = {
-    int: (whole_number, "N"),
-    float: (number, "X"),
-    str: (str, "TEXT"),
-}
+    number.__name__ = number_type.__name__  # argparse names the type when it refuses a word
+    return number

@@ -1,19 +1,20 @@
 """What `sofai csp verify` and `sofai csp solve` share: flags made from the library's options."""
 
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from sofai._options import Option
 from sofai.cli._parser import Parser
-from sofai.cli._values import BY_TYPE, path
+from sofai.cli._values import METAVARS, flag_of
 from sofai.csp._files import read_instance
 
 
 def add_problem(parser: Parser, files: str = "A problem file") -> None:
-    parser.positional(
-        "problem", "PROBLEM", f"{files}, or queens, coloring, magic-square, tsp or bicycle."
+    parser.add_argument(
+        "problem",
+        metavar="PROBLEM",
+        help=f"{files}, or queens, coloring, magic-square, tsp or bicycle.",
     )
 
 
@@ -21,18 +22,16 @@ def add_options(parser: Parser, options: Iterable[Option]) -> None:
     for option in options:
         if not option.about.flag:
             continue
-        name = "--" + option.name.replace("_", "-")
+        declared = {"default": option.default, "help": option.about.help}
         if option.kind is bool:
-            parser.switch(name, option.about.help, default=option.default)
+            declared["action"] = BooleanOptionalAction
         elif option.name == "instance":
-            parser.option(name, "JSON", option.about.help)
+            declared["metavar"] = "JSON"
         elif option.name == "find":
-            parser.option(name, "one|all", option.about.help)
-        elif option.kind is Path:
-            parser.option(name, "PATH", option.about.help, path, default=option.default)
+            declared["metavar"] = "one|all"
         else:
-            convert, metavar = BY_TYPE[option.kind]
-            parser.option(name, metavar, option.about.help, convert, default=option.default)
+            declared |= {"type": option.kind, "metavar": METAVARS.get(option.kind, "PATH")}
+        parser.add_argument(flag_of(option.name), **declared)
 
 
 def keywords(arguments: Namespace, options: Iterable[Option]) -> dict[str, Any]:

@@ -3,29 +3,32 @@
 import json
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from sofai import csp
 from sofai.cli._csp import add_options, add_problem, keywords
 from sofai.cli._exit_status import NOT_ALL_DONE, SUCCESS
+from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
-from sofai.cli._values import path
 from sofai.csp._files import write_text
 from sofai.csp._options import SOLVE_OPTIONS
 from sofai.errors import ToolError
 
 
 def add_arguments(parser: Parser) -> None:
+    parser.usage = "%(prog)s [OPTIONS] PROBLEM"
     add_problem(parser, "A problem file, a description in a .txt or .md file")
     add_options(parser, SOLVE_OPTIONS)
-    parser.option("--output", "PATH", "Write the model to this file.", path)
-    parser.flag("--explain", "Tell how the agent decided.")
-    parser.flag("--json", "Print one JSON object.")
+    parser.add_argument("--output", type=Path, metavar="PATH", help="Write the model to this file.")
+    parser.add_argument("--explain", action="store_true", help="Tell how the agent decided.")
+    parser.add_argument("--json", action="store_true", help="Print one JSON object.")
 
 
 def run(arguments: Namespace) -> int:
-    result = csp.solve(
-        arguments.problem, progress=_show_progress, **keywords(arguments, SOLVE_OPTIONS)
-    )
+    with working_on(arguments.problem):
+        result = csp.solve(
+            arguments.problem, progress=_show_progress, **keywords(arguments, SOLVE_OPTIONS)
+        )
     print(json.dumps(result.to_json()) if arguments.json else result)
     if arguments.explain:
         print(result.trace, file=sys.stderr)

@@ -14,7 +14,7 @@ from sofai.cli._planner_options import add_planner_options, planner_settings
 from sofai.cli._serve.operations import Operations
 from sofai.cli._serve.server import Server
 from sofai.cli._serve.standard_input import standard_input
-from sofai.cli._values import in_range, whole_number
+from sofai.cli._values import in_range
 
 # Even on a small machine, a quick request should not have to wait behind a long one.
 _FEWEST_WORKERS = 4
@@ -22,13 +22,14 @@ _MOST_WORKERS = 1024
 
 
 def add_arguments(parser: Parser) -> None:
+    parser.usage = "%(prog)s [OPTIONS]"
     add_planner_options(parser)
-    parser.option(
+    parser.add_argument(
         "--workers",
-        "N",
-        "How many requests are worked on at once.",
-        in_range(whole_number, 1, _MOST_WORKERS),
+        type=in_range(int, 1, _MOST_WORKERS),
         default=max(_FEWEST_WORKERS, os.cpu_count() or 1),
+        metavar="N",
+        help="How many requests are worked on at once.",
     )
 
 

@@ -5,7 +5,6 @@ other requests to the workers.
 """
 
 import json
-import select
 import threading
 import traceback
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from typing import BinaryIO
 
 from sofai import __version__, _native
 from sofai.cli._serve.operations import Operations, Reply, error_reply
+from sofai.cli._serve.output import Output
 from sofai.cli._serve.request import PROTOCOL_VERSION, Request, check, decoded, id_of
 from sofai.errors import InputError, SofaiError
 
@@ -27,14 +27,17 @@ _WATCH_SECONDS = 0.02  # between looks for a client that has left while work rem
 
 class Server:
     def __init__(self, operations: Operations, replies: BinaryIO, workers: int) -> None:
-        self.has_lost_client = False
         self._operations = operations
-        self._replies = replies
-        self._writing = threading.Lock()
+        self._output = Output(replies)
         self._workers = ThreadPoolExecutor(workers, "sofai-serve")
         self._room = workers + _MOST_WAITING
         self._open: dict[threading.Event, str | int | None] = {}  # each request's stop, and its id
+        self._unanswered = 0  # the open requests, and those whose last reply is being written
         self._open_changed = threading.Condition()
+
+    @property
+    def has_lost_client(self) -> bool:
+        return self._output.is_lost
 
     def serve(self, requests: BinaryIO) -> None:
         """Answer until the input ends and its requests are done. Ctrl-C cancels them."""
@@ -46,6 +49,7 @@ class Server:
                 self._wait_for_fewer_than(self._room)
             self._wait_for_fewer_than(1)
         finally:
+            self._output.stop_waiting_for_reader()
             self._cancel(lambda request_id: True)
             self._workers.shutdown()
 
@@ -76,6 +80,7 @@ class Server:
         stop = threading.Event()
         with self._open_changed:
             self._open[stop] = id_of(request)
+            self._unanswered += 1
         self._workers.submit(self._work, request, stop)
         return None
 
@@ -87,8 +92,12 @@ class Server:
             reply = _reply_to_failure(request, error)
         with self._open_changed:
             del self._open[stop]
-            self._open_changed.notify()
-        self._send(request, reply)
+        try:
+            self._send(request, reply)
+        finally:
+            with self._open_changed:
+                self._unanswered -= 1
+                self._open_changed.notify()
 
     def _cancel(self, is_meant: Callable[[str | int | None], bool]) -> bool:
         with self._open_changed:
@@ -99,18 +108,13 @@ class Server:
 
     def _wait_for_fewer_than(self, count: int) -> None:
         with self._open_changed:
-            while len(self._open) >= count and not self.has_lost_client:
+            while self._unanswered >= count and not self.has_lost_client:
                 self._open_changed.wait(_WATCH_SECONDS)
-                self.has_lost_client |= _has_no_reader(self._replies)
+                self._output.check_reader()
 
     def _send(self, request: Request, reply: Reply) -> None:
-        line = memoryview(json.dumps({"id": id_of(request)} | reply).encode() + b"\n")
-        try:
-            with self._writing:
-                while line:
-                    line = line[self._replies.write(line) :]
-        except OSError:
-            self.has_lost_client = True
+        self._output.write(json.dumps({"id": id_of(request)} | reply).encode() + b"\n")
+        if self.has_lost_client:
             self._cancel(lambda request_id: True)
 
 
@@ -126,16 +130,9 @@ def _lines(stream: BinaryIO) -> Iterator[bytes | None]:
 
 
 def _reply_to_failure(request: Request, error: Exception) -> Reply:
+    if isinstance(error, MemoryError):
+        error = SofaiError("out of memory")
     if not isinstance(error, SofaiError):
         traceback.print_exception(error)
         error = SofaiError(f"the server failed: {type(error).__name__}: {error}")
     return error_reply(request, error)
-
-
-def _has_no_reader(stream: BinaryIO) -> bool:
-    """Whether the other end of a pipe has been closed. Windows cannot tell before a write."""
-    if not hasattr(select, "poll"):
-        return False
-    watch = select.poll()
-    watch.register(stream, select.POLLERR | select.POLLHUP)
-    return any(event & (select.POLLERR | select.POLLHUP) for _, event in watch.poll(0))

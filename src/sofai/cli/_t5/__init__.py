@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sofai.cli._values import in_range, whole_number
+from sofai.cli._values import in_range
 from sofai.errors import InputError
 
 # This is far beyond the context of any T5, so it refuses only slips of the hand.
 _MOST_TOKENS = 1_000_000
 
-token_count = in_range(whole_number, 1, _MOST_TOKENS)
+token_count = in_range(int, 1, _MOST_TOKENS)
 
 
 @contextmanager

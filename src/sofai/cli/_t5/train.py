@@ -4,13 +4,15 @@ import math
 from argparse import Namespace
 from hashlib import blake2b
 from itertools import chain, product
+from pathlib import Path
 
 from sofai import pddl
 from sofai._extras import require
 from sofai.cli._exit_status import SUCCESS
+from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
 from sofai.cli._t5 import token_count, writing_to
-from sofai.cli._values import in_range, number, path, whole_number
+from sofai.cli._values import in_range
 from sofai.errors import InputError
 from sofai.pddl._internal import source_of
 from sofai.pddl._text import ReadOnce
@@ -23,56 +25,91 @@ _LARGEST_SEED = 2**63 - 1  # PyTorch keeps a seed in 64 bits.
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.option(
+    parser.usage = "%(prog)s [OPTIONS] --out DIR [DOMAIN PROBLEM...]"
+    parser.add_argument(
         "--out",
-        "DIR",
-        "The folder for the checkpoint. A run that it holds is resumed.",
-        path,
+        type=Path,
         required=True,
+        metavar="DIR",
+        help="The folder for the checkpoint. A run that it holds is resumed.",
     )
-    parser.positional("files", "DOMAIN PROBLEM", "PDDL files to solve.", path, nargs="*")
-    parser.option("--generate", "DOMAIN", "A bundled domain. May repeat.", repeat=True)
-    parser.option(
+    parser.add_argument(
+        "files",
+        type=Path,
+        nargs="*",
+        default=(),
+        metavar="DOMAIN PROBLEM",
+        help="PDDL files to solve.",
+    )
+    parser.add_argument(
+        "--generate", action="append", metavar="DOMAIN", help="A bundled domain. May repeat."
+    )
+    parser.add_argument(
         "--size",
-        "N",
-        "The size of generated problems. May repeat. [default: 2 to 5]",
-        whole_number,
-        repeat=True,
+        action="append",
+        type=int,
+        metavar="N",
+        help="The size of generated problems. May repeat. (default: 2 to 5)",
     )
-    parser.option(
+    parser.add_argument(
         "--count",
-        "N",
-        "Generated problems for each domain.",
-        in_range(whole_number, 1),
+        type=in_range(int, 1),
         default=10_000,
+        metavar="N",
+        help="Generated problems for each domain.",
     )
-    parser.option("--memory", "DIR", "Train on the experience in this folder.", path)
-    parser.option("--s2", "NAME", "Solve with this solver alone, such as fd-opt.")
-    parser.option(
-        "--time-limit", "S", "Seconds for each problem.", in_range(number, 0), default=60.0
+    parser.add_argument(
+        "--memory", type=Path, metavar="DIR", help="Train on the experience in this folder."
     )
-    parser.option(
-        "--base", "CHECKPOINT", "A hub name or a folder.", default="Salesforce/codet5-base"
+    parser.add_argument(
+        "--s2", metavar="NAME", help="Solve with this solver alone, such as fd-opt."
     )
-    parser.option("--epochs", "X", "Passes over the problems.", number, default=3.0)
-    parser.option("--batch-size", "N", "Problems in a step.", in_range(whole_number, 1), default=8)
-    parser.option("--learning-rate", "X", "The learning rate at its peak.", number, default=1e-4)
-    parser.option(
+    parser.add_argument(
+        "--time-limit",
+        type=in_range(float, 0),
+        default=60.0,
+        metavar="S",
+        help="Seconds for each problem.",
+    )
+    parser.add_argument(
+        "--base",
+        default="Salesforce/codet5-base",
+        metavar="CHECKPOINT",
+        help="A hub name or a folder.",
+    )
+    parser.add_argument(
+        "--epochs", type=float, default=3.0, metavar="X", help="Passes over the problems."
+    )
+    parser.add_argument(
+        "--batch-size", type=in_range(int, 1), default=8, metavar="N", help="Problems in a step."
+    )
+    parser.add_argument(
+        "--learning-rate",
+        type=float,
+        default=1e-4,
+        metavar="X",
+        help="The learning rate at its peak.",
+    )
+    parser.add_argument(
         "--dropout",
-        "X",
-        f"The dropout rate, up to {_MOST_DROPOUT}. 0 is faster on a CPU.",
-        in_range(number, 0, _MOST_DROPOUT),
+        type=in_range(float, 0, _MOST_DROPOUT),
         default=0.1,
+        metavar="X",
+        help=f"The dropout rate, up to {_MOST_DROPOUT}. 0 is faster on a CPU.",
     )
-    parser.option(
-        "--max-tokens", "N", "Leave out longer problems and plans.", token_count, default=512
+    parser.add_argument(
+        "--max-tokens",
+        type=token_count,
+        default=512,
+        metavar="N",
+        help="Leave out longer problems and plans.",
     )
-    parser.option(
+    parser.add_argument(
         "--seed",
-        "N",
-        "The seed of the problems and the training.",
-        in_range(whole_number, 0, _LARGEST_SEED),
+        type=in_range(int, 0, _LARGEST_SEED),
         default=0,
+        metavar="N",
+        help="The seed of the problems and the training.",
     )
 
 
@@ -86,7 +123,10 @@ def run(arguments: Namespace) -> int:
     for name, size in product(domain_names, sizes):
         domains.generate(name, size)  # A wrong name or size is refused before the model is fetched.
     files = [ReadOnce(file) for file in arguments.files]
-    tasks = [pddl.load(files[0], problem) for problem in files[1:]]
+    tasks = []
+    for problem in files[1:]:
+        with working_on(problem):
+            tasks.append(pddl.load(files[0], problem))
     generated = [
         _examples.generated(name, sizes, arguments.count, arguments.seed) for name in domain_names
     ]
@@ -119,8 +159,6 @@ def _check_call(arguments: Namespace) -> None:
         )
     if not 0 < arguments.learning_rate < math.inf:
         raise InputError(f"--learning-rate must be a number above 0, not {arguments.learning_rate}")
-    if math.isnan(arguments.dropout):
-        raise InputError("--dropout must be a number")
 
 
 def _describe_sources(arguments: Namespace, tasks: list[pddl.Task], sizes: list[int]) -> str:
