@@ -76,7 +76,8 @@ def flags_of(settings):
 
 def test_generate(run):
     run(
-        "generate gripper --out new --count 2 --seed 4 --size 3 --goal partial --places 2 --robots 1"
+        "generate gripper --out new --count 2 --seed 4 "
+        "--size 3 --goal partial --places 2 --robots 1"
     )
     assert Path("new/domain.pddl").read_text() == domains.domain_text("gripper")
     for seed in (4, 5):
@@ -86,9 +87,7 @@ def test_generate(run):
 
 @pytest.mark.smoke
 def test_grid(run):
-    printed = run(
-        f"grid {flags_of(GRID_SETTINGS)} --goal-reward 2e1 --move-penalty -3e0 --plot grid.svg --json"
-    )
+    printed = run(f"grid {flags_of(GRID_SETTINGS)} --move-penalty -3e0 --plot grid.svg --json")
     assert json.loads(printed)["settings"].items() >= GRID_SETTINGS.items()
     assert "<svg" in Path("grid.svg").read_text(encoding="utf-8")
 

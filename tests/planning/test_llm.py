@@ -15,6 +15,7 @@ from small_tasks import roads_task
 from sofai import sweep
 from sofai.core import Outcome, Status
 from sofai.errors import InputError
+from sofai.pddl import loads
 from sofai.pddl._internal import source_of
 from sofai.planning import Planner
 from sofai.planning.llm._options import LLM_OPTIONS
@@ -183,7 +184,7 @@ def test_solved_problems_in_the_memory_are_examples(serve, tmp_path):
 
     def shown(**options):
         server = serve(answers(PLAN))
-        planner(server, memory=tmp_path, **options).solve(TASK)
+        planner(server, memory=tmp_path, send_memory=True, **options).solve(TASK)
         return server.last_message(0).split("An example of a problem:")[1:]
 
     first, second = shown(examples=5)
@@ -191,6 +192,23 @@ def test_solved_problems_in_the_memory_are_examples(serve, tmp_path):
     assert f"{source_of(near).problem}\n\nIts plan:\n<answer>\n(go a b)\n(go b c)\n" in second
     assert shown(examples=1) == [second]
     assert shown(examples=0) == []
+
+
+def test_a_server_is_shown_only_the_stored_problems_that_it_has_seen(serve, tmp_path):
+    domain, near = source_of(TASK).domain, source_of(roads_task(ROADS, "a", "c")).problem
+    first, second = serve(*[answers(PLAN)] * 3), serve(answers(PLAN))
+    planner(first, s2="search", memory=tmp_path).solve(loads(domain, f"; told to one\n{near}"))
+    local = Planner("cases", "search", tmp_path)
+    for number in range(40):  # more than the candidates for examples
+        local.solve(loads(domain, f"; private {number}\n{near}"))
+
+    file = tmp_path / "run.jsonl"
+    for server in (first, second):
+        planner(server, memory=tmp_path, transcript=file).solve(TASK)
+        assert source_of(TASK).problem in server.requests[-1]["messages"][1]["content"]
+        assert "private" not in json.dumps(server.requests) + file.read_text()
+    assert "told to one" in json.dumps(first.requests[-1])
+    assert "told to one" not in json.dumps(second.requests)
 
 
 def test_a_transcript_replays_its_problems_in_any_order(serve, tmp_path):

@@ -103,8 +103,6 @@ def _planner_for_each_mode(settings: dict[str, Any]) -> dict[str, Planner]:
     """They share their solvers, so each model is loaded once."""
     first = Planner(**settings)
     shared: dict[str, Any] = settings | {"s1": first.agent.s1, "s2": first.agent.s2}
-    if settings["s2"] is None:
-        shared["s2"] = None  # the defaults hold nothing, and depend on the kind of task
     first_mode = shared.pop("improve")
     others = {mode: Planner(**shared, improve=mode) for mode in IMPROVE_MODES if mode != first_mode}
     return {settings["improve"]: first} | others

@@ -23,6 +23,7 @@ from sofai.planning.llm._options import LLM_OPTIONS, LlmOptions, checked_options
 
 if TYPE_CHECKING:
     from sofai.planning._episodes import Episodes
+    from sofai.planning.llm._examples import Examples
 
 _TRANSCRIPT_FORMAT = TranscriptFormat(
     name="sofai-plan-transcript",
@@ -53,7 +54,7 @@ class Client:
 
     def __init__(self, options: LlmOptions, has_memory: bool) -> None:
         self.options = options
-        self.episodes: Episodes | None = None  # where examples come from
+        self.examples: Examples | None = None  # if there is a memory
         self._recording: Recording | None = None
         self._endpoints: dict[int, Endpoint] = {}  # by system
         self._runs: Counter[str] = Counter()  # by the problem's digest
@@ -90,6 +91,10 @@ class Client:
         import_module("openai")
         import_module("openai.resources.chat")
 
+    def server(self, system: int) -> str:
+        """The name of the server that this system's LLMs are on."""
+        return self._endpoints[system].server
+
     def start(self, episodes: "Episodes | None") -> None:
         """Take the memory and begin the transcript, once the planner is sure to be made.
 
@@ -98,7 +103,10 @@ class Client:
         if self._has_started:
             return
         self._has_started = True
-        self.episodes = episodes
+        if episodes is not None:
+            from sofai.planning.llm._examples import Examples
+
+            self.examples = Examples(episodes, self.options)
         self.transcript.start(settings={name: getattr(self.options, name) for name in _RECORDED})
 
     def accounted(self, task: Task, solve: Callable[[], Result]) -> Result:

@@ -10,7 +10,6 @@ from sofai.pddl import Task
 from sofai.pddl._internal import check_plan, planning_form
 from sofai.planning.llm import _prompt as prompt
 from sofai.planning.llm._client import Client, Run
-from sofai.planning.llm._examples import similar_examples
 
 # After this many plans in a row that got no further than the best, the feedback is not helping.
 _PATIENCE = 3
@@ -97,15 +96,20 @@ class LlmPlanner:
             if client.is_replay and run.usage.requests == requests_before:
                 raise ToolError("the transcript holds no reply of it for this problem") from None
             raise
+        finally:
+            if conversation.begun and client.examples is not None:
+                client.examples.note_sent(task, client.server(self._system))
         return None if accepted else "no round is left"
 
     def _task_text(self, task: Task) -> str:
         text = prompt.task_text(task)
-        episodes, options = self.llm_client.episodes, self.llm_client.options
-        if episodes is None:
+        client = self.llm_client
+        if client.examples is None:
             return text
-        room = int(options.context_tokens * _PROMPT_CHARACTERS_PER_TOKEN) - len(text)
-        return prompt.task_text(task, similar_examples(episodes, task, options.examples, room))
+        room = int(client.options.context_tokens * _PROMPT_CHARACTERS_PER_TOKEN) - len(text)
+        return prompt.task_text(
+            task, client.examples.choose(task, client.server(self._system), room)
+        )
 
 
 class _Critic:

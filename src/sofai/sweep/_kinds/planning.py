@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, create_model
 from sofai._system.onnx_runtime import is_provider_name
 from sofai.errors import InputError
 from sofai.planning import Planner
+from sofai.planning._solvers import TemporalBackup
 from sofai.planning.llm._options import LLM_OPTIONS
 from sofai.planning.slow._unified_child import objection_to
 from sofai.sweep._kinds import Session, planning_command
@@ -25,6 +26,7 @@ from sofai.sweep._schema import (
     OneOrMore,
     Seconds,
     Text,
+    Whole,
     must_be,
     one_or_more,
 )
@@ -47,6 +49,7 @@ class PlanningTable(ConfigTable):
     threshold: OneOrMore[Number] = []
     improve: OneOrMore[_Improve] = []
     practice: OneOrMore[_Practice] = []
+    threads: OneOrMore[Whole] = []
     provider: OneOrMore[Text] = []
     memory: OneOrMore[Folder] = []
     training_time: OneOrMore[Seconds] = []
@@ -91,7 +94,7 @@ def checked(config: Config, paths: Paths) -> Config:
         )
     agent = Planner(**options).agent
     s1 = [solver.name for solver in agent.s1]
-    s2 = [solver.name for solver in agent.s2]
+    s2 = [solver.name for solver in agent.s2 if not isinstance(solver, TemporalBackup)]
     for name in s2:
         if name.startswith("up:"):
             _check_engine(name.removeprefix("up:"))

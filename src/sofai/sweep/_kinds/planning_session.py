@@ -9,9 +9,10 @@ from sofai.core import Attempt, Budget, Decision, Outcome, Status, Trace
 from sofai.errors import OutOfTime
 from sofai.pddl._internal import metric_of
 from sofai.planning import Planner, Result
-from sofai.planning._pupil import Pupil
+from sofai.planning._practising_plansformer import PractisingPlansformer
 from sofai.planning.llm._solver import LlmPlanner
 from sofai.planning.slow._lpg import Lpg
+from sofai.planning.slow._search import Search
 from sofai.sweep._kinds import Session
 from sofai.sweep._kinds.planning_content import expansions_in, texts_of
 from sofai.sweep._memory import copy_of
@@ -21,7 +22,8 @@ from sofai.sweep._model import Config, Failure, Problem, Row, failed_row
 class PlannerSession(Session):
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._options: dict[str, Any] = config.options | {"memory_limit": config.memory_limit}
+        self._options: dict[str, Any] = {"threads": 1} | config.options  # a worker has one core
+        self._options["memory_limit"] = config.memory_limit
         self._kept = ExitStack()
         self._planner = self._kept.enter_context(self._new_planner())
         # From now on, solvers that learn nothing are shared, with the models that they loaded.
@@ -63,7 +65,7 @@ class PlannerSession(Session):
         for solver in planner.agent.s1 + planner.agent.s2:
             if isinstance(solver, Lpg):
                 solver.seed = seed + 1
-            elif isinstance(solver, LlmPlanner):
+            elif isinstance(solver, LlmPlanner | Search):
                 solver.seed = seed
         texts = texts_of(problem)
         budget = Budget(self._config.time_limit)
@@ -97,7 +99,8 @@ class PlannerSession(Session):
         options = dict(self._options)
         if "s1" in options:
             options["s1"] = [
-                each.apart() if isinstance(each, Pupil) else each for each in options["s1"]
+                each.apart() if isinstance(each, PractisingPlansformer) else each
+                for each in options["s1"]
             ]
         if "memory" not in options:
             yield Planner(**options)
