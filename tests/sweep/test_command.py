@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from sofai import pddl, sweep
+from sofai import InputError, pddl, sweep
 from sofai.planning import Planner
 from sofai.planning.domains import domain_text, generate
 
@@ -124,3 +124,37 @@ def test_our_own_runs_have_their_peak_memory_and_expansions(lab, faults):
     assert large["peak_memory"] > small["peak_memory"] + 150
     assert small["expansions"] > 0
     assert 0 < small["first_seconds"] <= small["seconds"]
+
+
+@pytest.mark.parametrize(
+    ("changed", "message"), [("mine.sh", "the program"), ("plan.txt", "file plan.txt")]
+)
+def test_a_folder_is_refused_once_the_program_or_its_file_changes(lab, plan, changed, message):
+    (lab.folder / "plan.txt").write_text("\n".join(plan))
+    (lab.folder / "mine.sh").write_text('#!/bin/sh\ncp "$1" plan\ndate >> "$2"\n')
+    (lab.folder / "mine.sh").chmod(0o755)
+    command = json.dumps(["./mine.sh", "plan.txt", str(lab.folder / "log")])
+    lab.write(f'{lab.ferry("")}[[config]]\nname = "mine"\ncommand = {command}\n')
+    for _ in range(2):
+        sweep.run(lab.file, lab.out, workers=1)
+    assert [row["status"] for row in lab.journal()] == ["solved"]
+
+    (lab.folder / changed).write_text("#!/bin/sh\nexit 1\n")
+    with pytest.raises(InputError, match=f"{message} has changed"):
+        sweep.run(lab.file, lab.out, workers=1)
+    sweep.run(lab.file, lab.out, workers=1, discard="mine")
+    assert lab.rows()[0]["status"] != "solved"
+
+
+def test_a_folder_without_digests_resumes_and_watches_the_program_from_then_on(lab, plan):
+    lab.write(lab.ferry("") + config(lab, "mine", plan, "Path('plan').write_text(good)"))
+    sweep.run(lab.file, lab.out, workers=1)
+    manifest = json.loads((lab.out / "sweep.json").read_text())
+    facts = manifest["parts"]["config 'mine'"]
+    del facts["the program"], facts["the command's file mine.py"]
+    (lab.out / "sweep.json").write_text(json.dumps(manifest))
+    sweep.run(lab.file, lab.out, workers=1)
+    assert len(lab.journal()) == 1
+    config(lab, "mine", plan, "")
+    with pytest.raises(InputError, match=r"mine\.py has changed"):
+        sweep.run(lab.file, lab.out, workers=1)

@@ -2,10 +2,13 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
 from sofai import InputError, sweep
+from sofai.planning import Planner
 from sofai.planning.fast._model import BUNDLED
 from sofai.sweep import _memory
 from sofai.sweep._file import load
@@ -97,3 +100,18 @@ def test_a_wrong_memory_is_refused_before_anything_runs(lab):
     refused(f"{folder}/runs.sqlite is damaged")
     os.truncate(folder / "runs.sqlite", (_memory._MOST_MIB + 1) << 20)
     refused("over the limit of 256 MiB")
+
+
+def test_a_planner_in_this_process_keeps_its_locks_on_the_memory(lab, cli):
+    lab.write(lab.ferry("", "", "") + CASES + 'memory = "memory"')
+    memory, domain = lab.folder / "memory", lab.folder / "ferry/domain.pddl"
+    first, second, third = sorted((lab.folder / "ferry/problems").iterdir())
+    planner = Planner("none", "search", memory)
+    planner.solve_files(domain, first)
+    load(lab.file)
+    assert cli("plan", domain, second, "--memory", memory).returncode == 0
+    planner.solve_files(domain, third)
+
+    code = "import sqlite3; store = sqlite3.connect('episodes.sqlite')\n"
+    code += "print(*store.execute('SELECT count(*) FROM episodes'))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=memory, text=True) == "(3,)\n"

@@ -9,6 +9,7 @@ from sofai import sweep
 from sofai.cli._exit_status import INTERRUPTED, SUCCESS
 from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
+from sofai.errors import ToolError
 
 
 def add_arguments(parser: Parser) -> None:
@@ -52,6 +53,7 @@ def add_arguments(parser: Parser) -> None:
 def run(arguments: Namespace) -> int:
     # A batch system ends a job with SIGTERM, which then has the same effect as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    command = "the same command without --discard" if arguments.discard else "the same command"
     try:
         with working_on(arguments.file):
             results = sweep.run(
@@ -65,8 +67,14 @@ def run(arguments: Namespace) -> int:
                 discard=arguments.discard or (),
             )
     except KeyboardInterrupt:
-        command = "the same command without --discard" if arguments.discard else "the same command"
         print(f"sofai: interrupted; {command} resumes the sweep", file=sys.stderr)
         return INTERRUPTED
     print(results)
+
+    from sofai.sweep._folder import count_outages
+
+    if outages := count_outages(arguments.out, arguments.only or ()):
+        raise ToolError(
+            f"an LLM's server failed in {outages:,} of the runs; {command} repeats them"
+        )
     return SUCCESS

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sofai._extras import require
+from sofai.sweep._public import public_name
 
 if TYPE_CHECKING:
     from sofai.sweep._report import Report
@@ -25,6 +26,8 @@ def run(
     discard: str | Iterable[str] = (),
 ) -> Path:
     """Make the runs of a sweep file that `out` lacks, and give the path of results.parquet.
+
+    Those include the runs that an LLM's server failed in before.
 
     They go to `workers` local processes, by default one a core, or to the Dask cluster whose
     address or scheduler file is `scheduler`. `time_limit` replaces the one at the top of the file.
@@ -60,7 +63,7 @@ def report(
 
 
 def _names(names: str | Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    return [public_name(name) for name in ([names] if isinstance(names, str) else names)]
 
 
 def _optional_path(path: str | os.PathLike[str] | None) -> Path | None:

@@ -1,7 +1,7 @@
 """A sweep from its file to its results."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from sofai.errors import InputError
 from sofai.sweep import _file, _folder, _parquet, _training
 from sofai.sweep._dispatch import Dispatcher
 from sofai.sweep._errors import file_errors
+from sofai.sweep._journal import Journal
 from sofai.sweep._model import Sweep
 
 
@@ -28,6 +29,7 @@ def drive(
     results = out / _folder.RESULTS
     with file_errors(out), _folder.writing(out, sweep, discard) as (manifest, journal):
         sweep = _without_improvement(sweep, manifest.first_plans_only)
+        _withdraw_outages(sweep, manifest.blocks, journal)
         try:
             for config in sweep.configs:
                 if config.training_time and journal.count_missing(manifest.blocks[config.name]):
@@ -38,6 +40,18 @@ def drive(
                 lines = journal.lines(manifest.ranges)
                 _parquet.write(results, lines, sweep.problems, manifest.runs, manifest.configs)
     return results
+
+
+def _withdraw_outages(sweep: Sweep, blocks: Mapping[str, range], journal: Journal) -> None:
+    """Take back the rows in which a server failed, and those that learnt from such a run."""
+    for config in sweep.configs:
+        block = blocks[config.name]
+        chain_length = len(sweep.problems[config.kind]) if config.learn else 1
+        # From the last to the first, so that a kill leaves no gap in a chain.
+        for outage in sorted((run for run in journal.outages if run in block), reverse=True):
+            runs_to_chain_end = chain_length - (outage - block.start) % chain_length
+            for run in reversed(range(outage, outage + runs_to_chain_end)):
+                journal.withdraw(run)
 
 
 def _without_improvement(sweep: Sweep, names: Collection[str]) -> Sweep:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from sofai._system.urls import without_url_secrets
 from sofai.errors import InputError
 
 
@@ -24,7 +25,7 @@ def place(where: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        raise InputError(without_url_secrets(f"{where}: {error}")) from None
 
 
 def shown(value: Any) -> str:

@@ -10,18 +10,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sofai._system.text import read_text
+from sofai._system.urls import without_url_secrets
 from sofai.errors import InputError
-from sofai.sweep import _kinds, _memory
+from sofai.sweep import _keys, _kinds, _memory
 from sofai.sweep._errors import file_errors, place, shown
 from sofai.sweep._memory import Memory
 from sofai.sweep._model import Config, Facts, Problems, Suite, Sweep, digest
 from sofai.sweep._paths import Paths
+from sofai.sweep._public import public_names
 from sofai.sweep._schema import (
     Mebibytes,
     OneOrMore,
     Seconds,
     Subtable,
     Table,
+    VariablesByUrl,
     Whole,
     refuse_unknown,
 )
@@ -40,6 +43,7 @@ class _TopTable(Table):
     seeds: OneOrMore[Whole] = [1]
     time_limit: OneOrMore[Seconds] = []
     memory_limit: OneOrMore[Mebibytes] = []
+    api_keys: VariablesByUrl = {}
     suite: OneOrMore[Subtable] = []
     config: OneOrMore[Subtable] = []
 
@@ -74,7 +78,7 @@ def _line_of(error: Exception, text: str) -> str:
     found = re.search(r"at line (\d+)", str(error))
     if found is None:
         return ""
-    line = text.split("\n")[int(found[1]) - 1].strip()
+    line = without_url_secrets(text.split("\n")[int(found[1]) - 1].strip())
     advice = ""
     if re.search("[\u2018\u2019\u201c\u201d]", line):
         advice = "; use straight quotes"
@@ -96,6 +100,7 @@ def _sweep(values: dict[str, Any], paths: Paths, only: Collection[str]) -> Sweep
 
     limits = {key: values[key] for key in _LIMITS if key in values}
     entries = _entries([limits | table for table in top.config], list(problems))
+    entries = _with_servers(entries, top.api_keys)
     configs: list[Config] = []
     memories: dict[str | None, Memory] = {}
     read_memory = cache(_memory.read)
@@ -185,12 +190,23 @@ def _entries(tables: list[dict[str, Any]], kinds: list[str]) -> list[_Entry]:
     return list(entries.values())
 
 
+def _with_servers(entries: list[_Entry], api_keys: dict[str, str]) -> list[_Entry]:
+    """The entries with the sources of their keys, and with names that hold no secret."""
+    configs = _keys.with_key_sources([entry.config for entry in entries], api_keys)
+    names = public_names(config.name for config in configs)
+    return [
+        _Entry(entry.table_name, replace(config, name=names[config.name]))
+        for entry, config in zip(entries, configs, strict=True)
+    ]
+
+
 def _crossed_configs(values: dict[str, Any], kinds: list[str]) -> Iterator[Config]:
     kind = values.get("kind", kinds[0] if len(kinds) == 1 else None)
     if kind not in kinds:
         raise InputError(f"kind must be that of a suite: {' or '.join(map(shown, kinds))}")
-    if "seeds" in values:
-        raise InputError(f"seeds {_BELONGS_AT_THE_TOP}")
+    for key in ("seeds", "api_keys"):
+        if key in values:
+            raise InputError(f"{key} {_BELONGS_AT_THE_TOP}")
     table = _kinds.get(kind).CONFIG_TABLE.parse(values)
     for label, options in table.crossed(values.keys() - {"name", "kind"}):
         yield Config(

@@ -1,17 +1,19 @@
 """A sweep's folder: its manifest, its journal, its results and the models that it learnt."""
 
+import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from sofai._system.files import write_file
+from sofai._system.files import replacing, write_file
 from sofai.errors import InputError
 from sofai.sweep import _manifest
 from sofai.sweep._errors import shown
-from sofai.sweep._journal import Journal
+from sofai.sweep._journal import Journal, line_of
 from sofai.sweep._manifest import Manifest
-from sofai.sweep._model import Facts, Sweep, digest
+from sofai.sweep._model import Facts, Sweep, digest, public_row
+from sofai.sweep._public import public_name, public_names
 
 MANIFEST, JOURNAL, RESULTS, LEARNT = "sweep.json", "rows.jsonl", "results.parquet", "learnt"
 
@@ -20,9 +22,10 @@ MANIFEST, JOURNAL, RESULTS, LEARNT = "sweep.json", "rows.jsonl", "results.parque
 def writing(
     folder: Path, sweep: Sweep, discard: Collection[str]
 ) -> Iterator[tuple[Manifest, Journal]]:
-    """Start the sweep in `folder`, or resume it. A folder that is refused is left as it was."""
+    """Start the sweep in `folder`, or resume it. A folder that is refused keeps all that it has."""
     _check(folder, sweep)
     folder.mkdir(parents=True, exist_ok=True)
+    _remove_secrets(folder)
     with (folder / JOURNAL).open("a+b") as file:
         _lock(file, folder)
         old = _manifest.read(folder / MANIFEST) if (folder / MANIFEST).exists() else None
@@ -43,6 +46,15 @@ def reading(folder: Path) -> Iterator[tuple[Manifest, Journal]]:
     manifest = _manifest.read(folder / MANIFEST)
     with (folder / JOURNAL).open("rb") as file:
         yield manifest, Journal(file, folder / JOURNAL, manifest.next_run)
+
+
+def count_outages(folder: Path, only: Collection[str]) -> int:
+    """The rows in which a server failed, of the configurations named, or of all if none is."""
+    only = [public_name(name) for name in only]
+    with reading(folder) as (manifest, journal):
+        blocks = manifest.blocks
+        named = [blocks[name] for name in blocks if not only or _manifest.is_named(name, only)]
+        return sum(run in block for run in journal.outages for block in named)
 
 
 def training_journal(folder: Path, config: Facts) -> Path:
@@ -67,6 +79,26 @@ def _check(folder: Path, sweep: Sweep) -> None:
     _manifest.read(folder / MANIFEST)
     if (folder / RESULTS).exists() and not (folder / JOURNAL).exists():
         raise InputError(f"{folder} has lost {JOURNAL}, so it cannot resume: use another folder")
+
+
+def _remove_secrets(folder: Path) -> None:
+    """Migrate a folder of a release that stored the passwords and queries of URLs."""
+    if not (folder / MANIFEST).exists():
+        return
+    old = _manifest.read(folder / MANIFEST)
+    public = _manifest.without_secrets(old)
+    if public == old:
+        return
+    names = public_names(old.configs)
+    with (folder / JOURNAL).open("a+b") as file:
+        _lock(file, folder)
+        Journal(file, folder / JOURNAL, old.next_run)  # it refuses a damaged one
+        file.seek(0)
+        with replacing(folder / JOURNAL) as draft, draft.open("wb") as rewritten:
+            for line in file:
+                if line.endswith(b"\n"):
+                    rewritten.write(line_of(public_row(json.loads(line), names)))
+        write_file(folder / MANIFEST, public.to_text())
 
 
 def _check_discarded(discard: Collection[str], configs: list[str]) -> None:

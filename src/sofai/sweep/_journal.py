@@ -2,6 +2,8 @@
 
 A line counts once its newline is written, so a process that is killed leaves at most one unfinished
 line, at the end. Unlike a database, such a file can be on a cluster's network disk.
+
+A line with `withdrawn` takes back a run's row, so that the run can be made again.
 """
 
 import json
@@ -14,10 +16,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 from sofai.errors import InputError
+from sofai.pddl._text import encodable
 from sofai.sweep._model import Row
 
 _ABSENT = -1
 _SYNC_SECONDS = 5.0  # a power cut loses this much work; a sync for each row would slow short runs
+
+
+def line_of(row: Row) -> bytes:
+    return encodable(json.dumps(row, ensure_ascii=False, separators=(",", ":"))).encode() + b"\n"
 
 
 class Journal:
@@ -25,6 +32,7 @@ class Journal:
 
     def __init__(self, file: BinaryIO, path: Path, size: int) -> None:
         self.count = 0
+        self.outages: set[int] = set()  # the runs whose rows, when the file was opened, had one
         self._file = file
         self._synced = time.monotonic()
         self._offsets = array("q", [_ABSENT]) * size
@@ -34,8 +42,9 @@ class Journal:
             if not text.endswith(b"\n"):
                 break
             try:
-                run = json.loads(text)["run"]
-                sound = run >= 0 and not self.has(run)
+                row = json.loads(text)
+                run = row["run"]
+                sound = run >= 0 and self.has(run) == ("withdrawn" in row)
             except (ValueError, LookupError, TypeError):
                 sound = False
             if not sound:
@@ -43,7 +52,12 @@ class Journal:
                     f"{path} is damaged at line {number}: delete that line and those after it, "
                     "and their runs are made again"
                 )
-            self._index(run, len(text))
+            if "withdrawn" in row:
+                self._unindex(run, len(text))
+            else:
+                self._index(run, len(text))
+            if row.get("outage"):
+                self.outages.add(run)
 
     def prepare_to_add(self, size: int) -> None:
         """Drop an unfinished last line, and make room for the run numbers below `size`."""
@@ -62,13 +76,17 @@ class Journal:
     def add(self, run: int, text: bytes) -> None:
         if self.has(run):
             return
-        self._end = self._file.seek(0, os.SEEK_END)  # Ctrl-C may have cut the last call short
-        self._file.write(text)
-        self._file.flush()
+        self._append(text)
         self._index(run, len(text))
         if time.monotonic() - self._synced > _SYNC_SECONDS:
             os.fsync(self._file.fileno())
             self._synced = time.monotonic()
+
+    def withdraw(self, run: int) -> None:
+        if self.has(run):
+            text = line_of({"run": run, "withdrawn": True})
+            self._append(text)
+            self._unindex(run, len(text))
 
     def read(self, run: int) -> bytes:
         self._file.seek(self._offsets[run])
@@ -80,6 +98,17 @@ class Journal:
 
     def rows(self, ranges: Iterable[range]) -> Iterator[Row]:
         return map(json.loads, self.lines(ranges))
+
+    def _append(self, text: bytes) -> None:
+        self._end = self._file.seek(0, os.SEEK_END)  # Ctrl-C may have cut the last call short
+        self._file.write(text)
+        self._file.flush()
+
+    def _unindex(self, run: int, length: int) -> None:
+        self._offsets[run] = _ABSENT
+        self._end += length
+        self.count -= 1
+        self.outages.discard(run)
 
     def _index(self, run: int, length: int) -> None:
         self._offsets[run] = self._end

@@ -14,7 +14,8 @@ from typing import Any
 from sofai._system.text import read_text
 from sofai.errors import InputError
 from sofai.sweep._errors import shown
-from sofai.sweep._model import Facts, Sweep
+from sofai.sweep._model import COMMAND_FILE, PROGRAM, Facts, Sweep, public_facts
+from sofai.sweep._public import public_names
 
 FORMAT, VERSION = "sofai-sweep", 1
 _MOST_CHANGES_NAMED = 5
@@ -93,6 +94,17 @@ def read(path: Path) -> Manifest:
     return manifest
 
 
+def without_secrets(manifest: Manifest) -> Manifest:
+    """Earlier releases stored URLs whole, in the facts and the names of configurations."""
+    names = public_names(manifest.configs)
+    parts = {part: facts for part, facts in manifest.parts.items() if not _is_config(part)}
+    for name, facts in manifest.configs.items():
+        parts[_part(names[name])] = public_facts(facts) | {"name": names[name]}
+    blocks = {names[name]: block for name, block in manifest.blocks.items()}
+    first_plans_only = tuple(names.get(name, name) for name in manifest.first_plans_only)
+    return Manifest(parts, blocks, manifest.next_run, first_plans_only)
+
+
 def first(sweep: Sweep) -> Manifest:
     """The manifest of a folder that has no rows."""
     return _extended(sweep, {}, {}, 0)
@@ -107,6 +119,7 @@ def resumed(
 ) -> Manifest:
     """The manifest with the sweep's configurations. It is refused if some rows no longer fit."""
     new = _as_stored(sweep.identity)
+    old = replace(old, parts=_with_programs(old.parts, new))
     shared_parts = [part for part in old.parts | new if not _is_config(part)]
     changes = [text for part in shared_parts for text in _changes(part, old.parts, new)]
     if changes:
@@ -131,6 +144,19 @@ def resumed(
     manifest = _extended(sweep, old.configs, kept, old.next_run)
     names = [name for name in old.first_plans_only if name in kept]
     return replace(manifest, first_plans_only=tuple(names))
+
+
+def _with_programs(old: dict[str, Facts], new: dict[str, Facts]) -> dict[str, Facts]:
+    """The old parts, in which a command that has no digests takes those of its present files.
+
+    Earlier releases recorded none.
+    """
+    parts = dict(old)
+    for part in old.keys() & new.keys():
+        if PROGRAM not in old[part]:
+            keys = [key for key in new[part] if key.startswith((PROGRAM, COMMAND_FILE))]
+            parts[part] = old[part] | {key: new[part][key] for key in keys}
+    return parts
 
 
 def is_named(config: str, names: Collection[str]) -> bool:
@@ -196,7 +222,8 @@ def _changes(part: str, old: dict[str, Facts], new: dict[str, Facts]) -> Iterato
     else:
         for key in old[part] | new[part]:
             before, after = old[part].get(key), new[part].get(key)
-            if before != after:
+            is_output = before is None and key.startswith(COMMAND_FILE)  # such as a log
+            if before != after and not is_output:
                 yield f"{part}: {key} {_how_changed(key, before, after)}"
 
 

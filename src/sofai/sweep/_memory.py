@@ -10,7 +10,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from sofai._system.files import write_file
-from sofai._system.memory import MARKS, MemoryFolder, is_rebuilt, is_shareable
+from sofai._system.memory import MARKS, MemoryFolder, is_rebuilt, is_shareable, is_store
 from sofai.errors import InputError
 
 _MOST_MIB = 256  # the driver holds the whole folder, and sends it to every worker
@@ -55,8 +55,24 @@ def read(folder: Path) -> Memory:
     size = sum(path.stat().st_size for path in paths)
     if size > _MOST_MIB << 20:
         raise InputError(f"{folder} has {size >> 20:,} MiB, over the limit of {_MOST_MIB} MiB")
-    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    files = {path.relative_to(folder).as_posix(): _content(path) for path in paths}
     return of_files(folder, files)
+
+
+def _content(path: Path) -> bytes:
+    """A child copies a store, since a process loses its locks on any file that it closes.
+
+    A planner in this process may hold those locks. Without them, others would delete its log.
+    """
+    if not is_store(path):
+        return path.read_bytes()
+    from sofai._system.workspace import Workspace  # Windows lacks it, and can still make reports
+
+    with Workspace() as workspace:
+        ending = workspace.run(["cp", path.absolute(), "copy"])
+        if ending.status != 0:
+            raise InputError(str(ending.error(f"copying {path}")))
+        return (workspace.folder / "copy").read_bytes()
 
 
 def of_files(origin: Path, files: dict[str, bytes]) -> Memory:

@@ -2,19 +2,24 @@
 
 import hashlib
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import accumulate
 from typing import Any, NamedTuple, Protocol
 
+from sofai._system.urls import without_url_secrets
 from sofai.sweep._memory import Memory
+from sofai.sweep._public import public_options, url_queries
 
 Row = dict[str, Any]
 
 # What must stay the same between the start of a sweep and its resumption. A key that starts with
 # "the " has a digest for its value.
 Facts = dict[str, Any]
+
+# The facts of a command: the digest of its program, and after this prefix, of each other file.
+PROGRAM, COMMAND_FILE = "the program", "the command's file "
 
 
 class Failure(StrEnum):
@@ -50,6 +55,40 @@ def failed_row(failure: Failure, seconds: float, error: str | None = None) -> Ro
         "seconds": seconds,
         "error": error,
     }
+
+
+def outage_row(row: Row, errors: Sequence[str]) -> Row:
+    """The row of a run in which an LLM's server failed, and which a resumed sweep makes again."""
+    outage = {"outage": True, "error": "\n".join(errors)}
+    return row | outage | ({} if row["status"] == "solved" else {"failure": Failure.ERROR})
+
+
+def held_to_limit(row: Row, time_limit: float) -> Row:
+    """The row, as a timeout if its first answer came after the limit."""
+    if row["status"] != "solved" or (row.get("first_seconds") or row["seconds"]) <= time_limit:
+        return row
+    answer = ("plan", "cost", "solver", "system", "first_seconds", "optimal", "model", "solutions")
+    no_answer = dict.fromkeys(row.keys() & answer)
+    return row | no_answer | failed_row(Failure.TIME, row["seconds"], row.get("error"))
+
+
+def public_facts(facts: Facts) -> Facts:
+    """A configuration's facts without the secrets in its URLs."""
+    public = public_options(facts)
+    if queries := url_queries(facts):
+        public["the query of a URL"] = digest(" ".join(queries))
+    return public
+
+
+def public_row(row: Row, names: Mapping[str, str]) -> Row:
+    """A row without the secrets in URLs. `names` gives the public name of a configuration."""
+    name = names.get(row["config"], row["config"])
+    public = row | {"config": name}
+    if row.get("solver") == row["config"]:
+        public["solver"] = name
+    if row.get("error"):
+        public["error"] = without_url_secrets(row["error"])
+    return public
 
 
 def digest(text: str) -> str:
@@ -101,6 +140,9 @@ class Config:
     memory_key: str | None = None
     digests: dict[str, str] = field(default_factory=dict)  # of what workers read for themselves
     resolved: dict[str, Any] = field(default_factory=dict)  # options with this machine's paths
+    # By the option that names a server, the variable with its key, or None if it gets no key.
+    # A server that is not here gets the usual one.
+    key_sources: dict[str, str | None] = field(default_factory=dict)
 
     def with_options(self, **options: Any) -> "Config":
         return replace(self, options=self.options | options)
@@ -117,7 +159,7 @@ class Config:
         }
         if self.training_time is not None:
             facts["training_time"] = self.training_time
-        return facts
+        return public_facts(facts)
 
 
 class Problems:

@@ -34,6 +34,7 @@ _OF_KIND = {
         "optimal": pa.bool_(),
         "metric": _TEXT,
         **dict.fromkeys(("rounds", "tokens"), _WHOLE),
+        "outage": pa.bool_(),
     },
     "grid": {
         "optimal_reward": _REAL,
@@ -45,6 +46,7 @@ _OF_KIND = {
         **dict.fromkeys(("model", "solutions", "feedback"), _TEXT),
         "optimal": pa.bool_(),
         **dict.fromkeys(("rounds", "tokens"), _WHOLE),
+        "outage": pa.bool_(),
     },
 }
 _GROUP_BYTES = 1 << 22  # of the journal, for each row group: it bounds the memory for writing

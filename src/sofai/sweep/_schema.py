@@ -57,6 +57,14 @@ def _refuse_blank(text: str) -> str:
     return text
 
 
+def _check_variables(table: Any) -> Any:
+    """The message shows no value, since a user may have written a key in place of its variable."""
+    is_table = isinstance(table, dict) and all(isinstance(name, str) for name in table.values())
+    if not is_table or not all(name.isidentifier() for name in table.values()):
+        raise ValueError('must name environment variables, as in { "https://host/v1" = "MY_KEY" }')
+    return table
+
+
 def _as_list(value: Any) -> Any:
     if value == []:
         raise ValueError("is an empty list")
@@ -83,6 +91,7 @@ Folder = Annotated[
 ]
 Flag = Annotated[bool, must_be("true or false")]
 Subtable = Annotated[dict[str, Any], must_be("a table")]
+VariablesByUrl = Annotated[dict[str, str], BeforeValidator(_check_variables)]
 Seconds = Annotated[
     _Real,
     must_be("a number of seconds"),

@@ -9,6 +9,8 @@ from base64 import b64decode
 from dataclasses import replace
 from pathlib import Path
 
+from sofai._system.files import write_file
+from sofai._system.memory import is_store
 from sofai.sweep import _folder, _memory
 from sofai.sweep._dispatch import Dispatcher
 from sofai.sweep._journal import Journal
@@ -28,7 +30,11 @@ def with_learnt_models(sweep: Sweep, config: Config, out: Path, dispatcher: Disp
         for name, encoded in row.get("files", {}).items():
             files[name] = b64decode(encoded)
     memory = _memory.of_files(path.with_suffix(""), files)
-    memory.unpack(memory.origin)  # so that users can plan with the models too
+    # Users can plan with the models too, and the stores that they then write must not be replaced.
+    has_stores = memory.origin.exists()
+    for name, content in files.items():
+        if not (has_stores and is_store(name)):
+            write_file(memory.origin / name, content, sync=False)
     trained = replace(config, memory_key=memory.key)
     configs = [trained if each is config else each for each in sweep.configs]
     return replace(sweep, configs=configs, memories=sweep.memories | {memory.key: memory})

@@ -13,6 +13,7 @@ from sofai import csp
 from sofai._extras import require
 from sofai._llm.endpoint import check_base_url
 from sofai._system.text import read_text
+from sofai.core import Outcome
 from sofai.csp._options import SOLVE_OPTIONS, SolveOptions
 from sofai.csp._problem_file import MODULE_NAME
 from sofai.csp._store import ModelStore, description_digest
@@ -23,7 +24,17 @@ from sofai.pddl._text import encodable
 from sofai.sweep._errors import shown
 from sofai.sweep._kinds import Session
 from sofai.sweep._memory import copy_of
-from sofai.sweep._model import Config, Facts, Failure, Problem, Row, Suite, digest
+from sofai.sweep._model import (
+    Config,
+    Facts,
+    Failure,
+    Problem,
+    Row,
+    Suite,
+    digest,
+    held_to_limit,
+    outage_row,
+)
 from sofai.sweep._paths import Paths
 from sofai.sweep._schema import ConfigTable, OneOrMore, Subtable, Table, Text, one_or_more
 
@@ -147,6 +158,9 @@ class ConstraintSession(Session):
         row["solutions"] = None if result.solutions is None else json.dumps(result.solutions)
         if result.status != "solved":
             row["failure"] = Failure.of(row["status"], row["error"])
+        row = held_to_limit(row, self._options["time_limit"])
+        if outages := _server_failures(result):
+            row = outage_row(row, outages)
         self.recall(problem, row)
         return row
 
@@ -154,6 +168,13 @@ class ConstraintSession(Session):
         if self._learn and row.get("model") is not None:
             pickled, _ = problem.content
             self._models[description_digest(pickle.loads(pickled))] = row["model"]
+
+
+def _server_failures(result: csp.Result) -> list[str]:
+    """The fast LLM's is only in the trace. A sandbox that breaks is no fault of an LLM's either."""
+    if result.error is not None:
+        return [result.error]
+    return [str(each) for each in result.trace.attempts if each.outcome is Outcome.CRASHED]
 
 
 open_session = ConstraintSession

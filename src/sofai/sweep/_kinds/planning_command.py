@@ -1,5 +1,6 @@
 """Planning runs that any program makes. Its plan counts only if our validator accepts it."""
 
+import hashlib
 import math
 import os
 import re
@@ -12,16 +13,17 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from sofai._system.ending import Ending
+from sofai._system.urls import without_url_secrets
 from sofai._system.workspace import Workspace
 from sofai.core import Budget
 from sofai.errors import InputError
 from sofai.pddl import Task
 from sofai.pddl._internal import check_plan, is_temporal, metric_of
 from sofai.pddl._text import read_text
-from sofai.sweep._errors import shown
+from sofai.sweep._errors import file_errors, shown
 from sofai.sweep._kinds import Session
 from sofai.sweep._kinds.planning_content import expansions_in, texts_of
-from sofai.sweep._model import Config, Failure, Problem, Row, failed_row
+from sofai.sweep._model import COMMAND_FILE, PROGRAM, Config, Failure, Problem, Row, failed_row
 from sofai.sweep._paths import Paths
 
 _FILES = {"domain": "domain.pddl", "problem": "problem.pddl", "plan": "plan"}
@@ -51,8 +53,25 @@ def checked(config: Config, paths: Paths) -> Config:
     command = [_anchored(argument, paths) for argument in written]
     if "/" not in written[0] and shutil.which(written[0]):
         command[0] = written[0]
-    _for_this_machine(command)
-    return replace(config, resolved={"command": command})
+    digests = _digests(written, _for_this_machine(command))
+    return replace(config, resolved={"command": command}, digests=digests)
+
+
+def _digests(written: list[str], command: list[str]) -> dict[str, str]:
+    """Of the program and the files that its arguments name, so that a change to one is noticed."""
+    program = shutil.which(command[0])
+    # {python} may differ from worker to worker, and each row has its version.
+    digests = {PROGRAM: command[0] if program is None else _file_digest(Path(program))}
+    for as_written, argument in zip(written[1:], command[1:], strict=True):
+        for path in (argument, argument.partition("=")[2]):  # as in --model=/models/m.pt
+            if path.startswith("/") and os.path.isfile(path):  # noqa: PTH113 - it never raises
+                digests[COMMAND_FILE + without_url_secrets(as_written)] = _file_digest(Path(path))
+    return digests
+
+
+def _file_digest(path: Path) -> str:
+    with file_errors(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _check_argument(argument: str) -> None:
@@ -111,7 +130,20 @@ class _PlanFiles:
     def __init__(self, folder: Path) -> None:
         self.snapshots: list[tuple[float, str]] = []  # the program's age, and a file's text then
         self._folder = folder
+        self._began = folder.stat().st_ctime  # by the clock that stamps the files
         self._seen: set[tuple[str, int, int]] = set()
+
+    def last_two(self, time_limit: float, ending: Ending) -> list[str]:
+        """The texts of the last plans that were written within the limit.
+
+        The kill comes a little after the limit, and on a busy machine much after it.
+        """
+        paths = self.in_order()
+        if ending.seconds <= time_limit:
+            return [read_text(path) for path in paths[-2:]]
+        in_time = [path for path in paths if path.stat().st_ctime - self._began <= time_limit]
+        seen_in_time = [text for age, text in self.snapshots if age <= time_limit]
+        return [read_text(path) for path in in_time[-2:]] or seen_in_time[-2:]
 
     def in_order(self) -> list[Path]:
         numbers = {}
@@ -161,7 +193,7 @@ class CommandSession(Session):
             files = _PlanFiles(workspace.folder)
             deadline.budget = Budget(self._config.time_limit)
             ending = workspace.run(self._filled(workspace.folder, seed), on_poll=files.poll)
-            plans = [read_text(path) for path in files.in_order()[-2:]]
+            plans = files.last_two(self._config.time_limit, ending)
         if plans:
             task = texts.task(problem.name)
             plan = plans[-1]
@@ -197,14 +229,14 @@ class CommandSession(Session):
             "correctness": 1.0,
             "solver": self._config.name,
             "seconds": ending.seconds,
-            "first_seconds": next(valid_ages, ending.seconds),
+            "first_seconds": min(next(valid_ages, ending.seconds), self._config.time_limit),
         }
 
     def _without_plan(self, ending: Ending) -> Row:
-        if ending.killed_for == "time":
-            return failed_row(Failure.TIME, ending.seconds)
         if ending.killed_for == "memory":
             error = f"the run went over its memory limit of {self._config.memory_limit} MiB"
             return failed_row(Failure.MEMORY, ending.seconds, error)
+        if ending.killed_for == "time" or ending.seconds > self._config.time_limit:
+            return failed_row(Failure.TIME, ending.seconds)
         failure = Failure.GAVE_UP if ending.status == 0 else Failure.ERROR
         return failed_row(failure, ending.seconds, str(ending.error("it wrote no plan, and")))

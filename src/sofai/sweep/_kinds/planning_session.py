@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from sofai._records import replace
 from sofai.core import Attempt, Budget, Decision, Outcome, Status, Trace
 from sofai.errors import OutOfTime
 from sofai.pddl._internal import metric_of
@@ -16,7 +17,7 @@ from sofai.planning.slow._search import Search
 from sofai.sweep._kinds import Session
 from sofai.sweep._kinds.planning_content import expansions_in, texts_of
 from sofai.sweep._memory import copy_of
-from sofai.sweep._model import Config, Failure, Problem, Row, failed_row
+from sofai.sweep._model import Config, Failure, Problem, Row, failed_row, held_to_limit, outage_row
 
 
 class PlannerSession(Session):
@@ -74,8 +75,12 @@ class PlannerSession(Session):
         except OutOfTime:
             return failed_row(Failure.TIME, budget.spent)
         parsing_seconds = budget.spent
-        result = planner.solve(task, budget.left)
+        plans: list[tuple[Result, bool]] = []  # each cheaper one, and whether it came in time
+        result = planner.solve(
+            task, budget.left, on_plan=lambda plan: plans.append((plan, budget.left > 0))
+        )
         seconds = budget.spent
+        result = _without_late_plans(result, plans)
         first_seconds = None
         if result.first_seconds is not None:
             first_seconds = parsing_seconds + result.first_seconds
@@ -92,7 +97,9 @@ class PlannerSession(Session):
             failure=_failure(result),
             error="\n".join(crashes) or None,
         )
-        return row
+        row = held_to_limit(row, self._config.time_limit)
+        outages = _server_failures(planner, result)
+        return outage_row(row, outages) if outages else row
 
     @contextmanager
     def _new_planner(self) -> Iterator[Planner]:
@@ -107,6 +114,29 @@ class PlannerSession(Session):
             return
         with copy_of(options.pop("memory")) as folder:
             yield Planner(memory=folder, **options)
+
+
+def _without_late_plans(result: Result, plans: list[tuple[Result, bool]]) -> Result:
+    """If a cheaper plan came after the limit, the result with the last one before it."""
+    in_time = [plan for plan, is_in_time in plans if is_in_time]
+    if not in_time or len(in_time) == len(plans):
+        return result
+    last = in_time[-1]
+    return replace(
+        result,
+        plan=last.plan,
+        cost=last.cost,
+        solver=last.solver,
+        system=last.system,
+        optimal=False,
+    )
+
+
+def _server_failures(planner: Planner, result: Result) -> list[str]:
+    """An LLM whose server fails leaves a warning in its name, whatever plan it had by then."""
+    solvers = planner.agent.s1 + planner.agent.s2
+    prefixes = tuple(f"{each.name}: " for each in solvers if isinstance(each, LlmPlanner))
+    return [warning for warning in result.warnings if warning.startswith(prefixes)]
 
 
 def _can_be_shared(solver: object) -> bool:

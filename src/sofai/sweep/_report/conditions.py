@@ -15,7 +15,6 @@ _LONGEST_CELL = 500
 # These have a column of their own. So do the solvers of each kind.
 _NOT_SETTINGS = {"name", "kind", "time_limit", "memory_limit"}
 _SOLVER_KEYS = {"s1", "s2", "command", "mode", "model", "fast_model"}
-_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")  # a report is meant to be passed on
 _TIMING_NOTE = (
     " Planning times include reading the problem. Those of commands and outside planners include "
     "the start of their processes, but sofai's own solvers are loaded beforehand."
@@ -30,6 +29,9 @@ def status(results: Results) -> str:
     errors = sum(row["error"] is not None for row in rows)
     if errors:
         sentences.append(f"{errors:,} met an error.")
+    outages = sum(bool(row["outage"]) for row in rows)
+    if outages:
+        sentences.append(f"In {outages:,} an LLM's server failed: resume the sweep to repeat them.")
     unlearnt = {
         row["domain"] for part in results.training.values() for row in part if row.get("error")
     }
@@ -113,7 +115,7 @@ def _configuration_line(name: str, facts: Facts) -> list[str]:
         if (key, value) != ("learn", False)
     ]
     described = [", ".join(settings), _solvers(facts)]
-    cells = [printable(_CREDENTIALS.sub("", text)) or NO_VALUE for text in described]
+    cells = [printable(text) or NO_VALUE for text in described]
     return [printable(name), duration(facts["time_limit"]), memory, *cells]
 
 

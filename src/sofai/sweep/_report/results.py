@@ -8,13 +8,14 @@ from typing import Any
 
 from sofai.errors import InputError
 from sofai.sweep import _folder, _parquet
-from sofai.sweep._model import Facts, Failure, Row
+from sofai.sweep._model import Facts, Failure, Row, held_to_limit, public_facts, public_row
+from sofai.sweep._public import public_names
 
 _COLUMNS = (
     *("config", "kind", "domain", "problem", "seed", "size", "status", "failure", "error"),
     *("cost", "metric", "reference", "correctness", "solver", "system", "expansions"),
     *("seconds", "first_seconds", "time_limit", "peak_memory", "versions", "host"),
-    *("rounds", "tokens", "optimal_reward", "lengths", "rewards", "s1_moves"),
+    *("rounds", "tokens", "outage", "optimal_reward", "lengths", "rewards", "s1_moves"),
 )
 
 
@@ -41,6 +42,10 @@ def read(folder: Path) -> Results:
         raise InputError(f"{folder} is not the folder of a sweep: it has no {_folder.RESULTS}")
     if not rows:
         raise InputError(f"{folder} has no finished run yet")
+    # Earlier releases stored URLs whole.
+    names = public_names(configs or (row["config"] for row in rows))
+    rows = [public_row(row, names) for row in rows]
+    configs = {names[name]: public_facts(facts) for name, facts in configs.items()}
     training = {
         name: _training_rows(_folder.training_journal(folder, facts))
         for name, facts in configs.items()
@@ -63,6 +68,8 @@ def is_solved(row: Row) -> bool:
 def _completed(stored: Row) -> Row:
     """Rows of the first release, and those of some kinds, lack some columns."""
     row: Row = {key: stored.get(key) for key in _COLUMNS}
+    if row["kind"] == "planning" and row["first_seconds"] is not None:
+        row = held_to_limit(row, row["time_limit"])  # earlier releases stored a late plan as solved
     if is_solved(row):
         if row["first_seconds"] is None:
             row["first_seconds"] = row["seconds"]

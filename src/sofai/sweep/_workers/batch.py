@@ -9,10 +9,10 @@ from importlib import metadata
 from typing import NamedTuple, Protocol
 
 from sofai import __version__
-from sofai.pddl._text import encodable
 from sofai.sweep import _kinds
+from sofai.sweep._journal import line_of
 from sofai.sweep._memory import Memory
-from sofai.sweep._model import Config, Problem, Row
+from sofai.sweep._model import Config, Problem, Row, public_row
 
 # A worker starts no run after this much of a batch, and hands back the rest. So work stays evenly
 # shared, while sending a batch costs little beside running it.
@@ -35,13 +35,15 @@ class Chain(NamedTuple):
     last_run: int
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Batch:
     """The jobs of a configuration that learns belong to a `chain`.
 
     A worker continues a chain from where it left off, or from its `history`: the earlier problems
     and their rows. A `last_try` has one job, whose worker has died once already. The `memory` that
     the configuration starts from is passed on only to a worker that lacks it.
+
+    It has no `repr`, since Dask logs that of a failed task, and a URL may hold a password.
     """
 
     config: Config
@@ -103,7 +105,7 @@ def journal_line(config: Config, job: Job, outcome: Row) -> bytes:
         **describe_machine(config.kind),
         **outcome,
     }
-    return encodable(json.dumps(row, ensure_ascii=False, separators=(",", ":"))).encode() + b"\n"
+    return line_of(public_row(row, names={}))
 
 
 @cache

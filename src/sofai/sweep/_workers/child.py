@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection
 
 from sofai.errors import SofaiError, ToolError
 from sofai.sweep import _kinds
+from sofai.sweep._keys import keys_of
 from sofai.sweep._model import Failure, Row, failed_row
 from sofai.sweep._workers import own_memory
 from sofai.sweep._workers.batch import (
@@ -38,7 +39,8 @@ class Child:
         while True:
             batch: Batch = self._parent.recv()
             try:
-                session = self._session(batch)
+                with keys_of(batch.config):
+                    session = self._session(batch)
             except Exception as error:
                 known = error if isinstance(error, SofaiError) else ToolError(_described(error))
                 self._parent.send_bytes(ERROR + pickle.dumps(known))
@@ -46,7 +48,8 @@ class Child:
             if session is None:
                 self._parent.send_bytes(STALE)
             else:
-                self._work(session, batch)
+                with keys_of(batch.config):
+                    self._work(session, batch)
 
     def _session(self, batch: Batch) -> _kinds.Session | None:
         """None if the batch continues a chain that this process does not hold."""

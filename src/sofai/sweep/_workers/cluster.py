@@ -14,6 +14,7 @@ from typing import Any
 import distributed
 
 from sofai import __version__
+from sofai._system.urls import without_url_secrets
 from sofai.errors import InputError, SofaiError, ToolError
 from sofai.sweep._memory import Memory
 from sofai.sweep._model import Failure, failed_row
@@ -42,7 +43,7 @@ class Cluster:
     backlog = 2  # so that a core has a batch at hand while its rows travel
 
     def __init__(self, scheduler: str, events: SimpleQueue[Event]) -> None:
-        self._scheduler = scheduler
+        self._scheduler = without_url_secrets(scheduler)
         self._events = events
         is_file = scheduler.endswith(".json")
         if is_file and not Path(scheduler).is_file():
@@ -54,9 +55,11 @@ class Cluster:
         try:
             self._client = connect(**where, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (ValueError, TypeError, KeyError) as error:
-            raise InputError(f"{scheduler!r} is no scheduler's address: {error}") from None
+            message = f"{scheduler!r} is no scheduler's address: {error}"
+            raise InputError(without_url_secrets(message)) from None
         except OSError as error:
-            raise ToolError(f"cannot reach the scheduler {scheduler}: {error}") from None
+            message = f"cannot reach the scheduler {scheduler}: {error}"
+            raise ToolError(without_url_secrets(message)) from None
         self._futures: dict[Batch, Any] = {}
         self._homes: dict[Chain | None, str] = {}  # the worker that holds each chain
         self._cores = 0
