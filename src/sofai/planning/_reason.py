@@ -1,13 +1,15 @@
 """Why a solve ended without a plan, in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sofai import _native
+from sofai._extras import install_command, is_available, is_installed
 from sofai.core import Attempt, Budget, Decision, Outcome, Status
 from sofai.core.trace import duration
 from sofai.pddl import Task
 from sofai.pddl._internal import compiled, is_temporal, size_of
+from sofai.planning._world import PlanSolver
 from sofai.planning.slow._search import DEFAULT_MEMORY_LIMIT
 
 # Explaining may take as long as the proof did, or this long, which people hardly notice.
@@ -16,17 +18,21 @@ _LEAST_SECONDS = 1.0
 _SHARE_OF_TIME_LEFT = 0.8
 
 _OPTIMAL_SOLVERS = {"search-opt", "fd-opt", "fd-blind"}
-_TEMPORAL_PLANNERS = (
-    "the solver kairos or lpg (run pip install '.[planners]' in the sofai source folder, "
-    "and leave --s2 out or name one of them)"
-)
+_TEMPORAL_PLANNERS = {"kairos": "kairos", "lpg": "up_lpg"}  # each with the module that it needs
 
 
 def reason_for(
-    task: Task, decision: Decision[Any], budget: Budget, memory_limit: int | None
+    task: Task,
+    decision: Decision[Any],
+    budget: Budget,
+    slow: Sequence[PlanSolver],
+    memory_limit: int | None,
 ) -> str:
-    """One sentence a line, for a decision that has no answer."""
+    """One sentence a line, for a decision that has no answer. `slow` is the agent's S2."""
     attempts = decision.trace.attempts
+    lacks_temporal_planner = is_temporal(task) and all(
+        s.name not in _TEMPORAL_PLANNERS for s in slow
+    )
     if decision.status is Status.UNSOLVABLE:
         sentences = _why_unsolvable(task, attempts, budget, memory_limit or DEFAULT_MEMORY_LIMIT)
     elif decision.status is Status.TIMEOUT:
@@ -34,12 +40,13 @@ def reason_for(
         sentences = [f"{opening} before a plan was found or ruled out."]
         sentences += _how_far(task, attempts)
         if not budget.stopped:
-            sentences.append(f"What could help: {'; '.join(_remedies(task, attempts))}.")
+            remedies = _remedies(task, attempts, lacks_temporal_planner)
+            sentences.append(f"What could help: {'; '.join(remedies)}.")
     else:
         sentences = ["No solver found a plan or ruled one out.", *_how_far(task, attempts)]
-        if _lacks_temporal_planner(task, attempts):
+        if lacks_temporal_planner:
             sentences.append("Steps may have to overlap, take other durations or wait for a fact.")
-            sentences.append(f"That needs {_TEMPORAL_PLANNERS}.")
+            sentences.append(f"That needs {_temporal_planner()}.")
     return "\n".join(sentences)
 
 
@@ -56,8 +63,9 @@ def _why_unsolvable(
 
 
 def _how_far(task: Task, attempts: list[Attempt[Any]]) -> Iterator[str]:
-    """What became of each solver. A fast one that knows nothing of the domain is no news."""
+    """What became of each solver. Beside a slow one at work, some of the others are no news."""
     has_slow_attempt = any(attempt.system == 2 for attempt in attempts)
+    has_slow_work = any(each.system == 2 and not _is_declined(each) for each in attempts)
     for attempt in {attempt.solver: attempt for attempt in attempts}.values():
         if attempt.outcome is Outcome.PROPOSED:
             goals = size_of(task).goals
@@ -66,26 +74,42 @@ def _how_far(task: Task, attempts: list[Attempt[Any]]) -> Iterator[str]:
                 f"In {duration(attempt.seconds)}, S{attempt.system} {attempt.solver} found a plan "
                 f"that meets {met} of the goals and lacks {goals - met}."
             )
+        elif _is_declined(attempt) and has_slow_work:
+            continue
         elif attempt.system == 2 or attempt.outcome is Outcome.CRASHED or not has_slow_attempt:
             yield str(attempt).rstrip(".") + "."
 
 
-def _lacks_temporal_planner(task: Task, attempts: list[Attempt[Any]]) -> bool:
-    return is_temporal(task) and all(each.solver not in ("kairos", "lpg") for each in attempts)
+def _is_declined(attempt: Attempt[Any]) -> bool:
+    return attempt.outcome is Outcome.DECLINED
 
 
-def _remedies(task: Task, attempts: list[Attempt[Any]]) -> Iterator[str]:
+def _temporal_planner() -> str:
+    """The planners that can overlap steps, and what the user still has to do to get one."""
+    installed = [name for name, module in _TEMPORAL_PLANNERS.items() if is_installed(module)]
+    if installed:
+        return f"the solver {' or '.join(installed)} (leave --s2 out, or name it there)"
+    available = [name for name, module in _TEMPORAL_PLANNERS.items() if is_available(module)]
+    if available:
+        how = f"{install_command('planners')}, and leave --s2 out or name it there"
+        return f"the solver {' or '.join(available)} ({how})"
+    return "the solver kairos or lpg, of which neither has a wheel for this system"
+
+
+def _remedies(
+    task: Task, attempts: list[Attempt[Any]], lacks_temporal_planner: bool
+) -> Iterator[str]:
     yield "a longer --time-limit"
-    slow = {attempt.solver for attempt in attempts if attempt.system == 2}
+    slow = {each.solver for each in attempts if each.system == 2 and not _is_declined(each)}
     if slow and slow <= _OPTIMAL_SOLVERS:
         yield "--s2 search, which need not prove its plan optimal"
     if any("memory limit" in attempt.note for attempt in attempts):
         yield "a higher --memory-limit"
-    if _lacks_temporal_planner(task, attempts):
-        yield f"if steps have to overlap, {_TEMPORAL_PLANNERS}"
+    if lacks_temporal_planner:
+        yield f"if steps have to overlap, {_temporal_planner()}"
     if any(attempt.quality > 0 for attempt in attempts):
         yield "--min-correctness, to take a plan for some of the goals"
-    has_model = any(each.system == 1 and each.outcome is not Outcome.DECLINED for each in attempts)
+    has_model = any(each.system == 1 and not _is_declined(each) for each in attempts)
     if not has_model and "numeric-fluents" not in task.features:
         yield "a model of this domain, which sofai learn trains on smaller problems"
     yield "sofai check, which looks for slips in the files"
