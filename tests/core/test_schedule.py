@@ -1,11 +1,13 @@
 """How solvers share the time until a first answer."""
 
+import os
+import random
 import threading
 
 import pytest
 from scripted_solvers import Resumable, Scripted, agent_of, outcomes, solve
 
-from sofai.core import GaveUp, Proposal, Unsolvable
+from sofai.core import Experience, GaveUp, Proposal, Unsolvable
 
 
 @pytest.mark.parametrize("limit", [0.05, 1, 60])
@@ -154,3 +156,30 @@ def test_a_fast_solver_with_a_clean_record_gets_most_of_the_time_before_it_shows
     first, _, third = (solve(agent, 60).seconds for _ in range(3))
     assert first > 5
     assert third < 1.25
+
+
+def new_tries(make_agent, fast):
+    """The problems, of the 80 after its record is full, on which `fast` gets all of its time."""
+    for _ in range(88):
+        solve(make_agent())
+    return [number for number, left in enumerate(fast.allowed[8:]) if left > 4.9]
+
+
+def test_new_tries_come_at_the_same_problems_in_every_process(monkeypatch):
+    for process in (100, 101, 102):
+        monkeypatch.setattr(os, "getpid", lambda process=process: process)
+        fast = Scripted("fast", 1.0, seconds=99)
+        agent = agent_of([fast], [Scripted("slow", 1.0)])
+        assert new_tries(lambda agent=agent: agent, fast) == list(range(7, 80, 8))
+
+
+def test_agents_that_each_solve_one_problem_give_new_tries_too():
+    fast, experience, rng = Scripted("fast", 0.0), Experience(), random.Random(0)
+
+    def make_agent():
+        fast.seconds = rng.uniform(0.01, 0.02)
+        agent = agent_of([fast], [Scripted("slow", 1.0)])
+        agent.self_model = experience
+        return agent
+
+    assert 5 <= len(new_tries(make_agent, fast)) <= 15

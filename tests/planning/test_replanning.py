@@ -184,6 +184,25 @@ def test_every_step_of_a_repair_applies_in_random_tasks(texts, rng):
     assert remainder.steps() in valid if valid else remainder is None
 
 
+def test_a_kept_plan_is_an_ordinary_fast_answer():
+    planner = Planner("none", "search", improve="off")
+    solvers = planner.agent.s1
+    result = planner.solve(TASK, 60, PLAN)
+    assert [solver for solver, *_ in result.trace.slices] == ["previous"]
+    assert "Phase 1: adopted the answer of previous" in str(result.trace)
+    assert planner.agent.self_model.forecast(TASK, "previous").runs == 1
+    assert planner.agent.s1 == solvers
+
+
+def test_the_rest_of_the_last_plan_does_not_hide_a_better_one():
+    planner = Planner("none", "search-opt", improve="off")
+    plan = planner.solve(TASK).plan
+    same = planner.solve(after(TASK, plan[:1]))
+    assert (same.cost, same.optimal) == (after(TASK, plan[:1]).validate(plan[1:]).value, True)
+    fewer = planner.solve(after(TASK, plan[:1] + same.plan[:1]).replace(goals=GOALS[:1]))
+    assert (fewer.solver, steps_of("r1", fewer.plan)) == ("search-opt", [])
+
+
 def test_planning_afresh_after_every_step_does_not_shuttle():
     class Shuttle:
         """Each of its plans is valid, and starts with a step to the other of two waypoints."""

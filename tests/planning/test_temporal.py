@@ -126,11 +126,10 @@ def test_a_step_waits_for_what_is_derived_from_a_timed_literal(body, timed):
     assert improved_to(task, 540).cost == 540
 
 
-def test_a_need_to_overlap_is_no_proof_and_says_what_to_install():
+def test_a_need_to_overlap_is_no_proof():
     result = first_plan(loads(*GATE))
     assert result.status == "failed"
     assert "overlap" in result.reason
-    assert "'.[planners]'" in result.reason
 
 
 @pytest.mark.needs("kairos")

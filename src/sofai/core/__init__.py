@@ -1,5 +1,18 @@
 """The metacognitive agent, and what it needs to know of solvers. It knows no instance."""
 
+from sofai.core._capabilities import (
+    Anytime,
+    HasHeadway,
+    HasLowerBound,
+    HasProgress,
+    HasStage,
+    HasStartupTime,
+    HasTimeWeight,
+    Learns,
+    Practises,
+    Resumable,
+    Selective,
+)
 from sofai.core.agent import Agent
 from sofai.core.budget import Budget
 from sofai.core.experience import Experience, Situation
@@ -20,6 +33,7 @@ from sofai.errors import OutOfTime
 
 __all__ = [
     "Agent",
+    "Anytime",
     "Attempt",
     "Budget",
     "Choice",
@@ -29,11 +43,21 @@ __all__ = [
     "Experience",
     "Forecast",
     "GaveUp",
+    "HasHeadway",
+    "HasLowerBound",
+    "HasProgress",
+    "HasStage",
+    "HasStartupTime",
+    "HasTimeWeight",
     "Judgement",
+    "Learns",
     "OutOfTime",
     "Outcome",
     "Policy",
+    "Practises",
     "Proposal",
+    "Resumable",
+    "Selective",
     "SelfModel",
     "Session",
     "Situation",

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, Self
 
 from sofai._records import replace
+from sofai.core._capabilities import HasLowerBound, Resumable, Selective, supports
 from sofai.core._schedule import Candidate
 from sofai.core.budget import Budget
 from sofai.core.self_model import NO_FORECAST, SelfModel
@@ -63,6 +64,7 @@ class Deliberation(Generic[P, A]):
         self._on_answer = on_answer
         self._best_checked: Any = None
         self._guidance: list[Any] = []
+        self._passed_over: set[str] = set()
         self._events: list[Attempt[A] | Choice] = []
         self._slices: list[Slice] = []
         self._started = budget.spent
@@ -115,12 +117,11 @@ class Deliberation(Generic[P, A]):
 
     def admit(self, solver: Solver[P, A], system: int) -> Candidate[P, A] | None:
         """The solver as a candidate, if it takes this problem. If not, the trace says why."""
-        try:
-            objection = solver.objection(self.problem) if hasattr(solver, "objection") else None
-            if objection:
-                raise Declined(objection)
-        except Exception as error:
-            self.record(_failure(solver.name, system, error, 0.0))
+        if solver.name in self._passed_over:
+            return None
+        if (refusal := self._refusal(solver, system)) is not None:
+            self._passed_over.add(solver.name)
+            self.record(refusal)
             return None
         candidate = Candidate(solver, system, self.self_model.forecast(self.problem, solver.name))
         self.candidates.append(candidate)
@@ -174,8 +175,8 @@ class Deliberation(Generic[P, A]):
         took = attempt.seconds - before
         candidate.charge(took)
         self._slices.append((candidate.name, candidate.system, began, began + took))
-        if candidate.session is not None:
-            self._raise_bound(candidate, getattr(candidate.session, "lower_bound", None))
+        if supports(candidate.session, HasLowerBound):
+            self._raise_bound(candidate, candidate.session.lower_bound)
         return attempt
 
     def consider(self, candidate: Candidate[P, A], attempt: Attempt[A]) -> None:
@@ -193,6 +194,15 @@ class Deliberation(Generic[P, A]):
         """Make this the answer, unless the one in hand is fully correct and costs no more."""
         if self.cost is None and self.best is not attempt:
             self._keep(candidate, attempt)
+
+    def prefer(self, candidate: Candidate[P, A], attempt: Attempt[A]) -> bool:
+        """Let a fully correct answer replace any other that is no cheaper. Is it now in hand?"""
+        best = self.best
+        if best is None or attempt.quality < 1:
+            return False
+        if attempt.cost == self.cost and attempt.answer != best.answer:
+            self._keep(candidate, attempt)
+        return self.best is attempt
 
     def conclude(self) -> Decision[A]:
         """The decision, as things stand."""
@@ -218,6 +228,16 @@ class Deliberation(Generic[P, A]):
             self._late_seconds,
         )
 
+    def _refusal(self, solver: Solver[P, A], system: int) -> Attempt[A] | None:
+        """The entry in the trace for a solver that does not take this problem."""
+        try:
+            objection = solver.objection(self.problem) if supports(solver, Selective) else None
+        except Exception as error:
+            return _failure(solver.name, system, error, 0.0)
+        if not objection:
+            return None
+        return Attempt(solver.name, system, Outcome.DECLINED, 0.0, note=objection)
+
     def _keep(self, candidate: Candidate[P, A], attempt: Attempt[A]) -> None:
         self.best = attempt
         self.best_record = candidate.forecast
@@ -226,10 +246,10 @@ class Deliberation(Generic[P, A]):
         self._late_seconds = self.budget.overrun
 
     def _ask(self, candidate: Candidate[P, A], context: Context[A]) -> Proposal[A]:
-        if not candidate.resumable:
-            return candidate.solver.solve(self.problem, context)
         if candidate.session is None:
-            candidate.session = candidate.solver.open_session(self.problem)  # type: ignore[attr-defined]
+            if not supports(candidate.solver, Resumable):
+                return candidate.solver.solve(self.problem, context)
+            candidate.session = candidate.solver.open_session(self.problem)
         return candidate.session.resume(context)
 
     def _raise_bound(self, candidate: Candidate[P, A], bound: float | None) -> None:

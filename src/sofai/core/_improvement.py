@@ -12,7 +12,7 @@ from sofai.core import _schedule, rules
 from sofai.core._deliberation import Deliberation
 from sofai.core._reasons import Offer
 from sofai.core._reflection import NO_REGRET, Regret, Regrets
-from sofai.core._schedule import Candidate
+from sofai.core._schedule import Candidate, is_anytime
 from sofai.core.solver import A, P, Solver
 from sofai.core.trace import Attempt, Outcome, duration
 
@@ -24,7 +24,7 @@ _ROUND_GROWTH = 0.5
 # Waiting as long again is worth it if that saves this share of the cost.
 _PRICE_OF_DOUBLING = 0.04
 # Without experience, an answer that its solver does not vouch for is taken to be this much too
-# dear, as the first plans of a greedy search typically are.
+# costly, as the first plans of a greedy search typically are.
 _PRIOR_SAVING = 0.25
 # That guess counts for less than one run, so that two runs which saved nothing outweigh it.
 _PRIOR_RUNS = 0.25
@@ -44,11 +44,6 @@ class Prospect(NamedTuple):
 
     gain: float
     regret: Regret
-
-
-def is_anytime(solver: Solver[P, A]) -> bool:
-    """Whether it looks for a cheaper answer when it is resumed with a fully correct hint."""
-    return _schedule.is_resumable(solver) and bool(getattr(solver, "anytime", False))
 
 
 def prospect_of(work: Deliberation[P, A], regrets: Regrets[P, A]) -> Prospect:
@@ -125,11 +120,14 @@ class Improvement(Generic[P, A]):
     def run_to_the_limit(self) -> None:
         """If the anytime solvers end early without a proof, the untried others get the rest."""
         self.run(self._work.budget.left)
+        if self._left <= 0 or not self._work.improvable:
+            return
         tried = {candidate.name for candidate in self._work.candidates if candidate.latest}
-        others = [s for s in self._slow if s.name not in tried and not is_anytime(s)]
-        for done, solver in enumerate(others):
+        untried = [s for s in self._slow if s.name not in tried and not is_anytime(s)]
+        others = [other for solver in untried if (other := self._work.admit(solver, 2))]
+        for done, other in enumerate(others):
             if self._left > 0 and self._work.improvable:
-                self._ask_once(self._work.admit(solver, 2), self._left / (len(others) - done))
+                self._ask_once(other, self._left / (len(others) - done))
 
     def sum_up(self) -> None:
         """Say in the trace what the time bought, and leave the saving for the model of self."""

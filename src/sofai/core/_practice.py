@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from math import inf
-from typing import Any, Generic
+from typing import Generic
 
 from sofai.core import rules
+from sofai.core._capabilities import HasHeadway, HasProgress, HasStage, Practises, supports
 from sofai.core._deliberation import Deliberation
 from sofai.core._schedule import Candidate
 from sofai.core.budget import Budget
@@ -30,7 +31,10 @@ class Practice(Generic[P, A]):
     """Decides when to start a fast solver's practice, and looks after it from then on."""
 
     def __init__(
-        self, work: Deliberation[P, A], solver: Any, report: Callable[[str], object] | None
+        self,
+        work: Deliberation[P, A],
+        solver: Practises[P, A],
+        report: Callable[[str], object] | None,
     ) -> None:
         self._work = work
         self._solver: Solver[P, A] = _Practising(solver, work.budget)
@@ -64,7 +68,8 @@ class Practice(Generic[P, A]):
         assert self._candidate is not None
         self._candidate.spent = work.seconds - self._started
         attempt = work.consult(self._candidate, 0 if waiting else _LONGEST_IDLE_LOOK)
-        stage = getattr(self._candidate.session, "stage", "")
+        session = self._candidate.session
+        stage = session.stage if supports(session, HasStage) else ""
         if stage != self._stage:
             self._stage = stage
             self._report(f"practice: {stage}")
@@ -103,7 +108,11 @@ class Practice(Generic[P, A]):
 
 
 def _headway_of(session: object) -> float:
-    return getattr(session, "headway", None) or getattr(session, "progress", None) or 0.0
+    if supports(session, HasHeadway) and (headway := session.headway):
+        return headway
+    if supports(session, HasProgress) and (progress := session.progress):
+        return progress
+    return 0.0
 
 
 class _Practising(Generic[P, A]):
@@ -111,13 +120,12 @@ class _Practising(Generic[P, A]):
 
     name = NAME
 
-    def __init__(self, solver: Any, budget: Budget) -> None:
+    def __init__(self, solver: Practises[P, A], budget: Budget) -> None:
         self._solver = solver
         self._budget = budget
 
     def open_session(self, problem: P) -> Session[A]:
-        session: Session[A] = self._solver.practise(problem, self._budget)
-        return session
+        return self._solver.practise(problem, self._budget)
 
     def solve(self, problem: P, context: Context[A]) -> Proposal[A]:
         return self.open_session(problem).resume(context)
@@ -129,5 +137,7 @@ def practice_for(
     """None if no fast solver can practise, or the time is too short for it."""
     if work.budget.left < LEAST_SECONDS + _HEAD_START_SECONDS:
         return None
-    solver = next((each for each in fast if hasattr(each, "practise")), None)
-    return None if solver is None else Practice(work, solver, report)
+    for solver in fast:
+        if supports(solver, Practises):
+            return Practice(work, solver, report)
+    return None

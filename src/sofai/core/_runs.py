@@ -55,6 +55,8 @@ class MemoryRuns:
                 self._groups.popitem(last=False)
 
     def latest(self, group: Group) -> list[Run]:
+        if group not in self._groups:  # as most neighbouring bands are, which then need no lock
+            return []
         with self._lock:
             return list(self._groups.get(group, ()))
 

@@ -5,11 +5,18 @@ to its weight. Any other solver gets its share in one piece.
 """
 
 import itertools
-import os
 from collections.abc import Iterator, Sequence
 from typing import Any, Generic
 
 from sofai.core import rules
+from sofai.core._capabilities import (
+    Anytime,
+    HasProgress,
+    HasStartupTime,
+    HasTimeWeight,
+    Resumable,
+    supports,
+)
 from sofai.core.self_model import SAMPLE, Forecast
 from sofai.core.solver import A, P, Session, Solver
 from sofai.core.trace import Attempt
@@ -41,11 +48,16 @@ _LEAST_TRUST = 1 / 16
 
 
 def startup_seconds(solver: Solver[Any, Any]) -> float:
-    return float(getattr(solver, "startup_seconds", 0.0))
+    return solver.startup_seconds if supports(solver, HasStartupTime) else 0.0
 
 
 def is_resumable(solver: Solver[Any, Any]) -> bool:
-    return hasattr(solver, "open_session")
+    return supports(solver, Resumable)
+
+
+def is_anytime(solver: Solver[Any, Any]) -> bool:
+    """Whether it looks for a cheaper answer when it is resumed with a fully correct hint."""
+    return is_resumable(solver) and supports(solver, Anytime) and solver.anytime
 
 
 class Candidate(Generic[P, A]):
@@ -87,7 +99,7 @@ class Candidate(Generic[P, A]):
     def charge(self, seconds: float) -> None:
         """Account for a turn that has just ended."""
         self.spent += seconds
-        progress = getattr(self.session, "progress", None)
+        progress = self.session.progress if supports(self.session, HasProgress) else None
         if progress is not None and seconds > 0:
             self._pace = (progress - self._progress) / seconds
             self._progress = progress
@@ -100,7 +112,7 @@ class Candidate(Generic[P, A]):
         """Its claim on the time, where an untried solver's is 1."""
         if self.on_track(left) or (self.system == 1 and keeps_succeeding(self.forecast)):
             return _ON_TRACK_WEIGHT
-        weight = float(getattr(self.solver, "time_weight", 1.0))
+        weight = self.solver.time_weight if supports(self.solver, HasTimeWeight) else 1.0
         has_succeeded = self.forecast.failures < self.forecast.runs
         if self._pace is not None and not has_succeeded:
             weight *= _STUCK_WEIGHT
@@ -123,17 +135,24 @@ class NewTries:
 
     def trust(self, name: str, record: Forecast) -> float:
         """The share of its usual time that a solver which keeps failing gets on this problem."""
-        if record.runs >= SAMPLE:
-            # Processes start the count at different places, so that commands which each solve
-            # one problem give new tries too.
-            counter = self._counters.setdefault(name, itertools.count(os.getpid()))
-            if next(counter) % SAMPLE == 0:
-                return 1.0
+        counter = self._counters.setdefault(name, itertools.count(_first_count(record)))
+        if record.runs >= SAMPLE and next(counter) % SAMPLE == 0:
+            return 1.0
         return max(0.5 ** (record.failures - 1), _LEAST_TRUST)
 
 
+def _first_count(record: Forecast) -> int:
+    """Where to start counting the problems between two new tries.
+
+    A record that was full before this agent began does not tell when the last new try was. The
+    microseconds of its time then stand in for a die, so that commands which each solve one problem
+    give new tries too, and the same experience always leads to the same choice.
+    """
+    return round(record.seconds * 1e6) if record.runs >= SAMPLE else 1
+
+
 def could_start(solvers: Sequence[Solver[Any, Any]], seconds: float) -> bool:
-    return bool(solvers) and rules.fits(min(map(startup_seconds, solvers)), seconds)
+    return any(rules.fits(startup_seconds(solver), seconds) for solver in solvers)
 
 
 def fast_turn(fast: Candidate[P, A], left: float, is_last: bool) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic
 
 from sofai.core import _reasons, _schedule, rules
+from sofai.core._capabilities import Learns, supports
 from sofai.core._deliberation import Deliberation
 from sofai.core._improvement import NEGLIGIBLE_SAVING, Improvement, prospect_of
 from sofai.core._practice import Practice, practice_for
@@ -18,8 +19,6 @@ from sofai.core.self_model import SelfModel
 from sofai.core.solver import A, Judge, P, Solver
 from sofai.core.trace import Attempt, Decision, Outcome
 from sofai.errors import InputError
-
-__all__ = ["Agent"]
 
 
 class Agent(Generic[P, A]):
@@ -61,17 +60,26 @@ class Agent(Generic[P, A]):
         *,
         on_answer: Callable[[Decision[A]], object] | None = None,
         progress: Callable[[str], object] | None = None,
+        s1_first: Sequence[Solver[P, A]] = (),
+        s1_last: Sequence[Solver[P, A]] = (),
     ) -> Decision[A]:
         """Decide within `time_limit`. `on_answer` is shown each better answer of quality 1, and
-        `progress` is told of each stage of practice."""
+        `progress` is told of each stage of practice.
+
+        `s1_first` and `s1_last` are fast solvers for this problem alone, such as one that offers an
+        earlier answer. The first go ahead of S1. The last get their turn when all others have had
+        theirs, and a fully correct answer of theirs gives way only to a cheaper one.
+        """
         budget = time_limit if isinstance(time_limit, Budget) else Budget(time_limit)
         with self._deliberation(problem, budget, on_answer) as work:
-            if not self._think_fast(work, self.s2):
+            if not self._think_fast(work, (*s1_first, *self.s1), self.s2):
                 may_practise = self.policy.practice == "auto"
                 practice = practice_for(work, self.s1, progress) if may_practise else None
                 self._think_slow(work, self.s2, practice)
                 if practice is not None:
                     practice.close()
+            for solver in s1_last:
+                self._ask_last(work, solver)
             self._improve(work)
         decision = work.conclude()
         self.self_model.remember(problem, decision)
@@ -124,15 +132,19 @@ class Agent(Generic[P, A]):
     def learn(self, problem: P, decision: Decision[A]) -> None:
         """Show a decision to every solver that has a `learn` method."""
         for solver in self.s1 + self.s2:
-            if hasattr(solver, "learn"):
+            if supports(solver, Learns):
                 solver.learn(problem, decision)
 
-    def _think_fast(self, work: Deliberation[P, A], slow: Sequence[Solver[P, A]]) -> bool:
+    def _think_fast(
+        self,
+        work: Deliberation[P, A],
+        solvers: Sequence[Solver[P, A]],
+        slow: Sequence[Solver[P, A]],
+    ) -> bool:
         """Give each fast solver a turn, until phase 1 adopts an answer."""
         left = work.budget.left
         shared = _schedule.could_start(slow, left * (1 - self.policy.fast_share))
         budget = work.budget.portion(left * self.policy.fast_share if shared else left)
-        solvers = self.s1  # another thread may change them
         for solver in solvers:
             if budget.left > 0 and (fast := work.admit(solver, 1)):
                 if shared and _schedule.keeps_failing(fast.forecast):
@@ -182,6 +194,12 @@ class Agent(Generic[P, A]):
             work.note(2, f"settled for the answer of {work.acceptable.solver}, the best in hand")
         else:
             work.note(1, _reasons.empty_handed(work.budget))
+
+    def _ask_last(self, work: Deliberation[P, A], solver: Solver[P, A]) -> None:
+        """Let a fast solver match or beat the first answer. It is asked even with no time left."""
+        fast = work.admit(solver, 1)
+        if fast is not None and work.prefer(fast, work.consult(fast, work.budget.left)):
+            work.note(1, f"adopted the answer of {fast.name}, since no other is better")
 
     def _improve(self, work: Deliberation[P, A]) -> None:
         """Look for cheaper answers, one round at a time, while phase 2 finds that it pays."""
@@ -236,7 +254,7 @@ class Agent(Generic[P, A]):
     def fast_opinion(self, problem: P, budget: Budget) -> Decision[A]:
         """For reflection: the answer of the fast solvers alone, which is not remembered."""
         with self._deliberation(problem, budget) as work:
-            if not self._think_fast(work, ()):
+            if not self._think_fast(work, self.s1, ()):
                 self._think_slow(work, ())
         return work.conclude()
 

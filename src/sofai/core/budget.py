@@ -9,8 +9,6 @@ from threading import Event
 
 from sofai.errors import InputError, OutOfTime
 
-__all__ = ["Budget"]
-
 # Where Linux shows a container its quota of CPU time and the period that it is for, in version 2
 # and in version 1 of control groups.
 _QUOTA_FILES = (

@@ -11,8 +11,6 @@ from sofai.core.self_model import NO_FORECAST, SAMPLE, Forecast
 from sofai.core.solver import P
 from sofai.core.trace import Decision, Outcome
 
-__all__ = ["Experience", "Situation"]
-
 # Stored runs are filed by band, so this is part of their format.
 _BANDS_PER_DOUBLING = 4
 _NEAREST_FIRST = sorted(range(-_BANDS_PER_DOUBLING, _BANDS_PER_DOUBLING + 1), key=abs)
@@ -56,12 +54,13 @@ class Experience(Generic[P]):
     def remember(self, problem: P, decision: Decision[Any]) -> None:
         """Record the run of each solver that worked towards a first answer."""
         kind, difficulty = self._describe(problem)
+        band = _band(difficulty)
         self._runs.add(
             [
                 Run(
                     kind,
                     attempt.solver,
-                    _band(difficulty),
+                    band,
                     difficulty,
                     attempt.system,
                     attempt.outcome.value,

@@ -3,8 +3,6 @@
 from sofai._records import record
 from sofai.errors import InputError
 
-__all__ = ["Policy"]
-
 IMPROVE_MODES = ("off", "auto", "full")
 PRACTICE_MODES = ("off", "auto")
 

@@ -6,8 +6,6 @@ from sofai._records import record
 from sofai.core.solver import P_contra
 from sofai.core.trace import Decision
 
-__all__ = ["Forecast", "SelfModel"]
-
 SAMPLE = 8  # runs that a forecast draws on: few enough to follow a solver that is learning
 
 

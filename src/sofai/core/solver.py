@@ -7,17 +7,6 @@ from sofai._records import field, record
 from sofai.core.budget import Budget
 from sofai.errors import SofaiError
 
-__all__ = [
-    "Context",
-    "Declined",
-    "GaveUp",
-    "Judgement",
-    "Proposal",
-    "Session",
-    "Solver",
-    "Unsolvable",
-]
-
 P = TypeVar("P")  # a problem
 A = TypeVar("A")  # an answer
 P_contra = TypeVar("P_contra", contravariant=True)
@@ -83,16 +72,8 @@ class Solver(Protocol[P_contra, A]):
     It reports a failure by raising `Declined`, `GaveUp`, `OutOfTime` or `Unsolvable`. Any other
     exception is recorded as a crash, and the agent goes on without it.
 
-    The agent also uses these members where a solver has them:
-
-    - `startup_seconds`: the least time that any call takes;
-    - `objection(problem)`: why it cannot take this problem, or None;
-    - `learn(problem, decision)`: called by `Agent.learn`;
-    - `open_session(problem)`: a `Session`, which the agent then runs in slices in place of `solve`;
-    - `practise(problem, budget)`: a `Session` in which a fast solver learns from this problem, on a
-      thread of its own. The agent resumes it now and then, with no time, to see what it has;
-    - `anytime`: true if that session can go on to cheaper answers;
-    - `time_weight`: its claim on the time that slow solvers share, where the default is 1.
+    It may also be `Selective`, `Resumable` or `Anytime`, or follow the protocols `Learns`,
+    `Practises`, `HasStartupTime` and `HasTimeWeight`.
     """
 
     @property
@@ -104,12 +85,8 @@ class Solver(Protocol[P_contra, A]):
 class Session(Protocol[A]):
     """A solver's work on one problem, which can be paused and resumed.
 
-    The agent also reads these members after each slice, where a session has them:
-
-    - `progress`: how far it has come, from 0 to 1;
-    - `headway`: the same where it may stall for long, which then only tells when to practise;
-    - `stage`: what its practice is doing, in words;
-    - `lower_bound`: a cost that no fully correct answer is below.
+    After each slice the agent also reads what it offers of `HasProgress`, `HasHeadway`,
+    `HasLowerBound` and `HasStage`.
     """
 
     def resume(self, context: Context[A], /) -> Proposal[A]:

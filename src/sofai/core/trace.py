@@ -7,8 +7,6 @@ from typing import Any, Generic
 from sofai._records import field, fields, record
 from sofai.core.solver import A
 
-__all__ = ["Attempt", "Choice", "Decision", "Outcome", "Status", "Trace"]
-
 Slice = tuple[str, int, float, float]
 
 

@@ -6,6 +6,7 @@ from sofai.core import Budget
 from sofai.pddl import Task
 from sofai.planning._planner import Listeners, Planner
 from sofai.planning._result import Result
+from sofai.planning.fast._plansformer import Plansformer
 
 if TYPE_CHECKING:
     from sofai.pddl._text import PlanLike
@@ -25,7 +26,7 @@ class OnDemandPlanner(Planner):
     ) -> Result:
         spent, left = budget.spent, budget.left
         for solver in self.agent.s1:
-            if hasattr(solver, "load_model_for"):
+            if isinstance(solver, Plansformer):
                 solver.load_model_for(task)
         # A budget starts at its clock's first reading, so this one has already spent as much.
         resumed = Budget(spent + left, lambda: budget.clock() - spent, stop=budget.stop)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import cached_property
 from math import inf
 from threading import Event
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
@@ -15,7 +14,6 @@ from sofai.core.budget import usable_cores
 from sofai.errors import InputError
 from sofai.pddl import Task
 from sofai.pddl._internal import is_temporal
-from sofai.planning._course import Course
 from sofai.planning._result import KEPT, Learning, Result, result_of, result_without_plan
 from sofai.planning._solvers import Catalogue, LlmSettings, Solvers, reusable
 from sofai.planning._world import PlanSolver, describe, judge
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
     from sofai._system.memory import MemoryFolder
     from sofai.pddl._text import PlanLike
     from sofai.planning._episodes import Episodes
-    from sofai.planning._replanning import Settled
 
 _MOST_MIB = 1 << 40  # as bytes, any more would come near the range of a 64-bit integer
 _MOST_THREADS = 4096
@@ -129,12 +126,10 @@ class Planner:
             llms=llms,
         )
         self._memory_limit = catalogue.memory_limit
-        self._catalogue = catalogue
-        self._course = Course()
+        self._rest_of_last_plan: list[str] = []  # without its first step
         if not self._loads_models_on_demand:
-            __import__("sofai.planning._reason")  # after a timeout, there is no time to import it
-            if s2 is None:
-                self._temporal_backups = catalogue.temporal_backups()
+            for module in ("_reason", "_replanning"):  # a solve may have no time to import them
+                __import__(f"sofai.planning.{module}")
         with _tolerating_outages(folder):  # each solve will warn of them
             slow = catalogue.solvers(s2, 2)
             fast = catalogue.solvers(s1, 1)
@@ -249,13 +244,17 @@ class Planner:
     def _decide(
         self, task: Task, budget: Budget, listeners: Listeners, previous: "PlanLike | None"
     ) -> Result:
-        usual = self._temporal_agent() if is_temporal(task) else self.agent
-        agent: Agent[Task, Any] | Settled = usual
+        s1_first: Sequence[PlanSolver] = ()
+        s1_last: Sequence[PlanSolver] = ()
         warnings: tuple[str, ...] = ()
         if previous is not None:
-            from sofai.planning._replanning import starting_from
+            from sofai.planning._replanning import solvers_of_previous
 
-            agent, warnings = starting_from(usual, task, previous, budget)
+            s1_first, warnings = solvers_of_previous(previous, task, self.agent, budget)
+        elif self._rest_of_last_plan and not is_temporal(task):
+            from sofai.planning._replanning import solvers_of_rest
+
+            s1_last = solvers_of_rest(self._rest_of_last_plan, task, budget)
         before = budget.spent
         on_plan, progress = listeners
 
@@ -265,11 +264,16 @@ class Planner:
                     on_plan(result_of(task, decision, budget.spent, before))
 
         with _tolerating_outages(self._memory) as outages:
-            decision = agent.solve(
-                task, budget, on_answer=None if on_plan is None else on_answer, progress=progress
+            decision = self.agent.solve(
+                task,
+                budget,
+                on_answer=None if on_plan is None else on_answer,
+                progress=progress,
+                s1_first=s1_first,
+                s1_last=s1_last,
             )
-            if previous is None:
-                decision = self._course.held(task, decision, budget, on_answer)
+            if previous is None and decision.status is Status.SOLVED and not is_temporal(task):
+                self._rest_of_last_plan = (decision.answer or [])[1:]
             # A loop that replans after each step would otherwise store every state on its way.
             is_new = decision.solver != KEPT
             if is_new:
@@ -278,29 +282,13 @@ class Planner:
             if result.plan is None:
                 from sofai.planning._reason import reason_for
 
-                reason = reason_for(task, decision, budget, self._memory_limit)
+                reason = reason_for(task, decision, budget, self.agent.s2, self._memory_limit)
                 result = replace(result, reason=reason, seconds=budget.spent)
             if is_new and self._memory is not None:
                 self._memory.episodes.add(task, result)
         if outages:
             warnings += (f"{outages[0]}; planning went on without it",)
         return replace(result, warnings=result.warnings + warnings) if warnings else result
-
-    def _temporal_agent(self) -> Agent[Task, Any]:
-        """The agent for one temporal task, which shares all that `agent` knows."""
-        if self._settings["s2"] is not None:
-            return self.agent
-        from copy import copy  # which a cold start can do without
-
-        agent = copy(self.agent)
-        kept = {solver.name: solver for solver in agent.s2 if solver.name != "fd"}
-        backups = [solver for solver in self._temporal_backups if solver.name not in kept]
-        agent.s2 = (*kept.values(), *backups)
-        return agent
-
-    @cached_property
-    def _temporal_backups(self) -> list[PlanSolver]:
-        return self._catalogue.temporal_backups()
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has no transcript, since it would overwrite that of the original."""

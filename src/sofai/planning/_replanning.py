@@ -1,32 +1,20 @@
 """Planning again with an earlier plan in hand. The repair itself is in csrc/repair.
 
-For one solve, the earlier plan is the first of the fast solvers. The agent then decides as ever
-whether to call the others, and whether to look for a cheaper plan.
+For one solve, the earlier plan becomes a fast solver. The agent then decides as ever whether to
+call the others, and whether to look for a cheaper plan.
 """
 
-from collections.abc import Callable
-from copy import copy
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from math import inf
 from typing import TYPE_CHECKING, Any
 
-from sofai.core import (
-    Agent,
-    Attempt,
-    Budget,
-    Choice,
-    Context,
-    Decision,
-    GaveUp,
-    Outcome,
-    OutOfTime,
-    Policy,
-    Proposal,
-    Status,
-    Trace,
-)
+from sofai.core import Agent, Budget, Context, GaveUp, OutOfTime, Policy, Proposal
+from sofai.core._schedule import is_anytime, is_resumable, startup_seconds
 from sofai.pddl import Task
 from sofai.pddl._derive import derive, state_after
 from sofai.pddl._internal import Plan, check_plan, compiled, is_temporal, planning_form
-from sofai.pddl._text import plan_text
+from sofai.pddl._text import plan_text, timed_parts
 from sofai.planning._result import KEPT
 from sofai.planning._world import Answer, PlanSolver, judge, signed
 
@@ -36,17 +24,12 @@ if TYPE_CHECKING:
 # Nothing says that a plan made for an earlier world is near the best now. With this confidence,
 # experience decides how often to look for a cheaper one.
 _CONFIDENCE = 0.5
-# These start at no cost, so they can be asked to finish a repair. That gets a wait too short to
-# notice, since the repaired steps may have led into a dead end.
-_FINISHERS = ("plansformer", "search")
+# Finishing a repair gets a wait too short to notice, since its steps may have led into a dead end.
 _MOST_FINISHING_SECONDS = 0.1
-
-_HOLDS = "the earlier plan still holds"
-_NO_IMPROVEMENT = Choice(1, "kept the earlier plan, since no cheaper one is wanted")
 
 
 class Kept:
-    """The solver `previous`: what is left of the earlier plan, which still reaches the goal."""
+    """The solver `previous`: what is left of an earlier plan, which still reaches the goal."""
 
     name = KEPT
 
@@ -54,7 +37,7 @@ class Kept:
         self._remainder = remainder
 
     def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:
-        return Proposal(self._remainder, _CONFIDENCE, _HOLDS)
+        return Proposal(self._remainder, _CONFIDENCE, "the earlier plan still holds")
 
 
 class Repair:
@@ -83,11 +66,12 @@ class Repair:
         return Proposal(whole, _CONFIDENCE, f"{note}, and added {len(rest)} steps at its end")
 
     def _rest_after(self, task: Task, plan: Plan, budget: Budget) -> Plan:
+        """Steps from the end of `plan` to the goal, from the solvers that can be this quick."""
         later = derive(task, state=state_after(task, plan, budget.left), seconds=budget.left)
         finisher: Agent[Task, Any] = Agent(
             judge,
-            s1=_finishers(self._agent.s1),
-            s2=_finishers(self._agent.s2),
+            s1=[s for s in self._agent.s1 if is_resumable(s) and startup_seconds(s) == 0],
+            s2=[s for s in self._agent.s2 if is_anytime(s) and startup_seconds(s) == 0],
             policy=Policy(improve="off"),
         )
         steps = finisher.solve(later, budget).answer
@@ -96,61 +80,76 @@ class Repair:
         return check_plan(later, steps, budget.left).plan
 
 
-class Settled:
-    """Stands in for the agent when the earlier plan holds and no cheaper one is wanted.
-
-    Nothing is left to decide then, and deliberating would take longer than the check did.
-    """
-
-    def __init__(self, remainder: Plan) -> None:
-        self._remainder = remainder
-
-    def solve(
-        self,
-        task: Task,
-        budget: Budget,
-        *,
-        on_answer: Callable[[Decision[Any]], object] | None,
-        progress: object,
-    ) -> Decision[Any]:
-        steps = self._remainder.steps()
-        cost = signed(task, self._remainder.cost)
-        attempt = Attempt(KEPT, 1, Outcome.PROPOSED, 0.0, steps, _CONFIDENCE, 1.0, _HOLDS, cost)
-        trace = Trace((attempt, _NO_IMPROVEMENT))
-        decision = Decision(Status.SOLVED, steps, 1.0, KEPT, 1, 0.0, trace, cost, first_seconds=0.0)
-        if on_answer is not None:
-            on_answer(decision)
-        return decision
-
-
-def starting_from(
-    agent: Agent[Task, Any], task: Task, previous: "PlanLike", budget: Budget
-) -> tuple[Agent[Task, Any] | Settled, tuple[str, ...]]:
-    """The agent for one solve, which shares all that `agent` knows, and warnings for the result."""
+def solvers_of_previous(
+    previous: "PlanLike", task: Task, agent: Agent[Task, Any], budget: Budget
+) -> tuple[Sequence[PlanSolver], tuple[str, ...]]:
+    """The solver that keeps or repairs the caller's earlier plan, and warnings for the result."""
     text = plan_text(previous)
     try:
         remainder, unreadable = compiled(planning_form(task)).remainder_of(text, budget.left)
-        if is_temporal(task):
-            remainder = _timed(task, remainder, text, budget)
     except OutOfTime:
-        return agent, ()
+        return (), ()
+    if is_temporal(task):
+        remainder = _best_timed_remainder(task, text, remainder, budget)
     warnings: tuple[str, ...] = ()
     if unreadable is not None:
         warnings = (f"the previous plan has {unreadable!r:.80}, which is no step of this domain",)
-    if remainder is not None and agent.policy.improve == "off":
-        return Settled(remainder), warnings
-    replanner = copy(agent)
-    replanner.s1 = (Repair(text, agent) if remainder is None else Kept(remainder), *agent.s1)
-    return replanner, warnings
+    return [Repair(text, agent) if remainder is None else Kept(remainder)], warnings
 
 
-def _timed(task: Task, remainder: Plan | None, previous: str, budget: Budget) -> Plan | None:
-    """The remainder scheduled from time 0, or else the earlier plan as it is, if either holds."""
-    for candidate in (remainder, previous):
-        if candidate is not None and (checked := check_plan(task, candidate, budget.left)).valid:
-            return checked.plan
-    return None
+def solvers_of_rest(rest: list[str], task: Task, budget: Budget) -> Sequence[PlanSolver]:
+    """The solver that keeps the rest of the planner's own last plan, if that holds.
+
+    It is for a caller who plans afresh after every step. A solver that is not optimal could send a
+    robot from here to there, and on the next call back again. If no new plan is returned unless it
+    is cheaper than this rest, then every step that is taken brings the goal nearer.
+    """
+    try:
+        checked = check_plan(task, rest, budget.left)
+    except OutOfTime:
+        return ()
+    return [Kept(checked.plan)] if checked.valid else ()
 
 
-def _finishers(solvers: tuple[PlanSolver, ...]) -> list[PlanSolver]:
-    return [solver for solver in solvers if solver.name in _FINISHERS]
+def _best_timed_remainder(
+    task: Task, previous: str, sequence: Plan | None, budget: Budget
+) -> Plan | None:
+    """The cheapest timed plan that is left of `previous`, and of those the shortest.
+
+    `sequence` is its remainder in the planning form. Scheduling that chooses the durations anew,
+    which can be better or much worse than the plan's own.
+    """
+    valid = []
+    with suppress(OutOfTime):
+        for candidate in _timed_candidates(task, previous, sequence, budget):
+            checked = check_plan(task, candidate, budget.left)
+            if checked.valid:
+                valid.append(checked.plan)
+
+    def cost_and_length(plan: Plan) -> tuple[float, int]:
+        cost = signed(task, plan.cost)
+        return inf if cost is None else cost, len(plan)
+
+    return min(valid, key=cost_and_length, default=None)
+
+
+def _timed_candidates(
+    task: Task, previous: str, sequence: Plan | None, budget: Budget
+) -> Iterator["Plan | PlanLike"]:
+    yield previous
+    if sequence is not None:
+        yield sequence
+    lines = _timed_lines(previous)
+    for first in range(1, len(lines)):
+        # Few steps can come first, which spares most ends of the plan their validation.
+        if check_plan(task, [lines[first]], budget.left).failed_step is None:
+            yield lines[first:]
+
+
+def _timed_lines(plan: str) -> list[str]:
+    """The lines that have a start, in the order of those."""
+    timed = []
+    for line in plan.splitlines():
+        with suppress(ValueError):
+            timed.append((float(timed_parts(line)[0]), line))
+    return [line for _, line in sorted(timed, key=lambda each: each[0])]

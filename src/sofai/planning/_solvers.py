@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from sofai._extras import is_installed
 from sofai.core import Context, Proposal
+from sofai.core._capabilities import capability, supports
 from sofai.errors import InputError
 from sofai.pddl import Task
 from sofai.pddl._internal import is_temporal
@@ -46,6 +47,12 @@ def reusable(wanted: Solvers) -> Solvers:
     return tuple(wanted)
 
 
+@capability
+class _HasLlmClient(Protocol):
+    @property
+    def llm_client(self) -> "Client": ...
+
+
 class LlmSettings:
     """The options for LLMs, and their client, which is made only if a solver is an LLM."""
 
@@ -68,7 +75,8 @@ class LlmSettings:
 
     def share(self, solver: object) -> None:
         """An LLM of another planner brings its client, which keeps each problem's budget."""
-        self.client = self.client or getattr(solver, "llm_client", None)
+        if self.client is None and supports(solver, _HasLlmClient):
+            self.client = solver.llm_client
 
 
 class TemporalBackup:
@@ -126,8 +134,8 @@ class Catalogue(NamedTuple):
             raise InputError(f"'none' cannot stand beside other S{system} solvers")
         return [self._solver(item, system) for item in items]
 
-    def temporal_backups(self) -> list[PlanSolver]:
-        """The installed planners that can overlap steps. They are defaults for temporal tasks."""
+    def _temporal_backups(self) -> list[PlanSolver]:
+        """The installed planners that can overlap steps."""
         backups: list[PlanSolver] = []
         if os.name != "posix":
             return backups
@@ -154,16 +162,18 @@ class Catalogue(NamedTuple):
         return [self._fast(name) for name in names]
 
     def _default_slow(self) -> list[PlanSolver]:
-        search = self._slow("search")
+        return [self._slow("search"), *self._classical_backups(), *self._temporal_backups()]
+
+    def _classical_backups(self) -> list[PlanSolver]:
         if not is_installed("up_fast_downward"):
-            return [search]
+            return []
         from sofai.planning.slow._downward import FastDownward, runs_here
 
         if not runs_here():
-            return [search]
+            return []
         backup = FastDownward("fd", self.memory_limit)
         backup.time_weight = _BACKUP_WEIGHT
-        return [search, backup]
+        return [backup]
 
     def _solver(self, item: str | PlanSolver, system: int) -> PlanSolver:
         if not isinstance(item, str):

@@ -8,11 +8,11 @@ from sofai.pddl._internal import (
     CheckedPlan,
     Plan,
     check_plan,
+    compiled,
     domain_key,
     is_temporal,
     metric_of,
     planning_form,
-    size_of,
 )
 
 # The built-in solvers answer with a `Plan`, and users' solvers with a list of steps.
@@ -61,6 +61,6 @@ def signed(task: Task, value: float | None) -> float | None:
 
 def describe(task: Task) -> Situation:
     """Tasks of one domain are of one kind. Difficulty grows with the square of their size."""
-    size = size_of(task)
-    richness = size.actions + size.predicates
-    return Situation(domain_key(task), richness * (1 + size.fluents) * (1 + size.goals))
+    counts = compiled(task).counts()  # twice as fast as size_of, and a solve asks several times
+    richness = counts["actions"] + counts["predicates"]
+    return Situation(domain_key(task), richness * (1 + counts["fluents"]) * (1 + counts["goals"]))

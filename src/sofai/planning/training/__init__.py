@@ -1,3 +1,1 @@
 """Training Plansformer models. Planning needs nothing from here, and no name here is public."""
-
-__all__: list[str] = []
