@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src"
 
 # The manual names these two as a command and as a file to read. They export nothing.
-NAMED_IN_THE_MANUAL = {"sofai/planning/training/rebuild.py", "sofai/planning/training/recipes.py"}
+NAMED_IN_THE_MANUAL = {"sofai.planning.training.rebuild", "sofai.planning.training.recipes"}
 
 
 def exported_names(path):
@@ -22,24 +22,27 @@ def exported_names(path):
     return None
 
 
-def test_a_module_exports_names_or_has_an_underscore():
-    faults = []
-    for path in SOURCE.rglob("*.py"):
-        name = path.relative_to(SOURCE).as_posix()
-        exported = exported_names(path)
-        if re.search(r"/_[^_]", name):
-            if exported is not None:
-                faults.append(f"{name} is private, but has an __all__")
-        elif not (exported or path.stem.startswith("__") or name in NAMED_IN_THE_MANUAL):
-            faults.append(f"{name} exports nothing, so its name needs an underscore")
-    assert faults == []
+def module_name(path):
+    return ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__")
 
 
-def test_the_api_reference_has_every_public_package():
+def test_only_the_modules_of_the_api_reference_export_names():
     page = (ROOT / "docs/api.rst").read_text(encoding="utf-8")
     listed = set(re.findall(r"automodule:: (\S+)", page))
-    packages = [path for path in SOURCE.glob("sofai/*/**/__init__.py") if exported_names(path)]
-    assert {".".join(path.parent.relative_to(SOURCE).parts) for path in packages} <= listed
+    paths = SOURCE.rglob("*.py")
+    exporting = {module_name(path) for path in paths if exported_names(path) is not None}
+    assert exporting == listed | {"sofai"}
+
+
+def test_every_other_module_has_an_underscore():
+    """The parts of the agent are the exception, since they are there to be read."""
+    unmarked = {
+        module_name(path)
+        for path in SOURCE.rglob("*.py")
+        if exported_names(path) is None and not path.stem.startswith("__")
+    }
+    unmarked = {name for name in unmarked if "._" not in name}
+    assert {name for name in unmarked if not name.startswith("sofai.core.")} == NAMED_IN_THE_MANUAL
 
 
 def test_includes_among_the_cpp_folders_point_one_way():
