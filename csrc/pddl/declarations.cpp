@@ -1,7 +1,10 @@
 #include "pddl/declarations.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "pddl/places.h"
+#include "pddl/unsupported.h"
 #include "support/sort.h"
 
 namespace sofai {
@@ -43,6 +46,7 @@ Declarations::Declarations(Task& task, Deadline& deadline) : task_(task), deadli
 std::string_view Declarations::checked_name(Node node, const char* what) {
   const std::string_view name = node.word();
   if (name.empty() || name[0] == '?' || name[0] == ':') {
+    refuse_if_unsupported(node);
     node.fail(std::string("expected the name of ") + what + ", found " + node.shown());
   }
   if (const std::size_t at = name.find_first_of(",`["); at != name.npos) {
@@ -85,12 +89,33 @@ TypeId Declarations::add_type(Node place, std::string_view name) {
   return type;
 }
 
+// A file declares a type by using it, unless the name looks like a slip.
+TypeId Declarations::used_type(Node place, std::string_view name) {
+  const FirstUse use{place, reading_ != Reading::kProblem};
+  if (const TypeId known = task_.type_names.find(name); known != kNone) {
+    const auto earlier = undeclared_types_.find(known);
+    if (earlier != undeclared_types_.end() && use.is_in_domain && !earlier->second.is_in_domain) {
+      earlier->second = use;
+    }
+    return known;
+  }
+  deadline_.tick(16 * task_.type_names.size());
+  std::string hint = task_.type_names.hint(name);
+  for (const char* numbers : {"number", "int", "integer", "real", "float"}) {
+    if (hint.empty() && name == numbers) hint = "; only the values of :functions are numbers";
+  }
+  if (!hint.empty() || reading_ == Reading::kFragment) {
+    place.fail("undeclared type " + quoted(name) + hint);
+  }
+  const TypeId type = add_type(place, name);
+  undeclared_types_.emplace(type, use);
+  return type;
+}
+
 TypeId Declarations::read_type(Node node, std::string_view name, bool declare) {
   if (!node.is_list()) {
     checked_name(node, "a type");
-    const TypeId type = declare ? add_type(node, name) : task_.type_names.find(name);
-    if (type == kNone) node.fail("undeclared type " + quoted(name) + task_.type_names.hint(name));
-    return type;
+    return declare ? add_type(node, name) : used_type(node, name);
   }
   if (node.head() != "either" || node.size() < 2) {
     node.fail("expected a type or (either TYPE...), found " + node.shown());
@@ -140,17 +165,21 @@ std::vector<Variable> Declarations::read_variables(Node::Range list, std::size_t
   std::vector<Variable> variables;
   read_typed_list(list, false, [&](Node item, TypeId type) {
     if (item.word().size() < 2 || item.word()[0] != '?') {
+      refuse_if_unsupported(item);
       item.fail("expected a variable such as ?x, found " + item.shown());
     }
     const std::size_t slot = first_slot + variables.size();
     if (slot >= kMaxVariables) item.fail("over the limit of " + counted(kMaxVariables, "variable"));
+    types_of_variables_.insert(type);
     variables.push_back({std::string(item.word()), type, static_cast<std::uint32_t>(slot)});
   });
   return variables;
 }
 
 void Declarations::read_symbols(Node section, bool functions) {
+  std::string_view previous;
   for (const Node item : section.after(1)) {
+    const bool follows_dash = std::exchange(previous, item.word()) == "-";
     if (functions && !item.is_list()) {
       // The function's own type, written as "- number" or "-number".
       std::string_view word = item.word();
@@ -158,7 +187,9 @@ void Declarations::read_symbols(Node section, bool functions) {
       if (word.empty() || word == "number") continue;
       if (task_.type_names.find(word) != kNone) item.refuse("object fluents");
     }
+    refuse_if_unsupported(item);
     item.expect_list(functions ? "a function" : "a predicate");
+    if (functions && follows_dash && item.head() == "either") item.refuse("object fluents");
     std::vector<TypeId> types;
     for (const Variable& each : read_variables(item.after(1), 0)) types.push_back(each.type);
     add_symbol(item, checked_name(item[0], functions ? "a function" : "a predicate"), types,
@@ -204,11 +235,25 @@ SymbolId Declarations::symbol(Node name, bool function) const {
   name.fail("undeclared " + kind + " " + name.shown() + tables_[function].names.hint(name.word()));
 }
 
-ObjectId Declarations::object(Node name) const {
+ObjectId Declarations::object(Node name) {
   const ObjectId object = task_.object_names.find(name.word());
   if (object != kNone) return object;
   checked_name(name, "an object");
+  if (reading_ == Reading::kLoneDomain) return await_object(name);
   name.fail("undeclared object " + name.shown() + task_.object_names.hint(name.word()));
+}
+
+ObjectId Declarations::await_object(Node name) {
+  if (++awaited_count_ <= kMostFindingsOfAKind) {
+    const std::string near = task_.object_names.nearest(name.word());
+    const bool is_near_a_constant = task_.object_names.find(near) < task_.constant_count;
+    task_.warnings.push_back(name.where() + ": " + name.shown() +
+                             " is not among the :constants, so each problem has to declare it" +
+                             (is_near_a_constant ? task_.object_names.hint(name.word()) : ""));
+  }
+  const ObjectId object = task_.object_names.add(name.word());
+  task_.object_declarations.push_back({object, kObjectType});
+  return object;
 }
 
 }  // namespace sofai

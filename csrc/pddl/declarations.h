@@ -1,7 +1,9 @@
 // The names that a task declares: types, objects, predicates and functions.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 
 #include "pddl/syntax.h"
 #include "pddl/task.h"
@@ -18,7 +20,19 @@ void add_to_types(Task& task, const std::vector<ObjectDeclaration>& declarations
 
 class Declarations {
  public:
+  // What is being read. Only the two files may use a type that is not declared.
+  enum class Reading { kFragment, kDomain, kLoneDomain, kProblem };
+
+  // Of an undeclared type. A use in the domain counts before any in the problem.
+  struct FirstUse {
+    Node place;
+    bool is_in_domain;
+  };
+
   Declarations(Task& task, Deadline& deadline);
+
+  // A domain that is read without a problem may also name objects that a problem has to declare.
+  void start(Reading reading) { reading_ = reading; }
 
   void read_types(Node section);
   void read_constants(Node section);
@@ -32,8 +46,13 @@ class Declarations {
 
   SymbolId find_symbol(std::string_view name, bool function) const;  // or kNone
   SymbolId symbol(Node name, bool function) const;
-  ObjectId object(Node name) const;
+  ObjectId object(Node name);
   Node place(SymbolId symbol) const { return places_[symbol]; }
+
+  const std::map<TypeId, FirstUse>& undeclared_types() const { return undeclared_types_; }
+  const std::set<TypeId>& types_of_variables() const { return types_of_variables_; }
+  // The objects after these are the ones that a lone domain leaves to its problems.
+  ObjectId typed_object_count() const { return task_.object_names.size() - awaited_count_; }
 
   static std::string_view checked_name(Node node, const char* what);
 
@@ -47,13 +66,19 @@ class Declarations {
   void read_typed_list(Node::Range list, bool declare_types, Visit visit);
   void declare_objects(Node section, std::vector<ObjectDeclaration>& declarations);
   TypeId read_type(Node node, std::string_view name, bool declare);
+  TypeId used_type(Node place, std::string_view name);
   TypeId add_type(Node place, std::string_view name);
+  ObjectId await_object(Node name);
 
   Task& task_;
   Deadline& deadline_;
   Table tables_[2];  // predicates, functions
   std::vector<Node> places_;
   std::vector<ObjectDeclaration> constants_;
+  Reading reading_ = Reading::kFragment;
+  std::map<TypeId, FirstUse> undeclared_types_;
+  std::set<TypeId> types_of_variables_;
+  ObjectId awaited_count_ = 0;
 };
 
 }  // namespace sofai

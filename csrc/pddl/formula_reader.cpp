@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "pddl/unsupported.h"
+
 namespace sofai {
 namespace {
 
@@ -13,14 +15,7 @@ int index_in(const char* const (&words)[N], std::string_view word) {
   return word.empty() || found == words + N ? -1 : static_cast<int>(found - words);
 }
 
-void refuse_unsupported(Node node) {
-  static constexpr const char* kTrajectory[] = {
-      "always",          "sometime",      "within",      "at-most-once", "sometime-after",
-      "sometime-before", "always-within", "hold-during", "hold-after"};
-  const std::string_view head = node.head();
-  if (head == "preference" || head == "is-violated") node.refuse("preferences");
-  if (head == "oneof" || head == "probabilistic") node.refuse("non-deterministic effects");
-  if (index_in(kTrajectory, head) >= 0) node.refuse("trajectory constraints");
+void reject_moment(Node node) {
   if (const std::optional<Moment> moment = moment_of(node)) {
     node.fail(quoted(words_for(*moment)) + " belongs in a :durative-action, and cannot be nested");
   }
@@ -123,7 +118,8 @@ Pattern FormulaReader::pattern(Node node, bool function) {
   }
   const Node name = node.is_list() ? node[0] : node;
   if (declarations_.find_symbol(name.word(), function) == kNone || !is_atom(node)) {
-    if (!function || name.word() == "is-violated") refuse_unsupported(node);
+    refuse_if_unsupported(node);
+    if (!function) reject_moment(node);
   }
   Pattern pattern;
   pattern.symbol = declarations_.symbol(name, function);

@@ -1,5 +1,6 @@
 #include "pddl/initial_state.h"
 
+#include "pddl/unsupported.h"
 #include "support/sort.h"
 
 namespace sofai {
@@ -103,15 +104,20 @@ void InitReader::read(Node::Range items) {
 void InitReader::read_timed_literal(Node item, double time) {
   if (time < 0) item[1].fail("the time of a timed literal cannot be below 0");
   const Node literal = item[2];
+  const std::string_view head = literal.head();
+  const bool is_update = literal.size() == 3 && literal[1].is_list();
+  if (is_update && (head == "increase" || head == "decrease")) {
+    literal.refuse("timed increases and decreases (write the new value with =)");
+  }
   Effect effect;
-  if (literal.head() == "=") {
+  if (head == "=" || (is_update && head == "assign")) {
     literal.expect_operands(2);
     Update assignment{Update::kAssign, formulas_.target(literal[1], true), {}};
     if (!parse_number(literal[2].word(), assignment.amount.number)) {
       literal[2].fail("expected a number, found " + literal[2].shown());
     }
     effect.updates.push_back(std::move(assignment));
-  } else if (literal.head() == "not") {
+  } else if (head == "not") {
     literal.expect_operands(1);
     effect.deletes.push_back(formulas_.target(literal[1], false));
   } else {
@@ -159,7 +165,10 @@ bool InitReader::is_stray_function(Node name) const {
 // Appends the symbol and its arguments to `words_`, and returns where they start.
 std::size_t InitReader::read_ground(Node node, bool function) {
   const std::size_t start = words_.size();
-  words_.push_back(declarations_.symbol(node.is_list() ? node[0] : node, function));
+  const Node name = node.is_list() ? node[0] : node;
+  const SymbolId known = declarations_.find_symbol(name.word(), function);
+  if (known == kNone) refuse_if_unsupported_in_init(node);
+  words_.push_back(known == kNone ? declarations_.symbol(name, function) : known);
   Symbol& symbol = task_.symbols[words_.back()];
   if (symbol.source == Source::kDerived) {
     node.fail("the derived predicate " + quoted(symbol.name) + " cannot be set in :init");

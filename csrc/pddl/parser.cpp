@@ -6,6 +6,8 @@
 #include "pddl/sections.h"
 #include "pddl/slips.h"
 #include "pddl/timed_reader.h"
+#include "pddl/undeclared_types.h"
+#include "pddl/unsupported.h"
 
 namespace sofai {
 namespace {
@@ -34,6 +36,18 @@ void warn_of_skipped_text(const Document& document, Task& task) {
   }
 }
 
+// A problem with nothing in it only stands in for one, so that a domain can be read alone.
+bool is_stand_in(const Sections& problem) {
+  for (const char* keyword : {":objects", ":init", ":goal"}) {
+    for (const Node section : problem.all(keyword)) {
+      for (const Node item : section.after(1)) {
+        if (item.head() != "and" || item.size() > 1) return false;
+      }
+    }
+  }
+  return true;
+}
+
 class Parser {
  public:
   Parser(Task& task, Deadline& deadline)
@@ -44,15 +58,21 @@ class Parser {
         initial_(task, declarations_, formulas_, deadline) {}
 
   void read(const Sections& domain, const Sections& problem) {
+    using Reading = Declarations::Reading;
+    const Reading in_domain = is_stand_in(problem) ? Reading::kLoneDomain : Reading::kDomain;
     read_names(domain, problem);
+    declarations_.start(in_domain);
     for (const Node section : domain.all(":types")) declarations_.read_types(section);
     for (const Node section : domain.all(":constants")) declarations_.read_constants(section);
     for (const Node section : domain.all(":predicates")) declarations_.read_symbols(section, false);
     for (const Node section : domain.all(":functions")) declarations_.read_symbols(section, true);
+    declarations_.start(Reading::kProblem);
     for (const Node section : problem.all(":objects")) declarations_.read_objects(section);
+    declarations_.start(in_domain);
     for (const Node section : domain.all(":derived")) declare_derived(section);
     for (const Node section : domain.all(":derived")) read_rule(section);
     for (const Node section : domain.actions()) read_action(section);
+    declarations_.start(Reading::kProblem);
     read_goal(problem);
     read_metrics(problem.all(":metric"));
     declarations_.close_types();
@@ -62,6 +82,7 @@ class Parser {
     find_tallies(task_);
     assign_atom_numbers();
     initial_.store();
+    judge_undeclared_types(task_, declarations_, deadline_);
     drop_repeated_goals(task_, deadline_);
     find_features(task_);
     warn_of_slips(domain, problem);
@@ -73,7 +94,8 @@ class Parser {
       const Node node = locate(slip.place.is_in_problem() ? problem : domain, slip.place);
       task_.warnings.push_back(node.where() + ": " + slip.message);
     };
-    for (const Finding& slip : find_slips_in_formulas(task_, deadline_)) {
+    const ObjectId typed_objects = declarations_.typed_object_count();
+    for (const Finding& slip : find_slips_in_formulas(task_, typed_objects, deadline_)) {
       warn(slip);
       if (!slip.place.is_in_problem()) task_.domain_slips.push_back(task_.warnings.back());
     }
@@ -151,9 +173,9 @@ class Parser {
         key = kNone;
         continue;
       }
-      if (item.word() == ":vars") item.refuse("PDDL 1.2 local variables (use :parameters)");
       key = keys.find(item.word());
       if (key == kNone) {
+        refuse_if_unsupported(item);
         const std::string middle = is_durative ? ":duration, :condition" : ":precondition";
         item.fail(
             "expected :parameters, " + middle + " or :effect, found " + item.shown() +

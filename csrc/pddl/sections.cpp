@@ -1,17 +1,9 @@
 #include "pddl/sections.h"
 
+#include "pddl/unsupported.h"
+
 namespace sofai {
 namespace {
-
-constexpr std::pair<const char*, const char*> kUnsupported[] = {
-    {":process", "processes"},
-    {":event", "events"},
-    {":constraints", "trajectory constraints"},
-    {":axiom", "PDDL 1.2 axioms (write :derived)"},
-    {":task", "hierarchical tasks"},
-    {":method", "hierarchical tasks"},
-    {":htn", "hierarchical tasks"},
-};
 
 // "(:constraints)" or "(:constraints (and))", which generators write.
 bool constrains_nothing(Node section) {
@@ -70,11 +62,16 @@ Sections::Sections(const Document& document, std::string_view kind)
   const Names& known = kind == "domain" ? kDomain : kProblem;
   for (const Node section : definition_.after(2)) {
     if (known.find(section.head()) != kNone || constrains_nothing(section)) continue;
-    for (const auto& [keyword, features] : kUnsupported) {
-      if (section.head() == keyword) section.refuse(features);
-    }
+    refuse_if_unsupported(section);
     section.fail("expected a section of a " + std::string(kind) + ", found " + section.shown() +
                  known.hint(section.head()));
+  }
+  // Other requirements only allow forms, which are refused where they are used. This one says that
+  // plans must follow a hierarchy.
+  for (const Node section : all(":requirements")) {
+    for (const Node item : section.after(1)) {
+      if (item.word() == ":hierarchy") refuse_if_unsupported(item);
+    }
   }
 }
 

@@ -138,8 +138,9 @@ void append(std::vector<Finding>& findings, const std::vector<Finding>& more) {
 
 }  // namespace
 
-std::vector<Finding> find_slips_in_formulas(const Task& task, Deadline& deadline) {
-  std::vector<Finding> findings = find_wrong_arguments(task, deadline);
+std::vector<Finding> find_slips_in_formulas(const Task& task, ObjectId typed_objects,
+                                            Deadline& deadline) {
+  std::vector<Finding> findings = find_wrong_arguments(task, typed_objects, deadline);
   append(findings, find_names_with_two_types(task, deadline));
   append(findings, find_contradictions(task, deadline));
   return findings;

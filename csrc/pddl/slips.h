@@ -6,8 +6,10 @@
 
 namespace sofai {
 
-// Slips with types, and preconditions that contradict themselves.
-std::vector<Finding> find_slips_in_formulas(const Task& task, Deadline& deadline);
+// Slips with types, and preconditions that contradict themselves. The objects from
+// `typed_objects` on have no type yet, and so fit anywhere.
+std::vector<Finding> find_slips_in_formulas(const Task& task, ObjectId typed_objects,
+                                            Deadline& deadline);
 
 // Predicates that the goal depends on and nothing makes true, and functions that are read without a
 // value.

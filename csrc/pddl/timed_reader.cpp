@@ -1,5 +1,7 @@
 #include "pddl/timed_reader.h"
 
+#include "pddl/unsupported.h"
+
 namespace sofai {
 namespace {
 
@@ -36,6 +38,7 @@ void TimedReader::read_constraints(Node node, Moment moment, std::vector<Conditi
   const bool is_comparison =
       relation == "=" || relation == "<=" || relation == ">=" || relation == "<" || relation == ">";
   if (!is_comparison || node.size() != 3 || node[1].word() != "?duration") {
+    refuse_if_unsupported(node);
     node.fail("expected a duration such as (= ?duration 5), found " + node.shown());
   }
   constraints.push_back(formulas_.conjuncts(node)[0]);
@@ -53,9 +56,8 @@ void TimedReader::read_conditions(Node node, std::vector<Condition>& conditions)
     for (const Node item : node.after(1)) read_conditions(item, conditions);
   } else if (node.head() == "forall") {
     read_universal_condition(node, conditions);
-  } else if (node.head() == "preference") {
-    node.refuse("preferences");
   } else {
+    refuse_if_unsupported(node);
     node.fail(
         "a durative action's condition needs (at start ...), (over all ...) or (at end ...) "
         "around " +
@@ -102,6 +104,7 @@ void TimedReader::read_effects(Node node, Effect frame, std::vector<Effect>& eff
   } else if (mentions_continuous_time(node)) {
     node.refuse("continuous effects");
   } else {
+    refuse_if_unsupported(node);
     node.fail("a durative action's effect needs (at start ...) or (at end ...) around " +
               node.shown());
   }

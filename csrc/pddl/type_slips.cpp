@@ -11,7 +11,8 @@ namespace {
 // argument of a wider type is no slip, since some of its objects fit.
 class ArgumentChecker {
  public:
-  ArgumentChecker(const Task& task, Deadline& deadline) : task_(task), deadline_(deadline) {}
+  ArgumentChecker(const Task& task, ObjectId typed_objects, Deadline& deadline)
+      : task_(task), typed_objects_(typed_objects), deadline_(deadline) {}
 
   void check(const Use& use) {
     deadline_.tick(1 + use.pattern.terms.size());
@@ -28,7 +29,9 @@ class ArgumentChecker {
   bool fits(const Use& use, std::size_t index, std::size_t position) {
     const Term term = use.pattern.terms[index];
     const TypeId declared = task_.symbols[use.pattern.symbol].types[position];
-    if (!term.is_variable) return task_.types[declared].has(term.index);
+    if (!term.is_variable) {
+      return term.index >= typed_objects_ || task_.types[declared].has(term.index);
+    }
     const TypeId type = use.scope[term.index]->type;
     if (type == declared || type == kObjectType || declared == kObjectType) return true;
     const std::vector<ObjectId>& objects = task_.types[type].objects;
@@ -103,6 +106,7 @@ class ArgumentChecker {
   }
 
   const Task& task_;
+  const ObjectId typed_objects_;
   Deadline& deadline_;
   std::map<std::pair<TypeId, TypeId>, bool> overlaps_;
   std::vector<std::vector<TypeId>> children_;
@@ -211,15 +215,16 @@ class DoubleTypeFinder {
 
 }  // namespace
 
-std::vector<Finding> find_wrong_arguments(const Task& task, Deadline& deadline) {
+std::vector<Finding> find_wrong_arguments(const Task& task, ObjectId typed_objects,
+                                          Deadline& deadline) {
   if (task.types.size() == 1) return {};
-  ArgumentChecker checker(task, deadline);
+  ArgumentChecker checker(task, typed_objects, deadline);
   each_use(task, [&](const Use& use) { checker.check(use); });
   return std::move(checker.findings);
 }
 
 std::vector<Finding> find_wrong_arguments_in_goals(const Task& task, Deadline& deadline) {
-  ArgumentChecker checker(task, deadline);
+  ArgumentChecker checker(task, task.object_names.size(), deadline);
   each_use(task, [&](const Use& use) {
     if (use.owner.kind == Owner::kGoal) checker.check(use);
   });

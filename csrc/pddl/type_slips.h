@@ -7,7 +7,8 @@ namespace sofai {
 
 // Atoms with an argument that can never have the declared type. sofai-val knows these findings by
 // the words "can never be of type".
-std::vector<Finding> find_wrong_arguments(const Task& task, Deadline& deadline);
+std::vector<Finding> find_wrong_arguments(const Task& task, ObjectId typed_objects,
+                                          Deadline& deadline);
 std::vector<Finding> find_wrong_arguments_in_goals(const Task& task, Deadline& deadline);
 
 // Objects that are declared twice, with types that play different parts in the domain.
