@@ -70,10 +70,12 @@ class RelationFinder {
                                      quoted(symbol.name) + " takes " + task_.type_names[wanted]);
   }
 
-  // Variables whose type has no objects may be meant for the objects that no typed variable takes.
+  // Variables whose type has no objects may be meant for those of the problem's objects that no
+  // typed variable takes.
   void check_empty_types() const {
     const std::set<TypeId>& wanted = declarations_.types_of_variables();
-    for (ObjectId object = 0; object < declarations_.typed_object_count(); ++object) {
+    const ObjectId end = declarations_.typed_object_count();
+    for (ObjectId object = task_.constant_count; object < end; ++object) {
       deadline_.tick(wanted.size());
       const auto takes_it = [&](TypeId type) {
         return type != kObjectType && task_.types[type].has(object);

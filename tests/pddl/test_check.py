@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sofai.pddl import loads, loads_domain
+from sofai.pddl import Task, loads, loads_domain
 from sofai.pddl._check import File, check, check_texts
 from sofai.planning import domains
 
@@ -310,3 +310,15 @@ def test_published_files_get_no_warning():
         others = sorted(set(path.parent.glob("*.pddl")) - {path})
         problems = [File(str(other), other.read_text(errors="replace")) for other in others]
         assert [each for each in check(domain, problems, 1) if each.severity != "note"] == []
+
+
+def test_a_problem_that_does_not_fit_in_memory_leaves_the_others_to_be_checked(monkeypatch):
+    def read(domain, problem, files):
+        if files[1] == "<problem 1>":
+            raise MemoryError
+        return Task(domain, problem, files)
+
+    monkeypatch.setattr("sofai.pddl._check.Task", read)
+    findings = check_texts(DOMAIN, [PROBLEM, PROBLEM.replace("(at c1 d2)", "(at c2 d3)")])
+    assert str(findings[0]) == "<problem 1>: error: out of memory"
+    assert "cannot be reached" in findings[1].message

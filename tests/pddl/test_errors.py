@@ -49,6 +49,33 @@ FAULTS = [
         in_domain("(:types truck) (:constants a - «truk)"),
         "undeclared type 'truk'; did you mean 'truck'?",
     ),
+    (in_domain("(:predicates (p ?x - truck) (q ?x - «truk))"), "did you mean 'truck'?"),
+    (in_domain("(:constants a - «objects)"), "did you mean 'object'?"),
+    (in_domain("(:predicates (p ?n - «number))"), "only the values of :functions are numbers"),
+    (
+        in_domain(
+            "(:types vehicle) (:predicates (p ?v - vehicle))"
+            "(:action a :parameters (?t - «truck) :effect (p ?t))"
+        ),
+        "a variable of type truck stands where 'p' takes vehicle",
+    ),
+    (
+        tiny_texts(
+            extra="(:types vehicle) (:predicates (v ?x - vehicle))",
+            objects="i - «truck",
+            init="(v i)",
+        ),
+        "'i' stands where 'v' takes vehicle",
+    ),
+    (
+        tiny_texts(extra="(:predicates (v ?x - «vehicle))", goal="(v i)"),
+        "'i' stands where 'v' takes vehicle",
+    ),
+    (
+        tiny_texts(extra="(:types truck)", objects="i - truck", pre="(exists (?v - «vehicle) (r))"),
+        "nothing is of type vehicle, and no variable has the type of 'i'",
+    ),
+    (tiny_texts(init="(«unknown i)"), "undeclared predicate 'unknown'"),
     (in_domain("(:constants a - «(any b))"), "expected a type or (either"),
     (in_domain("(:predicates «p)"), "expected a predicate in parentheses"),
     (in_domain("(:predicates (p «x))"), "expected a variable"),
@@ -100,7 +127,37 @@ FAULTS = [
     (durative(effect="«(over all (r))"), "not over all"),
     (durative(effect="(when (at end (r)) «(at start (r)))"), "cannot depend on a later condition"),
 ]
+SENSING = "sensing actions (contingent planning)"
+UNCERTAIN = "uncertain initial states (conformant, contingent and probabilistic planning)"
+AGENTS = "agents and private names (multi-agent planning)"
 REFUSALS = [
+    (in_domain("(:action a :precondition () «:observe (r))"), SENSING),
+    (in_domain("(:durative-action a «:observe (r))"), SENSING),
+    (in_domain("«(:sensor s :sense (r))"), SENSING),
+    (tiny_texts(effect="(and «(observe (r)))"), SENSING),
+    (tiny_texts(init="«(unknown (r))"), UNCERTAIN),
+    (tiny_texts(init="(and «(oneof (r) (p i)))"), UNCERTAIN),
+    (tiny_texts(init="«(or (r) (not (p i)))"), UNCERTAIN),
+    (tiny_texts(init="«(probabilistic 0.5 (r))"), UNCERTAIN),
+    (tiny_texts(pre="(not «(unknown (r)))"), "unknown facts (conformant and contingent planning)"),
+    (tiny_texts(effect="(when (r) «(probabilistic 0.5 (r)))"), "probabilistic effects"),
+    (in_problem("«(:goal-reward 5)"), "rewards and horizons (probabilistic planning)"),
+    (durative(effect="«(oneof (at end (r)) (and))"), "non-deterministic effects"),
+    (durative(effect="(at end «(oneof (r) (and)))"), "non-deterministic effects"),
+    (durative(condition="«(always (r))"), "trajectory constraints"),
+    (in_domain("(:requirements :strips «:hierarchy)"), "hierarchical tasks"),
+    (in_domain("(:requirements :hierarchy) «(:task t)"), "hierarchical tasks"),
+    (in_domain("(:action a «:subtasks ())"), "hierarchical tasks"),
+    (in_problem("«(:htn :subtasks ())"), "hierarchical tasks"),
+    (in_domain("(:action a «:agent ?a)"), AGENTS),
+    (in_domain("(:predicates «(:private ?a (p ?a)))"), AGENTS),
+    (in_problem("(:objects «(:private a b)) (:goal ())"), AGENTS),
+    (in_domain("«(:timeless (r))"), "PDDL 1.2 timeless facts (list them in :init)"),
+    (in_domain("(:types t u) (:functions (f) - «(either t u))"), "object fluents"),
+    (
+        tiny_texts(init="(at 7 «(increase (g) 2))"),
+        "timed increases and decreases (write the new value with =)",
+    ),
     (in_domain("«(:process a)"), "processes"),
     (in_domain("«(:event a)"), "events"),
     (in_domain("«(:constraints (and (always (r))))"), "trajectory constraints"),

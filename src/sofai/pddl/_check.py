@@ -13,6 +13,7 @@ from sofai.pddl._text import encodable
 # Of the IPC's tasks, only those that were made to be hard to ground take longer.
 DEFAULT_SECONDS = 10.0
 _MEMORY_BYTES = 2048 << 20  # as much as the search has by default
+OUT_OF_MEMORY = "out of memory"  # the message of the error for a file that did not fit
 
 Severity = Literal["error", "warning", "note"]
 _SEVERITIES = ("error", "warning", "note")
@@ -69,7 +70,10 @@ def check(domain: File, problems: Iterable[File], time_limit: float) -> list[Fin
     """
     checker = _Checker(domain, time_limit)
     for problem in problems:
-        checker.add(problem)
+        try:
+            checker.add(problem)
+        except MemoryError:
+            checker.keep(Finding(problem.name, None, None, "error", OUT_OF_MEMORY))
     return checker.finish()
 
 
@@ -89,18 +93,16 @@ class _Checker:
         try:
             task = Task(self._domain.text, problem.text, (self._domain.name, problem.name))
         except ParseError as error:
-            self._findings[Finding(error.file, error.line, error.column, "error", error.cause)] = (
-                None
-            )
+            self.keep(Finding(error.file, error.line, error.column, "error", error.cause))
             return
         for warning in task.warnings:
-            self._keep(_read_warning(warning, self._domain, problem))
+            self.keep(_read_warning(warning, self._domain, problem))
         warnings, notes, unused, idle_actions = self._survey(task, problem)
         for finding in self._located(warnings, "warning", problem):
             if finding[:3] not in self._warned_places or "\n" in finding.message:
-                self._keep(finding)
+                self.keep(finding)
         for finding in self._located(notes, "note", problem):
-            self._keep(finding)
+            self.keep(finding)
         self._unused = _common(self._unused, unused)
         self._idle_actions = _common(self._idle_actions, idle_actions)
 
@@ -109,7 +111,7 @@ class _Checker:
             self.add(_NO_PROBLEM)
         for notes in (self._unused or {}, _by_cause(self._idle_actions or {})):
             for finding in self._located(_first_few(notes), "note", _NO_PROBLEM):
-                self._keep(finding)
+                self.keep(finding)
 
         def order(finding: Finding) -> tuple[int, ...]:
             place = self._file_order[finding.file], finding.line or 0, finding.column or 0
@@ -117,7 +119,7 @@ class _Checker:
 
         return sorted(self._findings, key=order)
 
-    def _keep(self, finding: Finding) -> None:
+    def keep(self, finding: Finding) -> None:
         self._findings[finding] = None
         if finding.severity == "warning":
             self._warned_places.add(finding[:3])
@@ -131,7 +133,7 @@ class _Checker:
             except MemoryError:
                 limit = f"{_MEMORY_BYTES >> 20} MiB"
             message = f"it could not be grounded in {limit}, so what it can reach was not checked"
-            self._keep(Finding(problem.name, None, None, "note", message))
+            self.keep(Finding(problem.name, None, None, "note", message))
         return _native.survey(compiled(task), float("inf"), 0)
 
     def _located(self, found: _Found, severity: Severity, problem: File) -> Iterator[Finding]:

@@ -69,13 +69,30 @@ class Domain:
         `objects` maps types to names, and an untyped domain has the one type "object". A fact is
         "(at r0 w1)" or ("at", "r0", "w1"), and so is a key of `values`. A goal is a fact,
         ("not", fact), or the text of any condition. `metric` is text, such as
-        "minimize (total-cost)". Without it, a plan's cost is its length.
+        "minimize (total-cost)". Without it, a plan's cost is its length. If the domain names
+        objects that are not among its constants, `objects` must list them.
         """
-        from sofai.pddl._replace import replaced
+        from sofai.pddl._replace import listed_objects, replaced
 
-        empty = self._empty
-        native = replaced(empty._native, None, facts, (), values, goals, objects, metric)
-        return empty._derived(native)
+        objects = listed_objects({} if objects is None else objects)  # they are read twice
+        base = self._with_named_objects(objects)
+        native = replaced(base._native, None, facts, (), values, goals, objects, metric)
+        return self._empty._derived(native)
+
+    def _with_named_objects(self, objects: Mapping[str, Iterable[str]]) -> Task:
+        """The task that has only the objects which the domain leaves to its problems."""
+        named = self._empty._native.object_types()
+        if not named:
+            return self._empty
+        from sofai.pddl._replace import types_by_object
+
+        types = types_by_object(self._empty._native, objects)
+        for name in named:
+            if name not in types:
+                raise InputError(f"the domain names the object {name!r}, so objects must list it")
+        declarations = " ".join(f"{name} - {types[name]}" for name in named)
+        problem = f"(define (problem task) (:objects {declarations}) (:goal (and)))"
+        return Task(self.text, problem, self._empty._files)
 
     def __repr__(self) -> str:
         return f"<Domain {self.name}>"

@@ -54,17 +54,29 @@ def _dictionary(given: Any, what: str, example: str) -> dict[Any, Any]:
     return dict(given)
 
 
-def _changes_of_objects(task: _native.Task, objects: Any) -> tuple[dict[str, str], list[str]]:
-    """The objects to add, with their types, and those to remove. One of a new type is in both."""
+def listed_objects(objects: Any) -> dict[str, Iterable[str]]:
+    """The names of each type as a list, whatever iterable they came in."""
     listed = _dictionary(objects, "objects", '{"robot": ["r0"]}')
+    return {kind: list(_items(names, "objects")) for kind, names in listed.items()}
+
+
+def types_by_object(task: _native.Task, listed: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    """The type of each listed object, with both names in lower case."""
     wanted: dict[str, str] = {}
     for kind, names in listed.items():
         task.require_type(kind)
-        for name in _items(names, "objects"):
+        for name in names:
             if not isinstance(name, str):
                 raise InputError(f"the name of an object is a str, not {name!r:.80}")
             if wanted.setdefault(_folded(name), _folded(kind)) != _folded(kind):
                 raise InputError(f"the object {name!r} is listed under two types")
+    return wanted
+
+
+def _changes_of_objects(task: _native.Task, objects: Any) -> tuple[dict[str, str], list[str]]:
+    """The objects to add, with their types, and those to remove. One of a new type is in both."""
+    listed = listed_objects(objects)
+    wanted = types_by_object(task, listed)
     present = task.object_types()
     kinds = set(map(_folded, listed))
     gone = [
