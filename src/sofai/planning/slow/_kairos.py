@@ -9,6 +9,7 @@ from sofai.planning.slow._outside import (
     DOMAIN,
     PLAN,
     PROBLEM,
+    SEPARATION,
     OutsidePlanner,
     expansions_note,
     read_ipc_plan,
@@ -64,7 +65,16 @@ class Kairos(OutsidePlanner):
         limits = ["--timeout", f"{min(workspace.seconds_left(), _NO_TIME_LIMIT):.6f}"]
         if self.memory_limit is not None:
             limits += ["--memory", str(self.memory_limit)]
-        ended = run_to_end(workspace, [self._program, DOMAIN, PROBLEM, *_OPTIONS, *limits])
+        command: list[str | Path] = [
+            self._program,
+            DOMAIN,
+            PROBLEM,
+            *_OPTIONS,
+            "--epsilon",
+            SEPARATION,
+            *limits,
+        ]
+        ended = run_to_end(workspace, command)
         _check(ended)
         steps = read_ipc_plan(workspace, ended, "Kairos")
         return Proposal(steps, note=expansions_note(ended, _EXPANDED))

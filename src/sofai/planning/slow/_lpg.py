@@ -9,7 +9,14 @@ from sofai.errors import ToolError
 from sofai.pddl import Task
 from sofai.pddl._internal import is_temporal, survey_of
 from sofai.pddl._plain import PlainTask
-from sofai.planning.slow._outside import DOMAIN, PLAN, PROBLEM, OutsidePlanner, run_to_end
+from sofai.planning.slow._outside import (
+    DOMAIN,
+    PLAN,
+    PROBLEM,
+    SEPARATION,
+    OutsidePlanner,
+    run_to_end,
+)
 from sofai.planning.slow._outside_job import Job
 
 if TYPE_CHECKING:
@@ -25,6 +32,9 @@ _STEP = r"(?m)^\s*([\d.]+):\s*(\([^()]*\))[ \t]*(\[[\d.]+\])?"  # as in "0: (GO 
 _NO_PLAN = ("is unsolvable", "proven unsolvable", "No plan will solve it", "can not be reached")
 _NO_MEMORY = ("ran out of memory", "NO MEMORY", "out of dynamic memory")
 _NO_INEQUALITIES = "Duration inequalities are not supported"
+_FREE_DURATION = "it does not take duration inequalities"
+_BEFORE_AN_ACTION = r"(?=\(:(?:durative-)?action )"
+_TRUE = "(truth)"
 # LPG reads ?duration in a product only as its first factor.
 _RATE_BY_DURATION = r"\(\* ([^\s()]+|\([^()]*\)) \?duration\)"
 
@@ -50,21 +60,28 @@ class Lpg(OutsidePlanner):
         return PlainTask(task, seconds, goal_as_action=True)
 
     def write_task(self, workspace: "Workspace", domain: str, problem: str) -> None:
-        """LPG crashes on an empty precondition, and on an action with no effect."""
-        if "(:durative-action" in domain:
-            adapted = re.sub(_RATE_BY_DURATION, r"(* ?duration \1)", domain)
-            super().write_task(workspace, adapted, problem)
-            return
-        head, *actions = domain.rstrip().removesuffix(")").split("(:action")
+        """LPG takes no action without an effect, and no empty condition, rule or :init.
+
+        A fact that is always true fills those.
+        """
+        if ":duration ()" in domain:
+            raise Declined(_FREE_DURATION)
+        head, *actions = re.split(_BEFORE_AN_ACTION, domain.rstrip().removesuffix(")"))
         useful = [action for action in actions if ":effect (and))" not in action]
-        adapted = "(:action".join([head, *useful]) + ")"
-        super().write_task(workspace, adapted.replace(":precondition (and)", ""), problem)
+        adapted = "".join([head, *useful, ")"])
+        adapted = adapted.replace(":condition (and)", f":condition (at start {_TRUE})")
+        adapted = adapted.replace("(and)", _TRUE)
+        if "(:predicates" not in adapted:
+            adapted = adapted.replace("(:functions", "(:predicates)\n(:functions")
+        adapted = adapted.replace("(:predicates", f"(:predicates {_TRUE}")
+        adapted = re.sub(_RATE_BY_DURATION, r"(* ?duration \1)", adapted)
+        super().write_task(workspace, adapted, problem.replace("(:init", f"(:init {_TRUE}"))
 
     def plan_in(self, workspace: "Workspace", job: Job) -> Proposal[list[str]]:
         # A long path aborts LPG, even its own, so it is started through a link.
         (workspace.folder / "lpg").symlink_to(self.installed_file("lpg"))
         if is_temporal(job.task):
-            timed = self._run(workspace, PLAN)
+            timed = self._run(workspace, PLAN, "-t", SEPARATION)
             return Proposal([f"{start}: {step} {duration}" for start, step, duration in timed])
         steps = job.hint()
         if not steps:
@@ -94,7 +111,7 @@ class Lpg(OutsidePlanner):
         if any(words in ended.output for words in _NO_MEMORY):
             raise GaveUp("out of memory")
         if _NO_INEQUALITIES in ended.output:
-            raise Declined("it does not take duration inequalities")
+            raise Declined(_FREE_DURATION)
         if ended.status != 0:
             raise ended.error("LPG")
         plan = workspace.read(f"{plan_name}_1.SOL")

@@ -29,6 +29,9 @@ DOMAIN, PROBLEM, PLAN = "domain.pddl", "problem.pddl", "plan"
 # half a million steps to overflow them.
 SMALL_COST = 1000
 
+# The time between happenings that depend on each other. VAL rejects 0.001 by default.
+SEPARATION = "0.002"
+
 _TEMPORAL = {"durative-actions", "timed-initial-literals"}
 
 
