@@ -117,6 +117,65 @@ def test_numbers_that_sofai_cannot_tell_apart_get_an_exact_verdict():
     assert solve(problem, timeout=60).status is Solving.UNSOLVABLE_INCOMPLETELY
 
 
+def rinsing(is_clean):
+    """Ten rinses leave so little dirt that doubles take it for none."""
+    problem, rinse = up.Problem("rinsing"), up.InstantaneousAction("rinse")
+    dirt = problem.add_fluent("dirt", up.RealType(), default_initial_value=1)
+    rinse.add_effect(dirt, dirt / 10)
+    problem.add_action(rinse)
+    problem.add_goal(is_clean(dirt))
+    return problem, rinse()
+
+
+def test_a_number_that_shrinks_is_never_taken_for_zero():
+    problem, rinse = rinsing(lambda dirt: up.LE(dirt, 0))
+    result = solve(problem, timeout=60)
+    assert (result.status, result.plan) == (Solving.UNSOLVABLE_INCOMPLETELY, None)
+    assert not validate(problem, [rinse] * 20)
+
+
+def test_rounding_neither_fails_a_plan_nor_proves_that_there_is_none():
+    problem, rinse = rinsing(lambda dirt: up.GT(dirt, 0))
+    rinses = problem.add_fluent("rinses", up.IntType(), default_initial_value=0)
+    rinse.action.add_precondition(up.LT(rinses, 12))
+    rinse.action.add_increase_effect(rinses, 1)
+    problem.add_goal(up.Equals(rinses, 12))
+    assert validate(problem, [rinse] * 12)
+    assert solve(problem, timeout=60).status is Solving.UNSOLVABLE_INCOMPLETELY
+
+
+def test_numbers_that_are_only_added_up_allow_a_proof():
+    assert solve(counting(Fraction(3, 2), 4)[0], timeout=60).status is Solving.UNSOLVABLE_PROVEN
+
+
+def test_the_value_of_a_metric_is_exact():
+    problem, go = trip()
+    problem.add_quality_metric(up.MinimizeActionCosts({}, default=Fraction(1, 3)))
+    assert [*validate(problem, [go(0, 1), go(1, 2)]).metric_evaluations.values()] == [
+        Fraction(2, 3)
+    ]
+
+
+@pytest.mark.parametrize("amount", ["unset", "quotient"])
+def test_an_undefined_amount_makes_a_step_inapplicable(amount):
+    problem, add = counting(1, 1)
+    other = problem.add_fluent("other", up.RealType())
+    add.action.add_effect(other, other + 1 if amount == "unset" else 1 / problem.fluent("x")())
+    assert validate(problem, [add]).inapplicable_action is add
+
+
+def test_a_goal_may_be_false_as_it_stands():
+    problem, go = trip()
+    problem.add_goal(up.LT(1, 0))
+    assert solve(problem).status is Solving.UNSOLVABLE_PROVEN
+    assert not validate(problem, [go(0, 1), go(1, 2)])
+
+
+def test_a_step_of_another_problem_is_inapplicable():
+    stranger = counting(1, 1)[1]
+    assert validate(trip()[0], [stranger]).inapplicable_action is stranger
+
+
 def test_an_action_that_can_never_apply_makes_a_plan_invalid():
     problem, go = trip()
     never = up.InstantaneousAction("never")

@@ -2,19 +2,12 @@
 # mypy: disable-error-code="import-untyped", allow-subclassing-any
 
 import math
-import re
-import threading
 import warnings
-from fractions import Fraction
-from itertools import pairwise
 from typing import IO, Any
 
 from sofai._extras import require
 from sofai.core import Budget, Outcome, Status
 from sofai.errors import InputError, OutOfTime
-from sofai.pddl import Task, loads
-from sofai.pddl._internal import is_temporal, source_of
-from sofai.pddl._text import timed_parts
 from sofai.planning import Planner
 
 require("planners", "unified_planning", purpose="sofai.planning.unified_planning")
@@ -23,9 +16,12 @@ from unified_planning import engines, plans  # noqa: E402
 from unified_planning.engines import PlanGenerationResultStatus as Solving  # noqa: E402
 from unified_planning.environment import Environment, get_environment  # noqa: E402
 from unified_planning.exceptions import UPException  # noqa: E402
-from unified_planning.io import PDDLWriter  # noqa: E402
-from unified_planning.io.pddl_writer import ConverterToPDDLString  # noqa: E402
 from unified_planning.model import Problem, ProblemKind  # noqa: E402
+
+from sofai.planning._up.execution import Execution, InvalidPlan, require_known  # noqa: E402
+from sofai.planning._up.rescheduling import rescheduled  # noqa: E402
+from sofai.planning._up.timing import overlapping_copies, timing_fault  # noqa: E402
+from sofai.planning._up.translation import Translation, has_time  # noqa: E402
 
 __all__ = ["SofaiEngine", "register"]
 
@@ -44,20 +40,9 @@ _FEATURES = """
     STATIC_FLUENTS_IN_DURATIONS FLUENTS_IN_DURATIONS INT_TYPE_DURATIONS REAL_TYPE_DURATIONS
 """
 _STATUSES = {
-    Status.SOLVED: Solving.SOLVED_SATISFICING,
     Status.UNSOLVABLE: Solving.UNSOLVABLE_PROVEN,
     Status.TIMEOUT: Solving.TIMEOUT,
 }
-# The writer rounds a fraction to this many digits and then to a double, which has 17 at most.
-_WRITTEN_DIGITS = 30
-_PRECISION_LOCK = threading.Lock()
-_NUMBER = r"(?<=[ (])-?\d[\d.]*(?:e[-+]?\d+)?(?=[ )])"
-# Ten times the absolute and the relative difference up to which sofai takes numbers for equal.
-_ABSOLUTE_RESOLUTION = 1e-8
-_RELATIVE_RESOLUTION = 1e-12
-# unified-planning's times are exact fractions, so only the rounding of doubles is tolerated.
-_TOLERANCE = 1e-8
-_LARGEST_DENOMINATOR = 10**6  # of a fraction that is recognised from its digits
 
 
 def register(environment: Environment | None = None) -> None:
@@ -115,118 +100,122 @@ class SofaiEngine(
         if heuristic is not None:
             warnings.warn("sofai ignores the heuristic that it was given", stacklevel=3)
         budget = Budget(math.inf if timeout is None else timeout)
+        log: list[engines.LogMessage] = []
+        metrics: dict[str, str] = {}
         try:
-            writer, task = _translate(problem, budget)
+            status, plan = self._search(problem, budget, log, metrics)
         except OutOfTime:
-            return engines.PlanGenerationResult(Solving.TIMEOUT, None, _NAME)
+            status, plan = Solving.TIMEOUT, None
         except (InputError, UPException) as error:
-            log = [engines.LogMessage(engines.LogLevel.ERROR, str(error))]
-            return engines.PlanGenerationResult(Solving.UNSUPPORTED_PROBLEM, None, _NAME, None, log)
-        result = self._planner.solve(task, time_limit=budget.left)
+            status, plan = Solving.UNSUPPORTED_PROBLEM, None
+            log.append(engines.LogMessage(engines.LogLevel.ERROR, str(error)))
+        except InvalidPlan as fault:
+            status, plan = Solving.UNSOLVABLE_INCOMPLETELY, None
+            reason = f"the plan that sofai found does not hold for the exact problem: {fault}"
+            log.append(engines.LogMessage(engines.LogLevel.WARNING, reason))
         if output_stream is not None:
-            print(result.trace, file=output_stream)
-        plan = None
-        metrics = {"engine_internal_time": str(result.seconds)}
-        if result.status is Status.SOLVED:
-            plan = _plan(problem, writer, task, result.plan or [])
-            metrics |= {"solver": str(result.solver), "system": str(result.system)}
-        status = _STATUSES.get(result.status)
-        if status is None:
-            status = _failure({attempt.outcome for attempt in result.trace.attempts})
-        log = [engines.LogMessage(engines.LogLevel.INFO, str(result.trace))]
-        has_verdict = plan is not None or status is Solving.UNSOLVABLE_PROVEN
-        if has_verdict and _needs_exact_numbers(task) and not _is_exactly_valid(problem, plan):
-            plan, status = None, Solving.UNSOLVABLE_INCOMPLETELY
-            doubt = "the problem's numbers are too close together for sofai to tell them apart"
-            log.append(engines.LogMessage(engines.LogLevel.WARNING, doubt))
+            for entry in log:
+                print(entry.message, file=output_stream)
         return engines.PlanGenerationResult(status, plan, _NAME, metrics, log)
 
+    def _search(
+        self,
+        problem: Problem,
+        budget: Budget,
+        log: list[engines.LogMessage],
+        metrics: dict[str, str],
+    ) -> tuple[Solving, plans.Plan | None]:
+        """Plan, and fill `log` and `metrics`.
+
+        Few actions ever overlap their own copies, and a lock makes the task harder. So an action
+        gets one only once a plan has shown the need.
+        """
+        locked: set[str] = set()
+        seconds = 0.0
+        while True:
+            translation = Translation(problem, budget, locked)
+            result = self._planner.solve(translation.task, time_limit=budget.left)
+            log.append(engines.LogMessage(engines.LogLevel.INFO, str(result.trace)))
+            seconds += result.seconds
+            metrics["engine_internal_time"] = str(seconds)
+            if result.status is Status.UNSOLVABLE and (doubt := translation.doubt()):
+                log.append(engines.LogMessage(engines.LogLevel.WARNING, doubt))
+                return Solving.UNSOLVABLE_INCOMPLETELY, None
+            if result.status is not Status.SOLVED:
+                outcomes = {attempt.outcome for attempt in result.trace.attempts}
+                return _STATUSES.get(result.status) or _failure(outcomes), None
+            metrics |= {"solver": str(result.solver), "system": str(result.system)}
+            plan = translation.plan_from(result.plan or [])
+            if _is_classical(problem):
+                return Solving.SOLVED_SATISFICING, plan
+            execution = Execution(problem, plan, fits_durations=True)
+            try:
+                return Solving.SOLVED_SATISFICING, _well_timed(execution)
+            except InvalidPlan:
+                unlocked = {step.instance.action.name for step in overlapping_copies(execution)}
+                if unlocked <= locked:
+                    raise
+                locked |= unlocked
+
     def _validate(self, problem: Any, plan: Any) -> engines.ValidationResult:
-        writer, task = _translate(problem, Budget(math.inf))
-        if _needs_exact_numbers(task):
-            return _exact_verdict(problem, plan)
-        verdict = task.validate(writer.get_plan(plan), tolerance=_TOLERANCE)
-        if verdict.valid:
-            values = None
-            if problem.quality_metrics and verdict.value is not None:
-                values = {problem.quality_metrics[0]: _number(verdict.value)}
-            return engines.ValidationResult(engines.ValidationResultStatus.VALID, _NAME, [], values)
-        reasons = engines.FailedValidationReason
-        step = None if verdict.failed_step is None else _steps_of(plan)[verdict.failed_step - 1]
-        return engines.ValidationResult(
-            engines.ValidationResultStatus.INVALID,
-            _NAME,
-            [engines.LogMessage(engines.LogLevel.INFO, str(verdict.reason))],
-            reason=reasons.UNSATISFIED_GOALS if step is None else reasons.INAPPLICABLE_ACTION,
-            inapplicable_action=step,
-        )
-
-
-def _translate(problem: Problem, budget: Budget) -> tuple[PDDLWriter, Task]:
-    writer = PDDLWriter(problem, rewrite_bool_assignments=True)
-    # The writer keeps 10 digits of a number, and only this attribute of a class changes that.
-    with _PRECISION_LOCK, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The PDDL printer cannot exactly represent")
-        usual_digits = ConverterToPDDLString.DECIMAL_PRECISION
-        ConverterToPDDLString.DECIMAL_PRECISION = _WRITTEN_DIGITS
+        is_sequential = plan.kind is plans.PlanKind.SEQUENTIAL_PLAN
+        judge = _judge_as_pddl if is_sequential and _is_classical(problem) else _judge_exactly
         try:
-            texts = writer.get_domain(), writer.get_problem()
-        finally:
-            ConverterToPDDLString.DECIMAL_PRECISION = usual_digits
-    return writer, loads(*texts, time_limit=budget.left)
+            values = judge(problem, plan)
+        except InvalidPlan as fault:
+            reasons = engines.FailedValidationReason
+            is_unfinished = fault.step is None
+            return engines.ValidationResult(
+                engines.ValidationResultStatus.INVALID,
+                _NAME,
+                [engines.LogMessage(engines.LogLevel.INFO, str(fault))],
+                reason=reasons.UNSATISFIED_GOALS if is_unfinished else reasons.INAPPLICABLE_ACTION,
+                inapplicable_action=fault.step,
+            )
+        defined = {metric: value for metric, value in values.items() if value is not None}
+        valid = engines.ValidationResultStatus.VALID
+        return engines.ValidationResult(valid, _NAME, [], defined or None)
 
 
-def _needs_exact_numbers(task: Task) -> bool:
-    """Whether two of the task's numbers could pass for equal. In unified-planning they never do."""
-    if "numeric-fluents" not in task.features:
-        return False
-    source = source_of(task)
-    written = {"0", *re.findall(_NUMBER, source.domain), *re.findall(_NUMBER, source.problem)}
-    sizes = sorted({abs(float(number)) for number in written})
-    resolution = _ABSOLUTE_RESOLUTION + _RELATIVE_RESOLUTION * sizes[-1]
-    has_close_pair = any(larger - smaller <= resolution for smaller, larger in pairwise(sizes))
-    return has_close_pair or resolution >= 1
+def _is_classical(problem: Problem) -> bool:
+    """Whether the problem has neither time nor numbers, so that its PDDL says just what it does."""
+    has_only_facts = all(fluent.type.is_bool_type() for fluent in problem.fluents)
+    only_counts_steps = all(
+        metric.is_minimize_sequential_plan_length() for metric in problem.quality_metrics
+    )
+    return has_only_facts and only_counts_steps and not has_time(problem)
 
 
-def _exact_verdict(problem: Problem, plan: Any) -> engines.ValidationResult:
-    is_timed = plan.kind is plans.PlanKind.TIME_TRIGGERED_PLAN
-    kind = engines.TimeTriggeredPlanValidator if is_timed else engines.SequentialPlanValidator
-    return kind(environment=problem.environment).validate(problem, plan)
+def _judge_as_pddl(problem: Problem, plan: plans.SequentialPlan) -> dict[Any, Any]:
+    """Like `_judge_exactly`, by the compiled validator, which is quick on quantifiers."""
+    for step in plan.actions:
+        require_known(problem, step)
+    translation = Translation(problem, Budget(math.inf))
+    verdict = translation.task.validate(translation.text_of(plan))
+    if not verdict.valid:
+        step = None if verdict.failed_step is None else plan.actions[verdict.failed_step - 1]
+        raise InvalidPlan(str(verdict.reason), step)
+    return dict.fromkeys(problem.quality_metrics, len(plan.actions))
 
 
-def _is_exactly_valid(problem: Problem, plan: Any) -> bool:
+def _judge_exactly(problem: Problem, plan: plans.Plan) -> dict[Any, Any]:
+    """The value of each metric, or `InvalidPlan`."""
+    execution = Execution(problem, plan)
+    if fault := timing_fault(execution):
+        raise fault
+    return {metric: execution.metric_value(metric) for metric in problem.quality_metrics}
+
+
+def _well_timed(execution: Execution) -> plans.Plan:
+    """The plan, moved if need be to keep the rules of time, or `InvalidPlan`."""
+    fault = timing_fault(execution)
+    if fault is None:
+        return execution.plan()
+    plan = rescheduled(execution)
     if plan is None:
-        return False
-    return bool(_exact_verdict(problem, plan).status is engines.ValidationResultStatus.VALID)
-
-
-def _plan(problem: Problem, writer: PDDLWriter, task: Task, lines: list[str]) -> plans.Plan:
-    if not is_temporal(task):
-        return plans.SequentialPlan([_step(writer, line) for line in lines], problem.environment)
-    timed_steps = [
-        (Fraction(start), _step(writer, step), _duration(duration) if duration else None)
-        for start, step, duration in map(timed_parts, lines)
-    ]
-    return plans.TimeTriggeredPlan(timed_steps, problem.environment)
-
-
-def _duration(digits: str) -> Fraction:
-    """The fraction that the digits stand for, such as 1/3 for 0.333333333333333."""
-    written = Fraction(digits)
-    simple = written.limit_denominator(_LARGEST_DENOMINATOR)
-    return simple if math.isclose(simple, written, rel_tol=1e-14) else written
-
-
-def _steps_of(plan: Any) -> list[plans.ActionInstance]:
-    if plan.kind is plans.PlanKind.TIME_TRIGGERED_PLAN:
-        return [step for _, step, _ in plan.timed_actions]
-    return list(plan.actions)
-
-
-def _step(writer: PDDLWriter, step: str) -> plans.ActionInstance:
-    """The writer renames things, so the step is looked up under the names that it gave."""
-    items: list[Any] = [writer.get_item_named(name) for name in step.strip("()").split()]
-    return plans.ActionInstance(items[0], tuple(items[1:]))
+        raise InvalidPlan(f"{fault}, and moving its steps did not help")
+    _judge_exactly(execution.problem, plan)
+    return plan
 
 
 def _failure(outcomes: set[Outcome]) -> Solving:
@@ -236,8 +225,3 @@ def _failure(outcomes: set[Outcome]) -> Solving:
     if outcomes <= {Outcome.DECLINED, Outcome.CRASHED}:
         return Solving.INTERNAL_ERROR
     return Solving.UNSOLVABLE_INCOMPLETELY
-
-
-def _number(value: float) -> int | Fraction:
-    exact = Fraction(f"{value:.15g}")  # drops the rounding error of summing doubles
-    return exact.numerator if exact.denominator == 1 else exact
