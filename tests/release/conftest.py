@@ -1,7 +1,7 @@
-"""What release a291ea0 offered and stored. These tests use public interfaces alone.
+"""What earlier releases stored. These tests use public interfaces alone.
 
-`write_fixtures.py` and `record_names.py` made the records with that release. They never change:
-when a test here fails, it is the code that must be mended.
+Each `write_*.py` made its fixtures with the release that it is named for. They never change: when
+a test here fails, it is the code that must be mended.
 """
 
 import json

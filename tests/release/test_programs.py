@@ -1,7 +1,4 @@
-"""Programs that extend the release with solvers and a model of self of their own."""
-
-import pickle
-from pathlib import Path
+"""Programs that follow the manual, with solvers and a model of self of their own."""
 
 import sofai
 from sofai.core import Agent, Forecast, GaveUp, Judgement, Policy, Proposal
@@ -10,7 +7,7 @@ FILES = ("inputs/couriers/domain.pddl", "inputs/couriers/p3.pddl")
 
 
 class Scripted:
-    """It has only the members that the release asked of a solver."""
+    """It has only the members that the manual asks of a solver."""
 
     def __init__(self, name, answer):
         self.name, self.answer = name, answer
@@ -90,12 +87,6 @@ def test_stepping_and_verdicts():
     assert task.apply(task.initial_state, step).facts != task.initial_state.facts
     verdict = task.validate([step, "(fly v0)"], time_limit=60)
     assert (bool(verdict), verdict.failed_step, verdict.cause) == (False, 2, "unknown-action")
-
-
-def test_a_pickled_task():
-    task = pickle.loads(Path("task.pickle").read_bytes())
-    assert (task.domain_name, task.problem_name) == ("couriers", "p3")
-    assert task.initial_state.facts == sofai.pddl.load(*FILES).initial_state.facts
 
 
 def test_a_navigator_with_its_own_solver():

@@ -1,8 +1,11 @@
-"""What users stored with the release opens whole, and is used."""
+"""What users stored with release a291ea0 opens whole, and is used."""
 
 import json
+import pickle
 import shutil
 import sqlite3
+import subprocess
+import sysconfig
 from contextlib import closing
 from pathlib import Path
 
@@ -142,6 +145,19 @@ def test_the_transcript_replays_to_the_same_result():
 def test_the_settings_of_a_grid_result_give_that_result(file):
     recorded = read_json(file)
     assert_holds(grid.experiment(**recorded["settings"]), recorded)
+
+
+def test_a_pickled_task():
+    task = pickle.loads(Path("task.pickle").read_bytes())
+    assert (task.domain_name, task.problem_name) == ("couriers", "p3")
+    assert task.initial_state.facts == pddl.load(DOMAIN, PROBLEMS[2]).initial_state.facts
+
+
+def test_sofai_val_prints_what_scripts_have_read():
+    script = Path(sysconfig.get_path("scripts"), "sofai-val")
+    for call in read_json("sofai_val.json"):
+        result = subprocess.run([script, *call["arguments"]], capture_output=True, text=True)
+        assert (result.returncode, result.stdout) == (call["status"], call["output"])
 
 
 def resume():

@@ -1,6 +1,6 @@
 """Write fixtures/ from fixtures/inputs/. Run it with release a291ea0 installed, and no other.
 
-python tests/release/write_fixtures.py [PART...]
+python tests/release/write_a291ea0.py [PART...]
 
 Delete a part's old output first. The first five parts build on each other, in the order of `PARTS`.
 """
