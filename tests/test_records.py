@@ -67,12 +67,6 @@ def test_fields_cannot_be_changed():
         del Record("a").name
 
 
-def test_the_pickled_state_of_a_dataclass_with_fewer_fields_loads():
-    loaded = Record.__new__(Record)
-    loaded.__setstate__(Dataclass("a", 2).__getstate__()[:-1])
-    assert dataclasses.astuple(loaded) == ("a", 2, (), None)
-
-
 def test_keywords_only_and_checks_after_init():
     @record(kw_only=True)
     class Limits:

@@ -182,19 +182,11 @@ def _refuse_change(self: Any, name: str, value: Any = None) -> NoReturn:
     raise FrozenInstanceError(f"cannot change the field {name!r}")
 
 
-def _set_state(self: Any, state: dict[str, Any] | list[Any]) -> None:
-    """Unpickle. A dataclass with slots left a list of values, which may lack the newest fields."""
-    if isinstance(state, list):
-        state = {each.name: value for each, value in zip(fields(self), state, strict=False)}
-    vars(self).update(state)
-
-
 _SHARED_METHODS = {
     "__eq__": _equals,
     "__hash__": _hash,
     "__repr__": _represent,
     "__setattr__": _refuse_change,
     "__delattr__": _refuse_change,
-    "__setstate__": _set_state,
     "__replace__": replace,
 }

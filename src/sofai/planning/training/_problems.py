@@ -15,7 +15,7 @@ from sofai.planning.training._shrinking import quick_plan
 
 # A round has only seconds for labelling, so no single search may take much of it.
 SEARCH_SECONDS = 0.1
-_CARVING_SECONDS = 0.5  # for one sample of a large problem
+_SAMPLING_SECONDS = 0.5  # for one sample of a large problem
 # The search that shows that a made problem has a plan gets this long, and more for each object.
 _CHECK_SECONDS = 0.002
 _CHECK_SECONDS_PER_OBJECT = 0.0003
@@ -53,7 +53,7 @@ class Problem:
 class Problems:
     """Threads can share it. `by_size` has the smallest first, and is replaced when it changes.
 
-    New problems are carved from `sources`.
+    New problems are subproblems of `sources`.
     """
 
     def __init__(self, given: Sequence[Problem], sources: Sequence[Task]) -> None:
@@ -67,7 +67,7 @@ class Problems:
         self._lock = threading.Lock()
 
     def make_one(self, budget: Budget, rng: Random) -> None:
-        """Carve a problem, and keep it if a short search solves it."""
+        """Make a subproblem, and keep it if a short search solves it."""
         if (sample := self._sample(budget, rng)) is None:
             return
         source, carver = self._sources[sample[0]], sample[1]
@@ -102,7 +102,7 @@ class Problems:
         task, share = compiled(self._sources[index]), self._shares[index]
         try:
             carver = _native.Carver(
-                task, share, rng.getrandbits(63), min(budget.left, _CARVING_SECONDS)
+                task, share, rng.getrandbits(63), min(budget.left, _SAMPLING_SECONDS)
             )
         except (MemoryError, OutOfTime):
             budget.check()
