@@ -4,8 +4,8 @@ import pytest
 from csp_models import CORRECT, FAULTY, QUEENS, ROWS, SCRIPT, SEARCH, after_rows, edit, queens
 
 from sofai import InputError, csp
+from sofai.csp._problem import BUILT_IN
 from sofai.csp._semantics import solution_faults
-from sofai.csp.problem import BUILT_IN
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

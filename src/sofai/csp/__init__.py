@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING
 from sofai._lazy import exports
 
 if TYPE_CHECKING:
-    from sofai.csp.problem import Problem, load
-    from sofai.csp.report import Fault, Report
-    from sofai.csp.result import Result
-    from sofai.csp.solving import solve
-    from sofai.csp.verification import verify
+    from sofai.csp._problem import Problem, load
+    from sofai.csp._report import Fault, Report
+    from sofai.csp._result import Result
+    from sofai.csp._solving import solve
+    from sofai.csp._verification import verify
 
 __all__ = ["Fault", "Problem", "Report", "Result", "load", "solve", "verify"]
 __getattr__, __dir__ = exports(
     __name__,
     {
-        "problem": ("Problem", "load"),
-        "report": ("Fault", "Report"),
-        "result": ("Result",),
-        "solving": ("solve",),
-        "verification": ("verify",),
+        "_problem": ("Problem", "load"),
+        "_report": ("Fault", "Report"),
+        "_result": ("Result",),
+        "_solving": ("solve",),
+        "_verification": ("verify",),
     },
 )

@@ -7,7 +7,7 @@ from sofai.csp._expectations import Instance
 from sofai.csp._failures import checker_failure
 from sofai.csp._options import VerifyOptions
 from sofai.csp._process import End, ModelProcess
-from sofai.csp.report import Fault
+from sofai.csp._report import Fault
 
 if TYPE_CHECKING:
     from sofai.core import Budget

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from sofai.csp._problem import Problem
+from sofai.csp._report import SHORT_WIDTH, Fault, brief
 from sofai.csp._semantics import knows_optimum
-from sofai.csp.problem import Problem
-from sofai.csp.report import SHORT_WIDTH, Fault, brief
 
 
 def unread_instance(problem: Problem, keys_read: frozenset[str] | None) -> Iterator[Fault]:

@@ -8,9 +8,9 @@ from typing import Any
 
 from sofai.csp._child import MODEL_FILE
 from sofai.csp._process import MOST_PRINTED_BYTES, MOST_REPLY_BYTES, End, Reply
+from sofai.csp._report import Fault
 from sofai.csp._syntax import api
 from sofai.csp._syntax.traps import TRAPS
-from sofai.csp.report import Fault
 
 # The kinds of fault that a correct model can have on an instance that is too big.
 LIMIT_FAULTS = ("timeout", "memory", "output")

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from sofai._llm.transcript import Transcript
 from sofai.core import Budget, Judgement
 from sofai.csp._failures import LIMIT_FAULTS
-from sofai.csp.problem import Problem
-from sofai.csp.report import Report
-from sofai.csp.verification import Verifier
+from sofai.csp._problem import Problem
+from sofai.csp._report import Report
+from sofai.csp._verification import Verifier
 from sofai.errors import InputError, ToolError
 
 

@@ -9,11 +9,11 @@ from functools import cache
 
 from sofai._llm.conversation import Tool
 from sofai.csp._expectations import Test
+from sofai.csp._problem import Problem
+from sofai.csp._report import MOST_LISTED, Report, brief
 from sofai.csp._semantics import can_test_one
 from sofai.csp._syntax import api
 from sofai.csp._syntax.traps import TRAPS
-from sofai.csp.problem import Problem
-from sofai.csp.report import MOST_LISTED, Report, brief
 
 TOOL = Tool(
     name="submit_model",

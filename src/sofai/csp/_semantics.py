@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from sofai.csp._alarm import IN_CHECK
 from sofai.csp._checker import CheckerFailure
 from sofai.csp._expectations import Test, as_json_data
+from sofai.csp._problem import Problem
+from sofai.csp._report import Fault, brief
 from sofai.csp._tables import Table, cells_of
-from sofai.csp.problem import Problem
-from sofai.csp.report import Fault, brief
 from sofai.errors import InputError, OutOfTime, ToolError
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from sofai._llm.transcript import Recording, Transcript, TranscriptFormat
 from sofai._options import PathLike
 from sofai._system.text import read_text
 from sofai.csp._options import RECORDED_OPTIONS, SolveOptions
+from sofai.csp._problem import Problem, load
 from sofai.csp._problem_file import is_description
 from sofai.csp._store import ModelStore, description_digest
-from sofai.csp.problem import Problem, load
 from sofai.errors import InputError
 
 # The roles of the LLMs, in results and in transcripts. The strong LLM also does the drafting.

@@ -13,8 +13,8 @@ from sofai.core import Budget, Context, Decision, GaveUp, Proposal
 from sofai.csp import _prompt as prompt
 from sofai.csp._extraction import extract_model
 from sofai.csp._judge import ModelJudge, is_acceptable
+from sofai.csp._problem import Problem
 from sofai.csp._store import ModelStore
-from sofai.csp.problem import Problem
 from sofai.errors import InputError, ToolError
 
 

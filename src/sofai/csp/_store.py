@@ -7,8 +7,8 @@ from sofai._options import PathLike
 from sofai._system.files import write_file
 from sofai._system.memory import MemoryFolder
 from sofai._system.text import read_text
+from sofai.csp._problem import Problem
 from sofai.csp._semantics import can_test_one
-from sofai.csp.problem import Problem
 from sofai.errors import InputError
 
 _FORMAT = "sofai-csp-models"

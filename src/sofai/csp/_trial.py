@@ -11,12 +11,12 @@ from sofai.csp._coverage import unread_instance, weak_tests
 from sofai.csp._expectations import Test
 from sofai.csp._failures import LIMIT_FAULTS, run_failure, run_warnings
 from sofai.csp._options import VerifyOptions
+from sofai.csp._problem import Problem
 from sofai.csp._process import End, ModelProcess, Reply
+from sofai.csp._report import SHORT_WIDTH, Fault, Run, brief
 from sofai.csp._semantics import asks_for_one, knows_optimum, solution_faults, table_warnings
 from sofai.csp._syntax.program import Program
 from sofai.csp._syntax.traps import TRAPS
-from sofai.csp.problem import Problem
-from sofai.csp.report import SHORT_WIDTH, Fault, Run, brief
 from sofai.errors import OutOfTime
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from sofai._system.urls import without_url_secrets
 from sofai.sweep._memory import Memory
-from sofai.sweep._public import public_options, url_queries
+from sofai.sweep._public import public_name, public_options, url_queries
 
 Row = dict[str, Any]
 
@@ -82,7 +82,7 @@ def public_facts(facts: Facts) -> Facts:
 
 def public_row(row: Row, names: Mapping[str, str]) -> Row:
     """A row without the secrets in URLs. `names` gives the public name of a configuration."""
-    name = names.get(row["config"], row["config"])
+    name = names.get(row["config"]) or public_name(row["config"])
     public = row | {"config": name}
     if row.get("solver") == row["config"]:
         public["solver"] = name

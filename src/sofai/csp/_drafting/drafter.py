@@ -17,13 +17,13 @@ from sofai.csp._drafting.survey import BadDraft, survey
 from sofai.csp._expectations import as_instance
 from sofai.csp._extraction import extract_code
 from sofai.csp._options import SolveOptions
+from sofai.csp._problem import Problem
 from sofai.csp._problem_file import read_problem_text
 from sofai.csp._prompt import CUT_OFF, fenced
+from sofai.csp._report import Report
 from sofai.csp._setup import DRAFTING_LLM
 from sofai.csp._solvers import without_layout
-from sofai.csp.problem import Problem
-from sofai.csp.report import Report
-from sofai.csp.verification import Verifier
+from sofai.csp._verification import Verifier
 from sofai.errors import InputError, ToolError
 
 _CHECKERS_AS_ANSWERS = AnswerFormat(

@@ -4,7 +4,7 @@ import json
 
 from sofai.csp._expectations import Instance
 from sofai.csp._prompt import fenced
-from sofai.csp.report import Report, brief
+from sofai.csp._report import Report, brief
 
 # A value of the user's instance is shown up to this length, which is enough to tell its form.
 _VALUE_WIDTH = 600

@@ -6,7 +6,7 @@ from typing import Any
 from sofai.csp._checker import CheckerFailure, SandboxedChecker
 from sofai.csp._expectations import FINDS, Instance
 from sofai.csp._failures import LIMIT_FAULTS
-from sofai.csp.report import SHORT_WIDTH, brief
+from sofai.csp._report import SHORT_WIDTH, brief
 
 # The names by which a draft tells its settings. The problem file has them in another form.
 SETTINGS = ("find", "formats", "main_instance", "small_instances")

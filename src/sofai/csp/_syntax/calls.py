@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from inspect import Parameter
 
+from sofai.csp._report import Fault
 from sofai.csp._syntax import api
 from sofai.csp._syntax.inference import VARIABLE_TYPES, Type, Types, item_type
 from sofai.csp._syntax.traps import TRAPS
-from sofai.csp.report import Fault
 
 _OPERATOR_PARAMETERS = ("op", "op1", "op2", "operator")
 _OPERATORS = ("=", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/")

@@ -5,12 +5,12 @@ import importlib
 from collections.abc import Iterator
 from itertools import pairwise
 
+from sofai.csp._report import Fault
 from sofai.csp._syntax import api
 from sofai.csp._syntax.calls import call_faults
 from sofai.csp._syntax.inference import VARIABLE_TYPES, Types, item_type
 from sofai.csp._syntax.scopes import Scopes
 from sofai.csp._syntax.traps import TRAPS
-from sofai.csp.report import Fault
 
 
 def check(scopes: Scopes) -> tuple[list[Fault], list[Fault]]:

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sofai.csp._child import MODEL_FILE
+from sofai.csp._report import Fault
 from sofai.csp._syntax.checks import check
 from sofai.csp._syntax.reads import keys_read
 from sofai.csp._syntax.scopes import Scopes
-from sofai.csp.report import Fault
 
 # The text is analysed outside the sandbox and its limits. Real models are far shorter.
 _MOST_CHARACTERS = 200_000

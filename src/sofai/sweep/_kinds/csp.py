@@ -15,10 +15,10 @@ from sofai._llm.endpoint import check_base_url
 from sofai._system.text import read_text
 from sofai.core import Outcome
 from sofai.csp._options import SOLVE_OPTIONS, SolveOptions
+from sofai.csp._problem import BUILT_IN
 from sofai.csp._problem_file import MODULE_NAME
 from sofai.csp._store import ModelStore, description_digest
-from sofai.csp.problem import BUILT_IN
-from sofai.csp.verification import Verifier
+from sofai.csp._verification import Verifier
 from sofai.errors import InputError
 from sofai.pddl._text import encodable
 from sofai.sweep._errors import shown

@@ -12,8 +12,6 @@ from sofai.csp._expectations import EXPECTATIONS, Instance, Test, as_instance, c
 from sofai.csp._problem_file import is_description, read_problem_file
 from sofai.errors import InputError
 
-__all__ = ["Problem", "load"]
-
 BUILT_IN = ("queens", "coloring", "magic-square", "tsp", "bicycle")
 _BUILT_IN_FOLDER = Path(__file__).parent / "_builtin"
 

@@ -11,15 +11,13 @@ from sofai._system.text import read_text
 from sofai.csp import _sandbox
 from sofai.csp._checker import SandboxedChecker
 from sofai.csp._options import VerifyOptions
+from sofai.csp._problem import Problem, load
 from sofai.csp._process import ModelProcess
-from sofai.csp.problem import Problem, load
-from sofai.csp.report import Report
+from sofai.csp._report import Report
 from sofai.errors import InputError
 
 if TYPE_CHECKING:
     from sofai.core import Budget
-
-__all__ = ["verify"]
 
 
 def verify(

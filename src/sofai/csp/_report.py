@@ -6,8 +6,6 @@ from typing import Any
 
 from sofai._llm.text import printable
 
-__all__ = ["Fault", "Report"]
-
 # Later faults tend to follow from the first ones, and each line of feedback costs tokens.
 MOST_LISTED = 8
 

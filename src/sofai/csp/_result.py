@@ -6,9 +6,7 @@ from typing import Any
 
 from sofai._llm.text import printable
 from sofai.core import Status, Trace
-from sofai.csp.report import SHORT_WIDTH, brief
-
-__all__ = ["Result"]
+from sofai.csp._report import SHORT_WIDTH, brief
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

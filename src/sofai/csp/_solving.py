@@ -13,17 +13,15 @@ from sofai.csp._drafting.drafter import Drafter
 from sofai.csp._drafting.file import free_path
 from sofai.csp._judge import ModelJudge
 from sofai.csp._options import SolveOptions
+from sofai.csp._problem import Problem
 from sofai.csp._prompt import TOOL
+from sofai.csp._report import Report
+from sofai.csp._result import Result
 from sofai.csp._setup import DRAFTING_LLM, FAST_LLM, STRONG_LLM, Setup, set_up
 from sofai.csp._solvers import LlmSolver, StoredModelSolver
 from sofai.csp._store import description_digest
-from sofai.csp.problem import Problem
-from sofai.csp.report import Report
-from sofai.csp.result import Result
-from sofai.csp.verification import Verifier
+from sofai.csp._verification import Verifier
 from sofai.errors import InputError, ToolError
-
-__all__ = ["solve"]
 
 
 @takes_options(SolveOptions)
