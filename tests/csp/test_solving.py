@@ -121,7 +121,7 @@ def test_a_stored_model_is_checked_again(solve, tmp_path):
     solve(block(QUEENS), memory=tmp_path)
     (file,) = (tmp_path / "csp").iterdir()
     file.write_text(edit(file.read_text(), "(qs).post()", "(qs)"))
-    result, server = solve(block(QUEENS), memory=tmp_path)
+    result, server = solve(block(QUEENS), memory=tmp_path, send_memory=True)
     assert result.system == 2
     assert "never posted" in server.last_message(0)
     assert solve(memory=tmp_path)[0].system == 1
