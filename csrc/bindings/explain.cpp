@@ -1,30 +1,35 @@
 #include "bindings/explain.h"
 
-#include "explain/chain.h"
 #include "explain/reason.h"
 #include "explain/survey.h"
 
 namespace sofai {
 namespace {
 
+const Task& optimistic_form(const SharedTask& shared, Resources& resources) {
+  return shared.in_form(SharedTask::kOptimistic, resources.deadline)->task;
+}
+
 py::list reason(const SharedTask& shared, double seconds, std::size_t memory_cap) {
   Resources resources{interruptible(seconds), memory_cap};
   std::vector<std::string> sentences;
-  {
+  try {
     py::gil_scoped_release released;
-    sentences = why_unsolvable(shared.in_form(SharedTask::kOptimistic)->task, resources);
+    const Task& task = shared.task;
+    sentences = task.is_temporal
+                    ? why_unsolvable(task, optimistic_form(shared, resources), resources)
+                    : why_unsolvable(task, resources);
+  } catch (const OutOfTime&) {  // while the form was made, so that there is nothing to say
   }
   py::list texts;
   for (const std::string& sentence : sentences) texts.append(decoded(sentence));
   return texts;
 }
 
-// Whether some goal cannot be reached even if no fact is ever lost.
-bool is_hopeless(const SharedTask& shared, double seconds, std::size_t memory_cap) {
+bool hopeless(const SharedTask& shared, double seconds, std::size_t memory_cap) {
   Resources resources{interruptible(seconds), memory_cap};
   py::gil_scoped_release released;
-  Reachability reachability(shared.in_form(SharedTask::kOptimistic)->task, resources);
-  return !unreachable_goals(reachability).empty();
+  return is_hopeless(shared.task, optimistic_form(shared, resources), resources);
 }
 
 py::list converted(const std::vector<Finding>& findings) {
@@ -43,8 +48,7 @@ py::tuple survey(const SharedTask& shared, double seconds, std::size_t memory_ca
   {
     py::gil_scoped_release released;
     find_unused(shared.task, resources.deadline, found);
-    if (memory_cap > 0)
-      find_unreachable(shared.in_form(SharedTask::kOptimistic)->task, resources, found);
+    if (memory_cap > 0) find_unreachable(optimistic_form(shared, resources), resources, found);
   }
   return py::make_tuple(converted(found.warnings), converted(found.notes), converted(found.unused),
                         converted(found.idle_actions));
@@ -67,7 +71,7 @@ py::list locate_all(py::handle text, const std::string& kind, const py::list& pl
 void bind_explain(py::module_& module) {
   module.attr("MOST_FINDINGS_OF_A_KIND") = kMostFindingsOfAKind;
   module.def("why_unsolvable", &reason);
-  module.def("is_hopeless", &is_hopeless);
+  module.def("is_hopeless", &hopeless);
   module.def("survey", &survey);
   module.def("locate", &locate_all);
 }

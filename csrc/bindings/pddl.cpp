@@ -1,5 +1,6 @@
 #include "bindings/common.h"
 #include "bindings/edit.h"
+#include "explain/optimistic.h"
 #include "pddl/fact_hashes.h"
 #include "pddl/parser.h"
 #include "pddl/writer.h"
@@ -83,6 +84,11 @@ auto written(const SharedTask& shared, double seconds) {
   return write(shared.task, deadline);
 }
 
+template <SharedTask::Form form>
+std::shared_ptr<SharedTask> in_form(const SharedTask& shared, double seconds) {
+  return shared.in_form(form, interruptible(seconds));
+}
+
 py::dict counts(const SharedTask& shared) {
   using namespace py::literals;
   const Task& task = shared.task;
@@ -93,13 +99,20 @@ py::dict counts(const SharedTask& shared) {
 
 }  // namespace
 
-std::shared_ptr<SharedTask> SharedTask::in_form(Form form) const {
+// The lock is not held while a form is made, since the deadline may wait for the GIL.
+std::shared_ptr<SharedTask> SharedTask::in_form(Form form, Deadline deadline) const {
   static constexpr decltype(&one_step_task) kMakers[] = {one_step_task, planning_task,
                                                          optimistic_task};
+  if (const auto known = if_made(form)) return known;
+  auto made = std::make_shared<SharedTask>(kMakers[form](task, deadline));
+  const std::lock_guard lock(forms_mutex_);
+  if (!forms_[form]) forms_[form] = std::move(made);
+  return forms_[form];
+}
+
+std::shared_ptr<SharedTask> SharedTask::if_made(Form form) const {
   if (!task.is_temporal) return std::const_pointer_cast<SharedTask>(shared_from_this());
   const std::lock_guard lock(forms_mutex_);
-  Deadline endless;  // it takes about as long as copying the task
-  if (!forms_[form]) forms_[form] = std::make_shared<SharedTask>(kMakers[form](task, endless));
   return forms_[form];
 }
 
@@ -107,13 +120,14 @@ void bind_pddl(py::module_& module, TaskClass& task) {
   using Self = const SharedTask&;
   module.attr("MAX_TEXT_BYTES") = kMaxTextBytes;
   module.attr("DEFAULT_TOLERANCE") = kDefaultTolerance;
+  module.attr("VAL_TOLERANCE") = kValTolerance;
   task.def(py::init(&parse))
       .def("domain_name", [](Self self) { return self.task.domain_name; })
       .def("problem_name", [](Self self) { return self.task.problem_name; })
       .def("domain_digest", [](Self self) { return self.task.domain_digest; })
       .def("is_temporal", [](Self self) { return self.task.is_temporal; })
-      .def("one_step_form", [](Self self) { return self.in_form(SharedTask::kOneStep); })
-      .def("planning_form", [](Self self) { return self.in_form(SharedTask::kPlanning); })
+      .def("one_step_form", &in_form<SharedTask::kOneStep>, py::arg("seconds") = Deadline::kNever)
+      .def("planning_form", &in_form<SharedTask::kPlanning>, py::arg("seconds") = Deadline::kNever)
       .def("features", [](Self self) { return self.task.features; })
       .def("action_names", [](Self self) { return self.task.action_names.all(); })
       .def("object_names", [](Self self) { return self.task.object_names.all(); })

@@ -38,8 +38,8 @@ std::pair<Verdict, TimedPlan> trimmed(Validator& validator, TimedPlan plan, std:
 // Whether the plan is of this task, or one of the two tasks is the other's planning form.
 bool is_plan_for(const TaskPlan& plan, const SharedTask& shared) {
   const SharedTask& owner = plan.owner();
-  return &owner == &shared || shared.in_form(SharedTask::kPlanning).get() == &owner ||
-         owner.in_form(SharedTask::kPlanning).get() == &shared;
+  return &owner == &shared || shared.if_made(SharedTask::kPlanning).get() == &owner ||
+         owner.if_made(SharedTask::kPlanning).get() == &shared;
 }
 
 // A temporal task schedules a plan of its planning form.
@@ -55,12 +55,25 @@ py::tuple check_plan(const SharedTask& shared, const TaskPlan& plan, double seco
   });
 }
 
+py::tuple left_shifted(const SharedTask& shared, const TaskPlan& plan, double seconds) {
+  if (!shared.task.is_temporal) throw py::value_error("the plan has no times");
+  const Plan& steps = plan.steps_for(shared);
+  return checked_with(shared, steps.size(), seconds, [&](Validator& validator, Deadline& deadline) {
+    TimedPlan timed{steps, plan.timings()};
+    shift_left(validator, timed, deadline);
+    return trimmed(validator, std::move(timed), steps.size(), deadline);
+  });
+}
+
 py::tuple check_text(const SharedTask& shared, const py::str& plan, double seconds) {
   const std::string_view text = utf8(plan);
   return checked_with(shared, text.size(), seconds, [&](Validator& validator, Deadline& deadline) {
-    const Verdict verdict = validator.check(text, deadline);
     const PlanReader& reader = validator.reader;
-    if (!shared.task.is_temporal) return std::pair(verdict, TimedPlan{reader.plan(), {}});
+    if (!shared.task.is_temporal) {
+      const Verdict verdict = validator.check_in_order(text, deadline);
+      return std::pair(verdict, TimedPlan{reader.plan(), {}});
+    }
+    validator.check(text, deadline);
     const std::size_t length = reader.plan().size() + reader.flaw().has_value();
     return trimmed(validator, {reader.plan(), validator.timings}, length, deadline);
   });
@@ -106,7 +119,11 @@ TaskPlan followed_by(const TaskPlan& plan, const TaskPlan& rest, double seconds)
 }
 
 bool equal(const TaskPlan& left, const TaskPlan& right) {
-  return &left.owner() == &right.owner() && left.steps() == right.steps();
+  const auto is_same = [](Timing a, Timing b) {
+    return a.start == b.start && a.duration == b.duration;
+  };
+  return &left.owner() == &right.owner() && left.steps() == right.steps() &&
+         std::equal(left.timings().begin(), left.timings().end(), right.timings().begin(), is_same);
 }
 
 }  // namespace
@@ -139,6 +156,7 @@ void bind_plan(py::module_& module, TaskClass& task) {
       .def("__repr__",
            [](Self self) { return "<Plan of " + counted(self.steps().size(), "step") + ">"; });
   task.def("check_plan", &check_plan)
+      .def("left_shifted", &left_shifted)
       .def("check_text", &check_text)
       .def("count_steps", &count_steps);
 }

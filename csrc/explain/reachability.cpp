@@ -1,6 +1,7 @@
 #include "explain/reachability.h"
 
 #include "pddl/missing_values.h"
+#include "pddl/uses.h"
 #include "sim/world.h"
 
 namespace sofai {
@@ -41,7 +42,11 @@ Reachability::Reachability(const Task& task, Resources& resources)
       derived_atoms_(resources),
       derived_(resources),
       may_apply_(task.actions.size()),
-      is_argument_(task.object_names.size()) {
+      is_argument_(task.object_names.size()),
+      is_assigned_(task.symbols.size()) {
+  each_use(task, [&](const Use& use) {
+    if (use.role == Use::kAssigned) is_assigned_[use.pattern.symbol] = true;
+  });
   std::fill_n(facts_.begin(), task.initial.facts.size(), FactStatus{true, false});
   for (std::uint32_t fluent = 0; fluent < grounding.updated_fluents.size(); ++fluent) {
     deadline.tick(8);
@@ -134,7 +139,7 @@ void Reachability::apply(const Effect& effect, Binding& binding) {
   for (const Effect& inner : effect.nested) {
     const auto passes = [&](const Condition& part) { return test(part, binding); };
     scan(task, deadline, inner.variables, inner.conditions, binding, passes, [&] {
-      apply(inner, binding);
+      if (!undefined_update(inner, binding)) apply(inner, binding);
       return false;
     });
   }
@@ -253,10 +258,24 @@ Interval Reachability::range(const Expression& expression, const Binding& bindin
   return result;
 }
 
-const Update* Reachability::undefined_update(const Action& action, const Binding& binding) const {
-  for (const Update& update : action.effect.updates) {
+const Update* Reachability::undefined_update(const Effect& effect, const Binding& binding) const {
+  for (const Update& update : effect.updates) {
     const Interval old = range(update.function.ground(binding));
     if (updated(update.kind, old, range(update.amount, binding)).is_empty()) return &update;
+  }
+  return nullptr;
+}
+
+// A durative step must end. But what its end lacks rules out its start only if no step could supply
+// it in the meantime.
+const Update* Reachability::undefined_update(const Action& action, const Binding& binding) const {
+  if (const Update* update = undefined_update(action.effect, binding)) return update;
+  for (const Effect& end : action.effect.nested) {
+    if (end.moment != Moment::kEnd) continue;
+    for (const Update& update : end.updates) {
+      const Pattern* fluent = undefined_fluent(update, binding);
+      if (fluent && !is_assigned_[fluent->symbol]) return &update;
+    }
   }
   return nullptr;
 }

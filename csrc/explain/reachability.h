@@ -15,7 +15,9 @@ class Reachability {
   bool may_hold(const Condition& condition, Binding binding);
   Interval range(const Expression& expression, const Binding& binding) const;
   Interval range(Atom fluent) const;
-  // The first of an action's unconditional updates that can never be worked out, or null.
+  // The first of an effect's own updates that can never be worked out, or null.
+  const Update* undefined_update(const Effect& effect, const Binding& binding) const;
+  // An update for which a step can never be taken, or null.
   const Update* undefined_update(const Action& action, const Binding& binding) const;
   // The first fluent that an expression or an update reads and that never has a value, or null.
   const Pattern* undefined_fluent(const Expression& expression, const Binding& binding) const;
@@ -59,6 +61,7 @@ class Reachability {
   KeyNumbers derived_atoms_;  // those that have been asked about
   Buffer<DerivedStatus> derived_;
   std::vector<bool> has_facts_, may_apply_, is_argument_;
+  std::vector<bool> is_assigned_;  // by symbol: whether any action can give it a first value
   std::uint32_t pass_ = 0;
   std::uint32_t derivation_depth_ = 0;
   bool has_grown_ = false;

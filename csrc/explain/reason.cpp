@@ -5,6 +5,7 @@
 #include "explain/conflicts.h"
 #include "explain/exclusion.h"
 #include "explain/wording.h"
+#include "pddl/clashing_literals.h"
 
 namespace sofai {
 namespace {
@@ -37,17 +38,22 @@ class Explainer {
     const double began = Deadline::now();
     {
       Reachability reachability(task_, resources_);
-      conflict_.goals = unreachable_goals(reachability);
-      if (!conflict_.goals.empty()) {
-        verdict_ = goals_named(task_, conflict_.goals) + " cannot be reached.";
-        details_ = chain_from_goal(reachability, conflict_.goals[0]);
-        return;
-      }
+      if (look_at_reachability(reachability)) return;
       // All that follows grounds the task again, and copying it cannot be interrupted.
       if (resources_.deadline.left() < Deadline::now() - began) return;
       if (look_at_mutexes(reachability.grounding)) return;
     }
     search_goal_sets();
+  }
+
+  // The explainer's own task is the optimistic form of this one.
+  void run_for(const Task& temporal) {
+    if (const auto clash = first_clash(temporal, 0, resources_.deadline)) {
+      verdict_ = "The timed literals " + clash_text(temporal, *clash) + ".";
+      return;
+    }
+    Reachability reachability(task_, resources_);
+    look_at_reachability(reachability);
   }
 
   Sentences sentences() const {
@@ -63,6 +69,15 @@ class Explainer {
   }
 
  private:
+  // True if that explains enough.
+  bool look_at_reachability(Reachability& reachability) {
+    conflict_.goals = unreachable_goals(reachability);
+    if (conflict_.goals.empty()) return false;
+    verdict_ = goals_named(task_, conflict_.goals) + " cannot be reached.";
+    details_ = chain_from_goal(reachability, conflict_.goals[0]);
+    return true;
+  }
+
   // True if that explains enough.
   bool look_at_mutexes(const Grounding& grounding) {
     Deadline& deadline = resources_.deadline;
@@ -139,6 +154,19 @@ std::vector<std::string> why_unsolvable(const Task& task, Resources& resources) 
   Explainer explainer(task, resources);
   as_far_as_possible([&] { explainer.run(); });
   return explainer.sentences();
+}
+
+std::vector<std::string> why_unsolvable(const Task& temporal, const Task& optimistic,
+                                        Resources& resources) {
+  Explainer explainer(optimistic, resources);
+  as_far_as_possible([&] { explainer.run_for(temporal); });
+  return explainer.sentences();
+}
+
+bool is_hopeless(const Task& task, const Task& optimistic, Resources& resources) {
+  if (first_clash(task, 0, resources.deadline)) return true;
+  Reachability reachability(optimistic, resources);
+  return !unreachable_goals(reachability).empty();
 }
 
 }  // namespace sofai

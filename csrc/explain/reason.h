@@ -13,4 +13,13 @@ namespace sofai {
 // none.
 std::vector<std::string> why_unsolvable(const Task& task, Resources& resources);
 
+// The same for a temporal task. Only what is out of reach in its `optimistic` form counts, since
+// mutexes and searches would take that form for exact.
+std::vector<std::string> why_unsolvable(const Task& temporal, const Task& optimistic,
+                                        Resources& resources);
+
+// Whether timed literals clash, or some goal cannot be reached even if no fact is ever lost. A
+// sequential task is its own optimistic form.
+bool is_hopeless(const Task& task, const Task& optimistic, Resources& resources);
+
 }  // namespace sofai

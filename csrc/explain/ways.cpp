@@ -1,5 +1,7 @@
 #include "explain/ways.h"
 
+#include "explain/optimistic.h"
+
 namespace sofai {
 namespace {
 
@@ -66,9 +68,10 @@ class Ways::Search {
 
   std::size_t distance_of(const Condition& condition) const {
     if (reachability_.may_hold(condition, binding_)) return 0;
-    if (ways_.is_hopeless(condition, binding_)) return kHopeless;
-    const bool is_atom = condition.kind == Condition::kAtom;
-    if (!allows_blocked || (is_atom && condition.atom.ground(binding_) == result_)) {
+    const Condition& unmet = as_written(condition);
+    if (ways_.is_hopeless(unmet, binding_)) return kHopeless;
+    const bool is_atom = unmet.kind == Condition::kAtom;
+    if (!allows_blocked || (is_atom && unmet.atom.ground(binding_) == result_)) {
       return kNeedsItself;
     }
     return 1;
@@ -98,8 +101,8 @@ class Ways::Search {
     if (way_->action != kNone) {
       undefined = reachability_.undefined_update(ways_.task_.actions[way_->action], binding_);
     }
-    if (!undefined && way_->kind == Way::kUpdates) {
-      if (reachability_.undefined_fluent(*way_->update, binding_)) undefined = way_->update;
+    for (const Effect* effect : way_->effects) {
+      if (!undefined) undefined = reachability_.undefined_update(*effect, binding_);
     }
     distance += undefined != nullptr;
     if (is_too_far(distance)) return;
@@ -108,8 +111,8 @@ class Ways::Search {
     Attempt attempt{way_, binding_, {}, {}, undefined};
     for (const Condition* condition : way_->conditions) {
       if (reachability_.may_hold(*condition, binding_)) continue;
-      const bool is_hopeless = ways_.is_hopeless(*condition, binding_);
-      (is_hopeless ? attempt.hopeless : attempt.blocked).push_back(condition);
+      const Condition& unmet = as_written(*condition);
+      (ways_.is_hopeless(unmet, binding_) ? attempt.hopeless : attempt.blocked).push_back(&unmet);
     }
     best.push_back(std::move(attempt));
   }
@@ -141,6 +144,7 @@ Ways::Ways(Reachability& reachability)
 
 void Ways::add_ways(const Effect& effect, Way way) {
   append(effect.variables, effect.conditions, way);
+  way.effects.push_back(&effect);
   for (const Effect& inner : effect.nested) add_ways(inner, way);
   const auto add = [&](Way::Kind kind, const Pattern& result) {
     reachability_.deadline.tick(16 + way.conditions.size());

@@ -13,6 +13,7 @@ struct Way {
   ActionId action = kNone;
   std::vector<const Variable*> variables;
   std::vector<const Condition*> conditions;
+  std::vector<const Effect*> effects;  // its own, and those that it is nested in
   const Pattern* result = nullptr;
   const Update* update = nullptr;  // of kUpdates
 };

@@ -1,5 +1,7 @@
 #include "temporal/durations.h"
 
+#include <algorithm>
+
 namespace sofai {
 namespace {
 
@@ -53,22 +55,44 @@ PlannedDuration planned_duration(const Task& task, const Action& action) {
   return {lower};
 }
 
+bool is_met_by_choice(const Condition& condition) {
+  return is_duration_constraint(condition) && condition.relation == Condition::kEqual &&
+         !condition.negated && condition.moment == Moment::kStart;
+}
+
 bool counts_time(const Task& task) {
   return !task.metric || contains(task.metric->expression, Expression::kTotalTime);
 }
 
-void substitute(Expression& expression, Expression::Kind kind, const Expression& replacement) {
+void substitute(Expression& expression, Expression::Kind kind, const Expression& replacement,
+                Deadline& deadline) {
   if (expression.kind == kind) {
+    each_expression(replacement, [&](const Expression&) { deadline.tick(16); });
     expression = replacement;
     return;
   }
-  for (Expression& operand : expression.operands) substitute(operand, kind, replacement);
+  for (Expression& operand : expression.operands) substitute(operand, kind, replacement, deadline);
+}
+
+void substitute_duration(Action& action, const Expression& duration, Deadline& deadline) {
+  const auto put_in = [&](Expression& each) {
+    deadline.tick(16);
+    substitute(each, Expression::kDuration, duration, deadline);
+  };
+  each_side(action.precondition, put_in);
+  each_side_and_amount(action.effect, put_in);
 }
 
 bool contains(const Expression& expression, Expression::Kind kind) {
   bool found = false;
   each_expression(expression, [&](const Expression& inner) { found |= inner.kind == kind; });
   return found;
+}
+
+bool reads_duration(const Condition& condition) {
+  const auto reads = [](const Expression& side) { return contains(side, Expression::kDuration); };
+  return std::any_of(condition.sides.begin(), condition.sides.end(), reads) ||
+         std::any_of(condition.parts.begin(), condition.parts.end(), reads_duration);
 }
 
 }  // namespace sofai

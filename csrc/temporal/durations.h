@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pddl/task.h"
+#include "support/deadline.h"
 
 namespace sofai {
 
@@ -20,6 +21,9 @@ struct PlannedDuration {
 // It is what an equality fixes. Otherwise it is the longest allowed if effects other than costs
 // grow with it, as in charging, and else the shortest. It is 0 for an action that is not durative.
 PlannedDuration planned_duration(const Task& task, const Action& action);
+
+// Whether the planned duration meets this constraint by its very choice.
+bool is_met_by_choice(const Condition& condition);
 
 // Whether a plan's value depends on its makespan.
 bool counts_time(const Task& task);
@@ -41,8 +45,11 @@ void each_side_and_amount(E& effect, Visit&& visit) {
 }
 
 // Puts `replacement` in place of each part of this kind.
-void substitute(Expression& expression, Expression::Kind kind, const Expression& replacement);
+void substitute(Expression& expression, Expression::Kind kind, const Expression& replacement,
+                Deadline& deadline);
+void substitute_duration(Action& action, const Expression& duration, Deadline& deadline);
 
 bool contains(const Expression& expression, Expression::Kind kind);
+bool reads_duration(const Condition& condition);
 
 }  // namespace sofai

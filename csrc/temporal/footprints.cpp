@@ -34,6 +34,13 @@ Footprint TimedFootprints::of(const Action& action, Binding& binding) {
   return std::move(footprint_);
 }
 
+Footprint TimedFootprints::of(const TimedLiteral& literal) {
+  footprint_ = {};
+  Binding unbound{};
+  add_effect(literal.effect, Moment::kStart, /*has_moments=*/false, unbound);
+  return std::move(footprint_);
+}
+
 Item TimedFootprints::item_of(Atom atom) {
   Item& entry = items_[atom];
   if (entry == 0) entry = items_.size();

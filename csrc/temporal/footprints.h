@@ -40,6 +40,7 @@ class TimedFootprints {
 
   // The step's arguments are in the first slots.
   Footprint of(const Action& action, Binding& binding);
+  Footprint of(const TimedLiteral& literal);
 
   std::size_t items() const { return items_.size(); }
 

@@ -10,33 +10,16 @@
 namespace sofai {
 namespace {
 
-template <class T>
-void append(std::vector<T>& items, const std::vector<T>& more) {
-  items.insert(items.end(), more.begin(), more.end());
-}
+// Each bound is compared with every other, so a step grows with the square of their number.
+constexpr std::size_t kMostDurationBounds = 32;
 
-void append_parts(Effect& effect, const Effect& more) {
-  append(effect.adds, more.adds);
-  append(effect.deletes, more.deletes);
-  append(effect.updates, more.updates);
-  append(effect.nested, more.nested);
-}
-
-void drop_those_in(std::vector<Pattern>& patterns, const std::vector<Pattern>& others) {
-  const auto is_among_others = [&](const Pattern& pattern) { return is_among(pattern, others); };
+void drop_those_in(std::vector<Pattern>& patterns, const std::vector<Pattern>& others,
+                   Deadline& deadline) {
+  const auto is_among_others = [&](const Pattern& pattern) {
+    deadline.tick(others.size());
+    return is_among(pattern, others);
+  };
   patterns.erase(std::remove_if(patterns.begin(), patterns.end(), is_among_others), patterns.end());
-}
-
-// Whether the planned duration meets this constraint by its very choice.
-bool is_met_by_choice(const Condition& condition) {
-  return is_duration_constraint(condition) && condition.relation == Condition::kEqual &&
-         !condition.negated && condition.moment == Moment::kStart;
-}
-
-void substitute_duration(Action& action, const Expression& duration) {
-  const auto put_in = [&](Expression& each) { substitute(each, Expression::kDuration, duration); };
-  each_side(action.precondition, put_in);
-  each_side_and_amount(action.effect, put_in);
 }
 
 // Moves the items that pass a test out of a list.
@@ -53,11 +36,7 @@ Action extract_what_reads_duration(Action& step) {
   bool reads = false;
   const auto note = [&](const Expression& each) { reads |= contains(each, Expression::kDuration); };
   Action part;
-  part.precondition = extract(step.precondition, [&](const Condition& condition) {
-    const std::vector<Condition> alone = {condition};
-    each_side(alone, note);
-    return std::exchange(reads, false);
-  });
+  part.precondition = extract(step.precondition, reads_duration);
   part.effect.nested = extract(step.effect.nested, [&](const Effect& effect) {
     each_side_and_amount(effect, note);
     return std::exchange(reads, false);
@@ -83,16 +62,17 @@ std::vector<Condition> is_tightest(const PlannedDuration& duration, std::size_t 
 }
 
 // PDDL has no minimum or maximum, so each of several bounds becomes a case of its own.
-void put_in_duration(Action& step, const PlannedDuration& duration) {
-  if (duration.bounds.size() == 1) return substitute_duration(step, duration.bounds[0]);
+void put_in_duration(Action& step, const PlannedDuration& duration, Deadline& deadline) {
+  if (duration.bounds.size() == 1) return substitute_duration(step, duration.bounds[0], deadline);
   const Action part = extract_what_reads_duration(step);
   Condition& any_case = step.precondition.emplace_back();
   any_case.kind = Condition::kOr;
   for (std::size_t index = 0; index < duration.bounds.size(); ++index) {
     Action one_case = part;
-    substitute_duration(one_case, duration.bounds[index]);
+    substitute_duration(one_case, duration.bounds[index], deadline);
     one_case.effect.conditions = is_tightest(duration, index);
-    append(one_case.precondition, one_case.effect.conditions);
+    for (const Condition& beats : one_case.effect.conditions)
+      one_case.precondition.push_back(beats);
     any_case.parts.emplace_back().parts = std::move(one_case.precondition);
     step.effect.nested.push_back(std::move(one_case.effect));
   }
@@ -116,12 +96,12 @@ void append_later_update(std::vector<Update>& updates, Update later, const Regre
 }
 
 // It still reads ?duration.
-Action as_one_step(const Task& task, const Action& durative) {
+Action as_one_step(const Task& task, const Action& durative, Deadline& deadline) {
   Effect start, end;
   for (const Effect& part : durative.effect.nested) {
     if (is_unconditional(part)) append_parts(part.moment == Moment::kStart ? start : end, part);
   }
-  Regression regression(task, durative, start);
+  Regression regression(task, durative, start, deadline);
   Action step{durative.parameters, {}, start};
   for (const Condition& condition : durative.precondition) {
     if (condition.moment != Moment::kStart) {
@@ -131,13 +111,14 @@ Action as_one_step(const Task& task, const Action& durative) {
     }
   }
   regression.regress(end);
-  drop_those_in(step.effect.adds, end.deletes);
-  drop_those_in(step.effect.deletes, end.adds);
+  drop_those_in(step.effect.adds, end.deletes, deadline);
+  drop_those_in(step.effect.deletes, end.adds, deadline);
   // In one step an add wins over a delete, and so must not meet one that comes later.
   for (const Pattern& gone : end.deletes) {
     regression.add_differences(gone, step.effect.adds, step.precondition);
   }
   for (const Update& update : std::exchange(end.updates, {})) {
+    deadline.tick(step.effect.updates.size());
     append_later_update(step.effect.updates, update, regression);
   }
   append_parts(step.effect, end);
@@ -154,7 +135,7 @@ Task with_steps_merged(const Task& temporal, Deadline& deadline) {
   task.timed_literals.clear();
   for (Action& action : task.actions) {
     deadline.tick(256);
-    if (action.is_durative) action = as_one_step(temporal, action);
+    if (action.is_durative) action = as_one_step(temporal, action, deadline);
   }
   return task;
 }
@@ -162,8 +143,14 @@ Task with_steps_merged(const Task& temporal, Deadline& deadline) {
 void put_in_durations(const Task& temporal, Task& task, Deadline& deadline) {
   for (ActionId id = 0; id < task.actions.size(); ++id) {
     const PlannedDuration duration = planned_duration(temporal, temporal.actions[id]);
-    deadline.tick(256 * duration.bounds.size() * duration.bounds.size());
-    put_in_duration(task.actions[id], duration);
+    if (duration.bounds.size() > kMostDurationBounds) {
+      throw std::length_error(
+          "the duration of " + quoted(task.action_names[id]) + " has " +
+          counted(duration.bounds.size(), duration.are_upper ? "upper bound" : "lower bound") +
+          ", which is over the limit of " + std::to_string(kMostDurationBounds));
+    }
+    deadline.tick(256);
+    put_in_duration(task.actions[id], duration, deadline);
   }
 }
 
@@ -196,14 +183,14 @@ Pattern add_clock(Task& task) {
   return pattern;
 }
 
-void charge_for_durations(Task& task) {
+void charge_for_durations(Task& task, Deadline& deadline) {
   const Pattern clock = add_clock(task);
   for (Action& action : task.actions) {
     action.effect.updates.push_back({Update::kIncrease, clock, {Expression::kDuration, 0, {}, {}}});
   }
   if (!task.metric) task.metric = Metric{true, {Expression::kTotalTime, 0, {}, {}}};
-  substitute(task.metric->expression, Expression::kTotalTime,
-             {Expression::kFunction, 0, clock, {}});
+  substitute(task.metric->expression, Expression::kTotalTime, {Expression::kFunction, 0, clock, {}},
+             deadline);
 }
 
 // For each symbol, whether a precondition, a rule or the goal negates it.
@@ -254,50 +241,6 @@ void open_all_windows(const Task& temporal, Task& task) {
   }
 }
 
-bool is_static(const Condition& condition) {
-  bool is_static = true;
-  each_pattern_of_condition(condition, [&](const Pattern& pattern) {
-    is_static &= pattern.source == Source::kStatic || pattern.source == Source::kStaticValue;
-  });
-  return is_static;
-}
-
-// The start needs only its own conditions. The end happens once the others can hold.
-Action as_start_and_conditional_end(const Task& task, const Action& durative) {
-  const Expression duration = planned_duration(task, durative).bounds[0];
-  Action action{durative.parameters, {}, {}};
-  Effect end;
-  bool has_fixed_duration = false;
-  for (Condition condition : durative.precondition) {
-    if (is_duration_constraint(condition)) {
-      has_fixed_duration |= is_met_by_choice(condition);
-      if (!is_met_by_choice(condition)) continue;
-      // All that is left of the constraint is that the duration has a value.
-      condition.relation = Condition::kAtLeast;
-      condition.sides = {duration, Expression()};
-    }
-    const bool is_needed_to_start = condition.moment == Moment::kStart || is_static(condition);
-    (is_needed_to_start ? action.precondition : end.conditions).push_back(std::move(condition));
-  }
-  for (const Effect& part : durative.effect.nested) {
-    Effect& phase = part.moment == Moment::kStart ? action.effect : end;
-    if (is_unconditional(part)) {
-      append_parts(phase, part);
-    } else {
-      phase.nested.push_back(part);
-    }
-  }
-  if (end.conditions.empty()) {
-    append_parts(action.effect, end);
-  } else {
-    action.effect.nested.push_back(std::move(end));
-  }
-  // These analyses take (total-time) for any number from 0.
-  substitute_duration(
-      action, has_fixed_duration ? duration : Expression{Expression::kTotalTime, 0, {}, {}});
-  return action;
-}
-
 }  // namespace
 
 Task one_step_task(const Task& temporal, Deadline& deadline) {
@@ -309,25 +252,9 @@ Task one_step_task(const Task& temporal, Deadline& deadline) {
 
 Task planning_task(const Task& temporal, Deadline& deadline) {
   Task task = with_steps_merged(temporal, deadline);
-  if (counts_time(temporal)) charge_for_durations(task);
+  if (counts_time(temporal)) charge_for_durations(task, deadline);
   put_in_durations(temporal, task, deadline);
   if (!temporal.timed_literals.empty()) open_all_windows(temporal, task);
-  find_features(task);
-  return task;
-}
-
-Task optimistic_task(const Task& temporal, Deadline& deadline) {
-  Task task = temporal;
-  for (Action& action : task.actions) {
-    deadline.tick(256);
-    if (action.is_durative) action = as_start_and_conditional_end(temporal, action);
-  }
-  if (!task.timed_literals.empty()) {
-    task.action_names.add("timed literals");
-    Effect& all = task.actions.emplace_back().effect;
-    for (const TimedLiteral& literal : task.timed_literals) append_parts(all, literal.effect);
-    task.timed_literals.clear();
-  }
   find_features(task);
   return task;
 }

@@ -8,7 +8,7 @@
 namespace sofai {
 
 // Each durative action is one step: its start, and then at once its end. Timed literals are left
-// out.
+// out. It refuses an action whose duration is the tightest of very many bounds.
 Task one_step_task(const Task& temporal, Deadline& deadline);
 
 // The same, for planning. A step costs its duration wherever the metric counts time, and whatever a
@@ -16,9 +16,5 @@ Task one_step_task(const Task& temporal, Deadline& deadline);
 // which must be scheduled and validated. Nor does the lack of one prove anything, since steps may
 // have to overlap.
 Task planning_task(const Task& temporal, Deadline& deadline);
-
-// For analyses in which facts are never lost: whatever they rule out here is impossible in the
-// temporal task. A last action stands for all the timed literals.
-Task optimistic_task(const Task& temporal, Deadline& deadline);
 
 }  // namespace sofai

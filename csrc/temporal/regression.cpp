@@ -47,6 +47,16 @@ bool is_among(const Pattern& pattern, const std::vector<Pattern>& patterns) {
   return std::any_of(patterns.begin(), patterns.end(), is_alike);
 }
 
+void append_parts(Effect& effect, const Effect& more) {
+  const auto append = [](auto& items, const auto& others) {
+    items.insert(items.end(), others.begin(), others.end());
+  };
+  append(effect.adds, more.adds);
+  append(effect.deletes, more.deletes);
+  append(effect.updates, more.updates);
+  append(effect.nested, more.nested);
+}
+
 Expression value_after(const Update& update, const Expression& before) {
   static constexpr Expression::Kind kOperations[] = {Expression::kAdd, Expression::kSubtract,
                                                      Expression::kMultiply, Expression::kDivide};
@@ -55,6 +65,7 @@ Expression value_after(const Update& update, const Expression& before) {
 }
 
 void Regression::add_sufficient(Condition condition, std::vector<Condition>& conjuncts) {
+  deadline_.tick(conjuncts.size());
   regress(condition, /*is_exact=*/false);
   add_conjuncts(std::move(condition), conjuncts);
 }
@@ -62,7 +73,9 @@ void Regression::add_sufficient(Condition condition, std::vector<Condition>& con
 void Regression::add_differences(const Pattern& pattern, const std::vector<Pattern>& others,
                                  std::vector<Condition>& conjuncts) const {
   for (const Pattern& other : others) {
-    if (const auto differs = difference(pattern, other)) add_conjuncts(*differs, conjuncts);
+    const std::optional<Condition> differs = difference(pattern, other);
+    deadline_.tick(differs ? 16 + conjuncts.size() : 1);
+    if (differs) add_conjuncts(*differs, conjuncts);
   }
 }
 
@@ -71,7 +84,10 @@ void Regression::regress(Expression& expression) const {
   if (expression.kind != Expression::kFunction) return;
   const Pattern function = expression.function;
   for (const Update& update : start_.updates) {
-    if (are_written_alike(update.function, function)) expression = value_after(update, expression);
+    deadline_.tick();
+    if (!are_written_alike(update.function, function)) continue;
+    expression = value_after(update, expression);
+    each_expression(expression, [&](const Expression&) { deadline_.tick(16); });
   }
 }
 
@@ -106,6 +122,7 @@ void Regression::regress(Condition& condition, bool is_exact) {
 
 // An atom holds afterwards if it is added, or if it held and is not deleted.
 void Regression::regress_literal(Condition& literal, bool is_exact) const {
+  deadline_.tick(16 + start_.adds.size() + start_.deletes.size());
   const Pattern atom = literal.atom;
   const bool is_negated = literal.negated;
   const std::vector<Pattern>& helpers = is_negated ? start_.deletes : start_.adds;
@@ -157,9 +174,8 @@ bool Regression::may_be_same(Term one, Term other) const {
   if (!one.is_variable || !other.is_variable) return one.is_variable || other.is_variable;
   const TypeId first = scope_[one.index]->type, second = scope_[other.index]->type;
   const auto may_include = [&](TypeId wide, TypeId narrow) {
-    Deadline endless;
     return wide == kObjectType || !task_.types[wide].alternatives.empty() ||
-           supertypes_of(task_, narrow, endless)[wide];
+           supertypes_of(task_, narrow, deadline_)[wide];
   };
   return may_include(first, second) || may_include(second, first);
 }

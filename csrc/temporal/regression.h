@@ -4,19 +4,23 @@
 
 #include "pddl/uses.h"
 #include "sim/arithmetic.h"
+#include "support/deadline.h"
 
 namespace sofai {
 
 bool is_among(const Pattern& pattern, const std::vector<Pattern>& patterns);
+
+// Gives `effect` also the adds, deletes, updates and nested effects of `more`.
+void append_parts(Effect& effect, const Effect& more);
 
 // The value that an update gives to a fluent which had the value `before`.
 Expression value_after(const Update& update, const Expression& before);
 
 class Regression {
  public:
-  // All three must outlive it.
-  Regression(const Task& task, const Action& action, const Effect& start)
-      : task_(task), start_(start), scope_(scope_of(action)) {}
+  // All four must outlive it.
+  Regression(const Task& task, const Action& action, const Effect& start, Deadline& deadline)
+      : task_(task), start_(start), deadline_(deadline), scope_(scope_of(action)) {}
 
   // Adds conjuncts under which `condition` is sure to hold after the start. They leave out the case
   // that it holds only because two parameters are one object, which keeps literals literals.
@@ -40,6 +44,7 @@ class Regression {
 
   const Task& task_;
   const Effect& start_;
+  Deadline& deadline_;
   Scope scope_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "pddl/clashing_literals.h"
 #include "pddl/printer.h"
 
 namespace sofai {
@@ -244,6 +245,13 @@ void explain_timed(Validator& validator, std::size_t step, const Action& action,
   Examiner(validator, deadline).list_timed(action, fault.moment, validator.run, out.precondition);
 }
 
+void explain_clash(const Task& task, const TimedFault& fault, Diagnosis& out) {
+  out.cause = "interference";
+  out.time = fault.time;
+  out.detail =
+      "the timed literals " + clash_text(task, {fault.other.event.index, fault.own.event.index});
+}
+
 }  // namespace
 
 Diagnosis diagnose(Validator& validator, const Verdict& verdict, Deadline& deadline) {
@@ -254,7 +262,10 @@ Diagnosis diagnose(Validator& validator, const Verdict& verdict, Deadline& deadl
   const std::size_t step = verdict.applied;
   Examiner(validator, deadline).list(task.goals, 0, out.goals);
   out.cause = "unmet-goals";
-  if (verdict.failed_step == 0) return out;
+  if (verdict.failed_step == 0) {
+    if (validator.fault) explain_clash(task, *validator.fault, out);
+    return out;
+  }
   out.line = validator.reader.line_of(step);
   if (step == plan.size()) {
     explain(task, *validator.reader.flaw(), out);
@@ -263,8 +274,10 @@ Diagnosis diagnose(Validator& validator, const Verdict& verdict, Deadline& deadl
 
   out.step = Printer(task).step(plan.action(step), plan.arguments(step).begin());
   const Action& action = plan.bind(task, step, validator.binding);
-  if (task.is_temporal) {
+  if (task.is_temporal || validator.fault) {
     explain_timed(validator, step, action, deadline, out);
+    if (!task.is_temporal && out.detail.empty())
+      out.detail = "steps with equal stamps happen at once";
     return out;
   }
   Examiner(validator, deadline)

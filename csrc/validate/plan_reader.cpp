@@ -222,10 +222,22 @@ void PlanReader::reject(const char* start) {
   flaw_ = {Flaw::kNotAStep, {start, static_cast<std::size_t>(stop - start)}, word};
 }
 
+bool PlanReader::has_all_stamps() const {
+  const auto untimed = [](const Origin& origin) { return std::isnan(origin.timing.start); };
+  return std::none_of(origins_.begin(), origins_.end(), untimed);
+}
+
+bool PlanReader::has_simultaneous_steps(Tolerance tolerance) const {
+  const auto coincide = [&](const Origin& one, const Origin& next) {
+    return tolerance.is_simultaneous(one.timing.start, next.timing.start);
+  };
+  return has_all_stamps() &&
+         std::adjacent_find(origins_.begin(), origins_.end(), coincide) != origins_.end();
+}
+
 // Time stamps, where every step has one, give the order. Equal ones keep the order of the text.
 void PlanReader::order_by_time() {
-  const auto untimed = [](const Origin& origin) { return std::isnan(origin.timing.start); };
-  if (std::any_of(origins_.begin(), origins_.end(), untimed)) return;
+  if (!has_all_stamps()) return;
   std::vector<std::size_t> order(origins_.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) {
@@ -302,7 +314,7 @@ bool PlanReader::skip_label() {
 
 // "[1]" after a step. LPG prints "[D:1; C:0.1]", and writes "[1])" to its files.
 bool PlanReader::skip_duration() {
-  const bool has_cost = task_.is_temporal && at_[1] == 'D' && at_[2] == ':';
+  const bool has_cost = at_[1] == 'D' && at_[2] == ':';
   const char* const digits = at_ + (has_cost ? 3 : 1);
   const char* at = skip_decimal(digits);
   std::string_view number(digits, at - digits);

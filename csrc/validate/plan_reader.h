@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "pddl/tolerance.h"
 #include "sim/plan.h"
 #include "support/deadline.h"
 
@@ -36,6 +37,8 @@ class PlanReader {
   const std::optional<Flaw>& flaw() const { return flaw_; }  // of the step after the plan's last
   std::size_t line_of(std::size_t step) const;
   Timing timing_of(std::size_t step) const { return origins_[step].timing; }  // NaN if not given
+  // Whether every step has a time stamp, and two have the same. It is known after the first step.
+  bool has_simultaneous_steps(Tolerance tolerance) const;
 
  private:
   struct Origin {
@@ -50,6 +53,7 @@ class PlanReader {
   void resolve(std::string_view text, bool bare);
   void reject(const char* start);
   void accept(ActionId action, const char* start);
+  bool has_all_stamps() const;
   void order_by_time();
 
   bool skip_decoration();

@@ -50,12 +50,14 @@ Replay replay_timed(const Task& task, std::string_view text, double tolerance, D
 }  // namespace
 
 Replay replay(Validator& validator, std::string_view text, double tolerance, Deadline& deadline) {
-  if (validator.task.is_temporal) return replay_timed(validator.task, text, tolerance, deadline);
+  validator.reader.read(text, deadline);
+  if (validator.task.is_temporal || validator.reader.has_simultaneous_steps(tolerance)) {
+    return replay_timed(validator.task, text, tolerance, deadline);
+  }
   const Printer printer(validator.task);
   const Plan& plan = validator.reader.plan();
   World& world = validator.world;
   Change& change = validator.change;
-  validator.reader.read(text, deadline);
   world.set_deadline(deadline);
   world.reset();
   Replay result;

@@ -17,6 +17,7 @@ std::variant<State, Diagnosis> apply_step(Validator& validator, Successors& succ
   }
   // Leave the validator as a plan that fails at its first step would, had it started here.
   validator.world = successors.world();
+  validator.fault.reset();
   if (!is_flawed) {
     const Action& action = plan.bind(validator.task, 0, validator.binding);
     validator.world.apply(action, validator.binding, validator.change);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "pddl/printer.h"
+#include "validate/spacing.h"
 
 namespace sofai {
 namespace {
@@ -16,21 +17,79 @@ std::string time_text(double time) {
   return text;
 }
 
+// The verdict at the first default tolerance at which the plan fails, or else at sofai's own.
+Verdict strictest_verdict(Validator& validator, const Plan& steps, Span<Timing> timings,
+                          Deadline& deadline) {
+  constexpr Tolerance kTolerances[] = {
+      {kValTolerance, /*rounding=*/0}, kValTolerance, kDefaultTolerance};
+  Verdict verdict{};
+  for (const Tolerance tolerance : kTolerances) {
+    verdict = validator.check(steps, timings, deadline, tolerance);
+    if (validator.fault) break;
+  }
+  return verdict;
+}
+
+// Takes the first of these ways of spacing the plan in which all steps apply, if there is one. The
+// validator's latest check must have been of this plan.
+void respace(Validator& validator, TimedPlan& plan, std::initializer_list<Spacing::Starts> ways,
+             Deadline& deadline) {
+  Spacing spacing(validator, plan, deadline);
+  for (const Spacing::Starts starts : ways) {
+    for (const Spacing::Apart apart : {Spacing::Apart::kInterfering, Spacing::Apart::kAll}) {
+      std::optional<std::vector<Timing>> timings = spacing.timings(starts, apart);
+      if (!timings) break;
+      strictest_verdict(validator, plan.steps, *timings, deadline);
+      if (validator.fault) continue;
+      plan.timings = std::move(*timings);
+      return;
+    }
+  }
+}
+
+// Drops the step that fails in `check`, and those listed after it, until none fails.
+template <class Check>
+Verdict drop_failures(TimedPlan& plan, Check check) {
+  while (true) {
+    plan.steps.truncate(plan.timings.size());
+    const Verdict verdict = check();
+    if (verdict.failed_step == 0) return verdict;
+    plan.timings.resize(verdict.failed_step - 1);
+  }
+}
+
 }  // namespace
 
 Verdict keep_what_applies(Validator& validator, TimedPlan& plan, Deadline& deadline) {
-  std::size_t failed_step = 0;
-  while (true) {
-    plan.steps.truncate(plan.timings.size());
-    Verdict verdict = validator.check(plan.steps, plan.timings, deadline);
-    if (verdict.failed_step == 0) {
-      verdict.valid &= failed_step == 0;
-      verdict.failed_step = failed_step;
-      return verdict;
-    }
-    failed_step = verdict.failed_step;
-    plan.timings.resize(failed_step - 1);
+  const auto check_own = [&] { return validator.check(plan.steps, plan.timings, deadline); };
+  const auto check_all = [&] {
+    return strictest_verdict(validator, plan.steps, plan.timings, deadline);
+  };
+  const std::size_t length = plan.timings.size();
+  plan.steps.truncate(length);
+  Verdict verdict = check_all();
+  if (validator.fault) {
+    drop_failures(plan, check_own);
+    respace(validator, plan, {Spacing::Starts::kNoEarlier, Spacing::Starts::kEarliest}, deadline);
+    verdict = drop_failures(plan, check_all);
   }
+  if (verdict.applied < length) {
+    verdict.valid = false;
+    verdict.failed_step = verdict.applied + 1;
+  }
+  return verdict;
+}
+
+void shift_left(Validator& validator, TimedPlan& plan, Deadline& deadline) {
+  validator.check(plan.steps, plan.timings, deadline);
+  respace(validator, plan, {Spacing::Starts::kEarliest}, deadline);
+}
+
+std::string timed_line(std::string_view step, Timing timing) {
+  std::string line = std::isnan(timing.start) ? "" : time_text(timing.start) + ": ";
+  line += step;
+  if (!std::isnan(timing.duration)) line += " [" + time_text(timing.duration) + "]";
+  return line;
 }
 
 std::vector<std::string> timed_lines(const Task& task, const Plan& steps, Span<Timing> timings) {
@@ -41,12 +100,8 @@ std::vector<std::string> timed_lines(const Task& task, const Plan& steps, Span<T
   const Printer printer(task);
   std::vector<std::string> lines;
   for (const std::size_t step : order) {
-    std::string line = time_text(timings[step].start) + ": ";
-    line += printer.step(steps.action(step), steps.arguments(step).begin());
-    if (task.actions[steps.action(step)].is_durative) {
-      line += " [" + time_text(timings[step].duration) + "]";
-    }
-    lines.push_back(std::move(line));
+    const std::string text = printer.step(steps.action(step), steps.arguments(step).begin());
+    lines.push_back(timed_line(text, timings[step]));
   }
   return lines;
 }

@@ -1,4 +1,5 @@
-// Timed plans as the planner keeps them: with only steps that apply, and as text.
+// Timed plans as the planner keeps them: with only steps that apply, and as text. A step applies if
+// it does so at the default tolerances of `sofai validate`, of sofai-val and of VAL.
 #pragma once
 
 #include "validate/validator.h"
@@ -12,11 +13,18 @@ struct TimedPlan {
   std::vector<Timing> timings;
 };
 
-// Drops the step that fails and those listed after it, until none fails. The verdict is that of the
+// Steps that are only too close for VAL are moved apart, and keep their durations. Otherwise it
+// drops the step that fails and those listed after it, until none fails. The verdict is that of the
 // remaining steps, but is invalid if any were dropped.
 Verdict keep_what_applies(Validator& validator, TimedPlan& plan, Deadline& deadline);
 
-// One line for each step in the order of their starts, such as "0.000: (move r0 w1 w2) [5.000]".
+// Starts each step as early as the order of the happenings allows. All steps must apply.
+void shift_left(Validator& validator, TimedPlan& plan, Deadline& deadline);
+
+// Such as "0.000: (move r0 w1 w2) [5.000]". A number that is NaN is left out.
+std::string timed_line(std::string_view step, Timing timing);
+// One line for each step, in the order of their starts. A plain action has the duration 0, since
+// PlanSys2 expects one on every line.
 std::vector<std::string> timed_lines(const Task& task, const Plan& steps, Span<Timing> timings);
 
 }  // namespace sofai

@@ -7,11 +7,6 @@
 namespace sofai {
 namespace {
 
-// Times and durations that differ by less than this differ only by rounding.
-constexpr double kTimeResolution = 1e-9;
-// Events are simultaneous if they lie within this part of the tolerance after the first of them.
-constexpr double kSimultaneous = 0.1;
-
 Moment moment_of(const Event& event) {
   return event.kind == Event::kEnd ? Moment::kEnd : Moment::kStart;
 }
@@ -22,7 +17,6 @@ bool is_same(const Event& one, const Event& other) {
 
 bool interfere(const Touch& one, const Touch& other) {
   if (is_same(one.event, other.event)) return false;
-  if (one.event.kind == Event::kLiteral && other.event.kind == Event::kLiteral) return false;
   return one.kind != other.kind || one.kind == Touch::kAssign;
 }
 
@@ -40,14 +34,15 @@ void extend(std::vector<T>& items, const std::vector<T>& more) {
 }  // namespace
 
 std::optional<TimedFault> TimedRun::execute(const Plan& plan, Span<Timing> timings,
-                                            double tolerance, Deadline& deadline) {
+                                            Tolerance tolerance, Deadline& deadline) {
   plan_ = &plan;
   timings_ = timings;
   tolerance_ = tolerance;
   deadline_ = &deadline;
   reads_.emplace(task_, deadline, /*skips_settled=*/false);
-  running_.clear();
+  invariants_.reset(deadline);
   promises_.clear();
+  promise_count_ = 0;
   world_.set_deadline(deadline);
   world_.reset();
   list_events();
@@ -81,16 +76,19 @@ void TimedRun::list_events() {
   for (std::uint32_t index = 0; index < task_.timed_literals.size(); ++index) {
     events_.push_back({task_.timed_literals[index].time, Event::kLiteral, index});
   }
-  sort_within(events_, *deadline_, [](const Event& a, const Event& b) {
-    return std::tie(a.time, a.kind, a.index) < std::tie(b.time, b.kind, b.index);
-  });
+  const auto key = [&](const Event& event) {
+    const bool follows_its_start =
+        event.kind == Event::kEnd && timings_[event.index].start == event.time;
+    return std::tuple(event.time, follows_its_start, event.kind, event.index);
+  };
+  sort_within(events_, *deadline_, [&](const Event& a, const Event& b) { return key(a) < key(b); });
   world_.makespan = without_rounding_error(makespan);
 }
 
 Span<Event> TimedRun::happening_at(std::size_t first) const {
-  const double latest = events_[first].time + kSimultaneous * tolerance_ + kTimeResolution;
+  const double time = events_[first].time;
   std::size_t last = first + 1;
-  while (last < events_.size() && events_[last].time <= latest) ++last;
+  while (last < events_.size() && tolerance_.is_simultaneous(time, events_[last].time)) ++last;
   return {&events_[first], last - first};
 }
 
@@ -111,13 +109,27 @@ std::optional<TimedFault> TimedRun::happen(Span<Event> events) {
   }
   if (is_crowded_) {
     if (auto fault = find_interference()) return fault;
-    // It fails only where timed literals give one function two values, and then one of them holds.
-    world_.resolve(joint_change_);
+    if (!world_.resolve(joint_change_)) return overflow();
   }
   const Change& change = is_crowded_ ? joint_change_ : change_;
   if (observer) observer(change);
+  invariants_.note(change);
   world_.commit(change);
+  // The length of a sequential plan is the number of commits, and each step counts.
+  for (std::size_t count = 1; count < events.size() && !task_.is_temporal; ++count) {
+    world_.commit({});
+  }
   return std::nullopt;
+}
+
+// Increases that do not interfere can still overflow together.
+TimedFault TimedRun::overflow() {
+  const auto is_on_fluent = [&](const Touch& each) {
+    return each.atom == joint_change_.faulty_fluent;
+  };
+  const Event& event = std::find_if(touches_.begin(), touches_.end(), is_on_fluent)->event;
+  change_ = joint_change_;
+  return {TimedFault::kEffect, event.index, moment_of(event), event.time};
 }
 
 std::optional<TimedFault> TimedRun::check_conditions(std::uint32_t step, Moment moment,
@@ -140,7 +152,7 @@ bool TimedRun::meets(const Condition& constraint) {
   const bool allows_bound = constraint.relation != Condition::kLess &&
                             constraint.relation != Condition::kGreater && !constraint.negated;
   const double bound = world_.value(constraint.sides[1], binding_);
-  return allows_bound && std::abs(world_.duration - bound) < tolerance_;
+  return allows_bound && std::abs(world_.duration - bound) < tolerance_.size;
 }
 
 // Sets `change_` to what the event does.
@@ -175,11 +187,11 @@ void TimedRun::make_promises(const Effect& effect, std::uint32_t step) {
     return part.moment != Moment::kStart || world_.holds(part, binding_);
   };
   scan(task_, *deadline_, effect.variables, effect.conditions, binding_, holds_so_far, [&] {
-    if (promises_.size() == kMaxAtomsAtOnce) {
+    if (++promise_count_ > kMaxAtomsAtOnce) {
       throw std::length_error("the running steps are over the limit of " +
                               counted(kMaxAtomsAtOnce, "effect"));
     }
-    Promise& promise = promises_.emplace_back(Promise{step, &effect, {}});
+    Promise& promise = promises_[step].emplace_back(Promise{&effect, {}});
     for (const Variable& each : effect.variables) promise.objects.push_back(binding_[each.slot]);
     for (const Condition& part : effect.conditions) {
       if (is_crowded_ && part.moment == Moment::kStart) reads_->add(part, binding_);
@@ -189,16 +201,17 @@ void TimedRun::make_promises(const Effect& effect, std::uint32_t step) {
 }
 
 void TimedRun::keep_promises(const Event& end) {
-  deadline_->tick(promises_.size());
-  const auto is_due = [&](const Promise& promise) { return promise.step == end.index; };
-  for (const Promise& promise : promises_) {
-    if (!is_due(promise)) continue;
-    bind(promise);
+  const auto due = promises_.find(end.index);
+  if (due == promises_.end()) return;
+  for (const Promise& promise : due->second) {
+    if (promise.is_broken) continue;
+    bind(end.index, promise);
     if (!holds_at(Moment::kEnd, promise.effect->conditions)) continue;
     world_.collect(*promise.effect, binding_, change_);
     if (is_crowded_) note_reads(*promise.effect, end);
   }
-  promises_.erase(std::remove_if(promises_.begin(), promises_.end(), is_due), promises_.end());
+  promise_count_ -= due->second.size();
+  promises_.erase(due);
 }
 
 // What an effect that happens reads. Conditions of its own that lie in the past are left out.
@@ -237,7 +250,7 @@ void TimedRun::note_touches(const Event& event) {
 }
 
 // With the touches of one atom in the order of their events, each need only be compared with the
-// first of each kind.
+// first of each kind. Timed literals come first, so that a step which meets one is at fault.
 std::optional<TimedFault> TimedRun::find_interference() {
   const auto key = [](const Touch& touch) {
     return std::tuple(touch.atom, touch.event.kind != Event::kLiteral, touch.event.index,
@@ -252,33 +265,46 @@ std::optional<TimedFault> TimedRun::find_interference() {
     for (const Touch* earlier : firsts) {
       if (!earlier || !interfere(touch, *earlier)) continue;
       const Event& event = touch.event;
+      const std::uint32_t step = event.kind == Event::kLiteral ? kNone : event.index;
       return TimedFault{
-          TimedFault::kInterference, event.index, moment_of(event), event.time, touch, *earlier};
+          TimedFault::kInterference, step, moment_of(event), event.time, touch, *earlier};
     }
     if (!firsts[touch.kind]) firsts[touch.kind] = &touch;
   }
   return std::nullopt;
 }
 
+void TimedRun::add_invariants(std::uint32_t step) {
+  const Action& action = bind(step);
+  const std::size_t arity = action.parameters.size();
+  invariants_.add({step, kNone, timings_[step]}, action.precondition, binding_, arity);
+  const auto made = promises_.find(step);
+  if (made == promises_.end()) return;
+  for (std::uint32_t number = 0; number < made->second.size(); ++number) {
+    const Promise& promise = made->second[number];
+    bind(step, promise);
+    invariants_.add({step, number, timings_[step]}, promise.effect->conditions, binding_,
+                    arity + promise.objects.size());
+  }
+}
+
 // What is needed over all must hold after each happening from a step's start on, but not after its
 // end.
 std::optional<TimedFault> TimedRun::check_invariants(Span<Event> events) {
   for (const Event& event : events) {
-    if (event.kind != Event::kStart) continue;
-    if (task_.actions[plan_->action(event.index)].is_durative) running_.push_back(event.index);
+    if (event.kind == Event::kStart) add_invariants(event.index);
   }
   const double now = events[events.size() - 1].time;
-  const auto has_ended = [&](std::uint32_t step) { return timings_[step].end() <= now; };
-  running_.erase(std::remove_if(running_.begin(), running_.end(), has_ended), running_.end());
-  for (const std::uint32_t step : running_) {
-    if (auto fault = check_conditions(step, Moment::kOverAll, now)) return fault;
+  std::uint32_t failed_step = kNone;
+  for (const Invariants::Holder& holder : invariants_.broken(now)) {
+    if (holder.promise == kNone) {
+      failed_step = std::min(failed_step, holder.step);
+    } else {
+      promises_.at(holder.step)[holder.promise].is_broken = true;
+    }
   }
-  const auto is_broken = [&](const Promise& promise) {
-    bind(promise);
-    return has_ended(promise.step) || !holds_at(Moment::kOverAll, promise.effect->conditions);
-  };
-  promises_.erase(std::remove_if(promises_.begin(), promises_.end(), is_broken), promises_.end());
-  return std::nullopt;
+  if (failed_step == kNone) return std::nullopt;
+  return TimedFault{TimedFault::kCondition, failed_step, Moment::kOverAll, now};
 }
 
 bool TimedRun::holds_at(Moment moment, const std::vector<Condition>& conditions) {
@@ -293,8 +319,8 @@ const Action& TimedRun::bind(std::uint32_t step) {
   return plan_->bind(task_, step, binding_);
 }
 
-void TimedRun::bind(const Promise& promise) {
-  bind(promise.step);
+void TimedRun::bind(std::uint32_t step, const Promise& promise) {
+  bind(step);
   for (std::size_t index = 0; index < promise.objects.size(); ++index) {
     binding_[promise.effect->variables[index].slot] = promise.objects[index];
   }

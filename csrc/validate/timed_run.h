@@ -3,13 +3,12 @@
 #pragma once
 
 #include <functional>
+#include <unordered_map>
 
-#include "sim/plan.h"
-#include "temporal/reads.h"
+#include "pddl/tolerance.h"
+#include "validate/invariants.h"
 
 namespace sofai {
-
-constexpr double kDefaultTolerance = 0.001;
 
 // The start or the end of a step, or a timed literal.
 struct Event {
@@ -33,7 +32,7 @@ struct TimedFault {
   enum Kind { kCondition, kDuration, kEffect, kInterference };
 
   Kind kind;
-  std::uint32_t step;
+  std::uint32_t step;  // kNone where two timed literals interfere
   Moment moment;
   double time;
   Touch own{}, other{};  // of an interference
@@ -43,10 +42,10 @@ struct TimedFault {
 class TimedRun {
  public:
   TimedRun(const Task& task, World& world, Change& change, Binding& binding)
-      : task_(task), world_(world), change_(change), binding_(binding) {}
+      : task_(task), world_(world), change_(change), binding_(binding), invariants_(task, world) {}
 
   // Leaves the world in the last state, or in that of the fault. The steps may come in any order.
-  std::optional<TimedFault> execute(const Plan& plan, Span<Timing> timings, double tolerance,
+  std::optional<TimedFault> execute(const Plan& plan, Span<Timing> timings, Tolerance tolerance,
                                     Deadline& deadline);
 
   // The events of the latest plan, as groups that happen at once.
@@ -59,14 +58,15 @@ class TimedRun {
  private:
   // An effect at a step's end whose earlier conditions have held so far.
   struct Promise {
-    std::uint32_t step;
     const Effect* effect;
     std::vector<ObjectId> objects;  // that its variables stand for
+    bool is_broken = false;
   };
 
   void list_events();
   Span<Event> happening_at(std::size_t first) const;
   std::optional<TimedFault> happen(Span<Event> events);
+  TimedFault overflow();
   std::optional<TimedFault> check_conditions(std::uint32_t step, Moment moment, double time);
   void collect(const Event& event);
   void collect(const Effect& effect, const Event& event);
@@ -75,10 +75,11 @@ class TimedRun {
   void note_reads(const Effect& effect, const Event& event);
   void note_touches(const Event& event);
   std::optional<TimedFault> find_interference();
+  void add_invariants(std::uint32_t step);
   std::optional<TimedFault> check_invariants(Span<Event> events);
   bool holds_at(Moment moment, const std::vector<Condition>& conditions);
   const Action& bind(std::uint32_t step);
-  void bind(const Promise& promise);
+  void bind(std::uint32_t step, const Promise& promise);
 
   const Task& task_;
   World& world_;
@@ -86,12 +87,13 @@ class TimedRun {
   Binding& binding_;
   const Plan* plan_ = nullptr;
   Span<Timing> timings_;
-  double tolerance_ = 0;
+  Tolerance tolerance_ = 0;
   Deadline* deadline_ = nullptr;
 
   std::vector<Event> events_;
-  std::vector<std::uint32_t> running_;  // the steps that have started and not ended
-  std::vector<Promise> promises_;
+  Invariants invariants_;
+  std::unordered_map<std::uint32_t, std::vector<Promise>> promises_;  // by running step
+  std::size_t promise_count_ = 0;
   bool is_crowded_ = false;  // whether this happening has several events
   std::optional<Reads> reads_;
   std::vector<Touch> touches_;

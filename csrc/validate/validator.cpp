@@ -2,10 +2,21 @@
 
 namespace sofai {
 
-// Reading and applying take turns, so nothing after a failing step is read.
 Verdict Validator::check(std::string_view text, Deadline& deadline, double tolerance) {
-  if (task.is_temporal) return check_timed(text, deadline, tolerance);
   reader.open(text);
+  const bool is_timed = task.is_temporal || (reader.read_on(deadline) && reader.plan().size() > 1 &&
+                                             reader.has_simultaneous_steps(tolerance));
+  return is_timed ? check_timed(deadline, tolerance) : take_in_order(deadline);
+}
+
+Verdict Validator::check_in_order(std::string_view text, Deadline& deadline) {
+  reader.open(text);
+  return take_in_order(deadline);
+}
+
+// Reading and applying take turns, so nothing after a failing step is read.
+Verdict Validator::take_in_order(Deadline& deadline) {
+  fault.reset();
   world.set_deadline(deadline);
   world.reset();
   const Plan& plan = reader.plan();
@@ -29,14 +40,21 @@ Verdict Validator::check(const Plan& plan, Deadline& deadline) {
 }
 
 Verdict Validator::check(const Plan& plan, Span<Timing> times, Deadline& deadline,
-                         double tolerance) {
+                         Tolerance tolerance) {
   fault = run.execute(plan, times, tolerance, deadline);
-  return conclude(fault ? fault->step : times.size(), !fault);
+  if (fault && fault->step != kNone) return conclude(fault->step, false);
+  Verdict verdict = conclude(times.size(), true);
+  if (fault) {  // it lies in the timed literals, so no plan gets anywhere
+    verdict.valid = false;
+    verdict.correctness = 0;
+  }
+  return verdict;
 }
 
-// A step that cannot be read is the fault, since it may be what the others lack.
-Verdict Validator::check_timed(std::string_view text, Deadline& deadline, double tolerance) {
-  reader.read(text, deadline);
+// In a temporal task, a step that cannot be read is the fault, since it may be what the others
+// lack.
+Verdict Validator::check_timed(Deadline& deadline, double tolerance) {
+  while (reader.read_on(deadline)) continue;
   const Plan& plan = reader.plan();
   timings.clear();
   for (std::size_t step = 0; step < plan.size(); ++step) {
@@ -47,6 +65,7 @@ Verdict Validator::check_timed(std::string_view text, Deadline& deadline, double
   }
   const Verdict verdict = check(plan, timings, deadline, tolerance);
   if (timings.size() == plan.size() && !reader.flaw()) return verdict;
+  if (fault && !task.is_temporal) return verdict;
   fault.reset();
   return conclude(timings.size(), false);
 }

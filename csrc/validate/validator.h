@@ -24,10 +24,12 @@ class Validator {
 
   // Afterwards `reader` holds the plan, at least up to its failing step.
   Verdict check(std::string_view text, Deadline& deadline, double tolerance = kDefaultTolerance);
-  Verdict check(const Plan& plan, Deadline& deadline);  // of a sequential task
+  // Plans of a sequential task. Steps with equal time stamps are here taken one after another.
+  Verdict check_in_order(std::string_view text, Deadline& deadline);
+  Verdict check(const Plan& plan, Deadline& deadline);
   // A plan of a temporal task. `applied` counts the steps that are listed before the failing one.
   Verdict check(const Plan& plan, Span<Timing> timings, Deadline& deadline,
-                double tolerance = kDefaultTolerance);
+                Tolerance tolerance = kDefaultTolerance);
 
   const Task& task;
   PlanReader reader;
@@ -35,13 +37,14 @@ class Validator {
   Change change;
   Binding binding{};
 
-  // In a temporal task:
+  // In a temporal task, or where steps are simultaneous:
   TimedRun run;
   std::vector<Timing> timings;  // of the text's steps, up to the first that lacks one
   std::optional<TimedFault> fault;
 
  private:
-  Verdict check_timed(std::string_view text, Deadline& deadline, double tolerance);
+  Verdict take_in_order(Deadline& deadline);
+  Verdict check_timed(Deadline& deadline, double tolerance);
   Verdict conclude(std::size_t applied, bool all_applied);
 };
 

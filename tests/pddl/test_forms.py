@@ -254,7 +254,7 @@ def test_plan_forms(post, form):
 
 
 def test_time_stamps_give_the_order(post):
-    stamped = [f"{time}: {step}" for time, step in zip((0, 2, 10, 10), PLAN, strict=True)]
+    stamped = [f"{time}: {step}" for time, step in zip((0, 2, 10, 11), PLAN, strict=True)]
     assert post.validate(stamped[2:] + stamped[:2]).valid
     assert post.validate([stamped[2], stamped[0]]).line == 1
 

@@ -8,6 +8,7 @@ from timed_samples import BAKERY, BEST_PLAN, GATE, bakery
 
 from sofai import InputError
 from sofai.pddl import _val, loads
+from sofai.planning import Planner
 
 
 def changed(index, line):
@@ -116,3 +117,81 @@ def test_the_commands_take_a_tolerance(run_sofai, capsys, tmp_path):
             _val.main([*flags, *map(str, BAKERY), str(plan)])
         assert stopped.value.code == status
         assert words in capsys.readouterr().out
+
+
+HATCH = """(define (domain hatch) (:requirements :timed-initial-literals :numeric-fluents)
+  (:predicates (open) (out)) (:functions (price))
+  (:action leave :parameters () :precondition (open) :effect (out)))"""
+
+
+def hatch(init):
+    return f"(define (problem p) (:domain hatch) (:init (open) {init}) (:goal (out)))"
+
+
+@pytest.mark.parametrize("plan", ["1: (leave)", "3: (leave)"])
+@pytest.mark.parametrize(
+    "literals", [("(open)", "(not (open))"), ("(= (price) 1)", "(= (price) 2)")]
+)
+def test_timed_literals_that_interfere_fail_every_plan(literals, plan, tmp_path, capsys):
+    one, other = (f"(at 2 {literal})" for literal in literals)
+    verdict = loads(HATCH, hatch(one + other)).validate(plan)
+    assert (verdict.valid, verdict.cause, verdict.failed_step) == (False, "interference", None)
+    assert (verdict.time, verdict.correctness) == (2, 0)
+    assert f"the timed literals {one} and {other} interfere" in verdict.reason
+    files = {"domain": HATCH, "problem": hatch(one + other), "plan": plan}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    with pytest.raises(SystemExit) as stopped:
+        _val.main(["-v", *(str(tmp_path / name) for name in files)])
+    assert stopped.value.code == 1
+    assert "Plan failed to execute" in capsys.readouterr().out
+
+
+def test_a_timed_literal_may_be_repeated():
+    assert loads(HATCH, hatch("(at 2 (open)) (at 2 (open))")).validate("3: (leave)")
+
+
+def test_a_plain_action_is_printed_with_the_duration_0():
+    result = Planner(s1="none", s2="search").solve(loads(HATCH, hatch("(at 9 (not (open)))")), 20)
+    assert result.plan == ["0.000: (leave) [0.000]"]
+
+
+JOBS = """(define (domain jobs) (:requirements :durative-actions :adl :numeric-fluents)
+  (:predicates (power) (stopped ?j) (clean ?j) (done ?j) (praised ?j) (usable)) (:functions (heat))
+  (:derived (usable) (power))
+  (:durative-action run :parameters (?j) :duration (<= ?duration 1000)
+    :condition (over all (and (usable) (not (stopped ?j)) (< (heat) ?duration)))
+    :effect (and (at end (done ?j)) (when (over all (clean ?j)) (at end (praised ?j)))))
+  (:action cut :parameters () :effect (not (power)))
+  (:action stop :parameters (?j) :effect (stopped ?j))
+  (:action soil :parameters (?j) :effect (not (clean ?j)))
+  (:action wipe :parameters (?j) :effect (clean ?j))
+  (:action warm :parameters () :effect (increase (heat) 700)))"""
+
+
+@pytest.mark.parametrize(
+    ("more", "failed_step", "unmet_goals"),
+    [
+        ([], None, []),
+        (["200: (cut)"], 1, None),
+        (["200: (stop j7)"], 8, None),
+        (["200: (warm)"], 41, None),
+        (["540: (warm)", "1007: (stop j7)", "1099: (cut)"], None, []),
+        (["200: (soil j7)", "300: (wipe j7)"], None, ["(praised j7)"]),
+    ],
+)
+def test_invariants_hold_through_many_happenings(more, failed_step, unmet_goals):
+    jobs = [f"j{number}" for number in range(100)]
+    task = loads(
+        JOBS,
+        f"""(define (problem p) (:domain jobs) (:objects {" ".join(jobs)})
+          (:init (power) (= (heat) 0) {" ".join(f"(clean {job})" for job in jobs)})
+          (:goal (and (done j99) (praised j7) (praised j8))))""",
+    )
+    plan = [f"{at}: (run {job}) [{500 if at == 40 else 1000}]" for at, job in enumerate(jobs)]
+    verdict = task.validate(plan + more)
+    assert verdict.failed_step == failed_step
+    if failed_step is None:
+        assert verdict.unmet_goals == unmet_goals
+    else:
+        assert verdict.time == 200

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 from pddl_samples import DOMAIN, PLAN, PROBLEM, tiny_texts, write_files
@@ -36,6 +37,21 @@ def val(tmp_path, monkeypatch, capsys):
         return (caught.value.code, *capsys.readouterr())
 
     return run
+
+
+def test_a_task_too_large_for_memory_gets_one_line(val, monkeypatch):
+    monkeypatch.setattr("sofai.pddl._val.Task", Mock(side_effect=MemoryError("std::bad_alloc")))
+    assert val("domain", "problem", "good") == (255, "", "sofai-val: problem: out of memory\n")
+
+
+def test_a_plan_too_large_for_memory_is_not_failed_and_the_others_go_on(val, monkeypatch):
+    texts = [MemoryError(), "\n".join(PLAN)]
+    monkeypatch.setattr("sofai.pddl._val_report.read_plan", Mock(side_effect=texts))
+    assert val("-S", "domain", "problem", "long", "good") == (
+        255,
+        "unknown\n4 \n",
+        "sofai-val: long: out of memory\n",
+    )
 
 
 def test_a_valid_plan(val):

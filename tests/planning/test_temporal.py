@@ -10,7 +10,9 @@ from random_timed_tasks import random_timed_plan, random_timed_task
 from timed_interpreter import TimedInterpreter
 from timed_samples import BAKERY, BEST_PLAN, GATE, bakery
 
+from sofai.errors import InputError, OutOfTime
 from sofai.pddl import load, loads
+from sofai.pddl._internal import planning_form
 from sofai.pddl._text import timed_parts
 from sofai.planning import Planner
 
@@ -99,6 +101,24 @@ def test_the_longest_duration_meets_every_upper_bound():
         "(define (problem p) (:domain battery) (:init (= (level) 10)) (:goal (= (level) 100)))",
     )
     assert durations_of("charge", first_plan(task).plan) == [5, 20, 20]
+
+
+def with_lower_bounds(count):
+    bounds = " ".join(f"(>= ?duration (+ (baking-time ?l) {more}))" for more in range(count))
+    return bakery(("(= ?duration (baking-time ?l))", f"(and {bounds})"), ("(at 70 ", "(at 700 "))
+
+
+def test_too_many_bounds_on_a_duration_are_refused_by_name():
+    assert durations_of("bake", first_plan(with_lower_bounds(32)).plan) == [43, 56, 71]
+    with pytest.raises(InputError, match=r"'bake' has 700 lower bounds, .* limit of 32"):
+        planning_form(with_lower_bounds(700))
+
+
+def test_making_the_planning_form_keeps_to_a_time_limit():
+    task = with_lower_bounds(32)
+    with pytest.raises(OutOfTime):
+        planning_form(task, 0)
+    assert first_plan(task).status == "solved"
 
 
 def test_a_step_is_not_drawn_out_for_its_cost():

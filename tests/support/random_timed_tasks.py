@@ -3,6 +3,8 @@
 All times are multiples of a half, so that events often coincide, and do so exactly.
 """
 
+import re
+
 from random_tasks import FEATURES, Maker
 
 _START, _ALL, _END = ("at", "start"), ("over", "all"), ("at", "end")
@@ -13,13 +15,20 @@ def random_timed_task(rng, features=FEATURES):
     return TimedMaker(rng, chosen).task()
 
 
+def random_dense_task(rng):
+    """Its few atoms and fluents have no arguments, so that its steps often depend on each other."""
+    chosen = {"negation", "disjunction", "conditional-effects"}
+    features = {"numbers", *(name for name in sorted(chosen) if rng.random() < 0.6)}
+    return DenseMaker(rng, features).task()
+
+
 def random_timed_plan(rng, interpreter, most=5):
     """Each new step is drawn again a few times if it makes the plan fail."""
     plan = []
     steps = interpreter.steps()
     for _ in range(rng.randint(0, most) if steps else 0):
         for _ in range(rng.choice((1, 12, 12))):
-            step = (rng.randint(0, 8) / 2, rng.choice(steps), rng.choice((1, 1, 2, 2, 0.5)))
+            step = (rng.randint(0, 8) / 2, rng.choice(steps), rng.choice((1, 1, 2, 2, 0.5, 0)))
             if interpreter.judge([*plan, step]).failed_step is None:
                 break
         plan.append(step)
@@ -48,6 +57,7 @@ class TimedMaker(Maker):
             ("=", "?duration", 1),
             ("=", "?duration", 2),
             ("and", (">=", "?duration", 1), ("<=", "?duration", 2)),
+            self.rng.choice((("=", "?duration", 0), ("<=", "?duration", 2))),
         ]
         if self.functions:
             choices.append(("=", "?duration", self.atom(self.functions, terms)))
@@ -79,3 +89,24 @@ class TimedMaker(Maker):
         atoms = self.rng.sample(self.ground(self.predicates), self.rng.choice((0, 0, 1, 2)))
         literals = [self.rng.choice((atom, ("not", atom))) for atom in atoms]
         return [("at", self.rng.randint(1, 8) / 2, literal) for literal in literals]
+
+
+class DenseMaker(TimedMaker):
+    """The fluent (late) has no value at first, and ends read what other steps set meanwhile."""
+
+    def __init__(self, rng, features):
+        super().__init__(rng, features)
+        self.predicates = dict.fromkeys(self.predicates, 0)
+        self.functions = dict.fromkeys([*self.functions, "late"], 0)
+
+    def task(self):
+        domain, problem = super().task()
+        return domain, re.sub(r"\(= \(late\) [-.\d]+\)", "", problem)
+
+    def timed_effect(self, terms):
+        rng = self.rng
+        if rng.random() < 0.6:
+            return super().timed_effect(terms)
+        setting = ("assign", rng.choice((("late",), ("f1",))), rng.randint(0, 2))
+        reading = ("assign", ("f0",), rng.choice((("late",), ("/", 1, ("f1",)))))
+        return rng.choice(((*_START, setting), (*_END, setting), (*_END, reading)))

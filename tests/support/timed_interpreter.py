@@ -20,7 +20,6 @@ class Event(NamedTuple):
 
     reads: set
     effects: list
-    is_literal: bool = False
 
     def uses(self):
         writes = {("sum" if kind in _ADDITIVE else kind, item) for kind, item, *_ in self.effects}
@@ -36,8 +35,6 @@ def timed_text(plan):
 
 
 def _interfere(one, other):
-    if one.is_literal and other.is_literal:
-        return False
     return any(
         item == other_item and (kind != other_kind or kind not in ("read", "add", "delete", "sum"))
         for kind, item in one.uses()
@@ -136,8 +133,8 @@ class TimedInterpreter(Interpreter):
         self.literals = [(float(time), effect) for _, time, effect in literals]
         self.initial = self.initial._replace(facts=self.initial.facts - literals)
 
-    def judge(self, plan):
-        """Simultaneous steps can share the blame, so `failed_step` is the time of the failure."""
+    def run(self, plan):
+        """The last state, or None with the time of the failure."""
         steps = [RunningStep(self, *step) for step in plan]
         times = {time for step in steps for time in (step.start, step.end)}
         state = self.initial._replace(steps=max(times, default=0))  # which is (total-time)
@@ -148,7 +145,14 @@ class TimedInterpreter(Interpreter):
                     if step.start <= now < step.end:
                         step.observe("all", state)
             except Failure:
-                return Judgement(False, now, None, None)
+                return None, now
+        return state, None
+
+    def judge(self, plan):
+        """Simultaneous steps can share the blame, so `failed_step` is the time of the failure."""
+        state, failure = self.run(plan)
+        if state is None:
+            return Judgement(False, failure, None, None)
         met = self.goals_met(state)
         value = self.value(self.metric[1], state, {}) if self.metric else state.steps
         return Judgement(all(met), None, sum(met) / len(met), value if all(met) else None)
@@ -160,7 +164,7 @@ class TimedInterpreter(Interpreter):
         ]
         for time, effect in self.literals:
             if time == now:
-                events.append(Event(set(), list(self.effects(effect, state, {})), is_literal=True))
+                events.append(Event(set(), list(self.effects(effect, state, {}))))
         if any(_interfere(*pair) for pair in combinations(events, 2)):
             raise Failure
         following = self.changed(state, [effect for event in events for effect in event.effects])

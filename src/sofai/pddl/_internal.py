@@ -68,12 +68,12 @@ def is_temporal(task: Task) -> bool:
     return task._native.is_temporal()
 
 
-def planning_form(task: Task) -> Task:
+def planning_form(task: Task, seconds: float = inf) -> Task:
     """The task as sequential solvers take it, with each durative action as one step.
 
     Its plans are only candidates for a temporal task, and its lack of one proves nothing.
     """
-    return task._derived(task._native.planning_form()) if is_temporal(task) else task
+    return task._derived(task._native.planning_form(seconds)) if is_temporal(task) else task
 
 
 def check_plan(task: Task, plan: "Plan | PlanLike", seconds: float = inf) -> CheckedPlan:
@@ -81,6 +81,11 @@ def check_plan(task: Task, plan: "Plan | PlanLike", seconds: float = inf) -> Che
 
     A `Plan` of this task is checked as it is. One of another task is matched by its names. A
     temporal task schedules a `Plan` of its planning form.
+
+    A timed plan keeps its durations. It also keeps its starts, unless it would fail at VAL's
+    default tolerance: its steps are then moved apart, or dropped if there is no room. In a
+    sequential task, steps with equal stamps are taken one after another. So the result speaks of
+    the plan in it, and `Task.validate` of the text.
     """
     if not isinstance(plan, Plan):
         checked = task._native.check_text(plan_text(plan), seconds)
@@ -89,6 +94,11 @@ def check_plan(task: Task, plan: "Plan | PlanLike", seconds: float = inf) -> Che
     else:
         checked = task._native.check_text(plan.text(), seconds)
     return CheckedPlan(*checked)
+
+
+def left_shifted(task: Task, plan: Plan, seconds: float = inf) -> CheckedPlan:
+    """The same timed plan, with each step as early as the order of the happenings allows."""
+    return CheckedPlan(*task._native.left_shifted(plan, seconds))
 
 
 def source_of(task: Task) -> Source:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import io
 import sys
 
+from sofai._native import VAL_TOLERANCE
 from sofai.errors import InputError, ParseError
 from sofai.pddl._task import Task
 from sofai.pddl._text import encodable, read_text
@@ -27,10 +28,10 @@ Checks PDDL plans, and reports as VAL's Validate does.
   -d     accepted, with no effect (as are -g, -i and -j)
   -h     print this help
 
-The exit status is the number of failed plans, up to 254, or 255 if the call or the task is wrong.
+The exit status is the number of failed plans, up to 254. It is 255 if the call or the task is
+wrong, or if memory runs out.
 """
-_VALS_TOLERANCE = 0.01
-_WRONG = 255  # the exit status for a wrong call or task
+_WRONG = 255  # the exit status for a wrong call or task, or for a lack of memory
 _INTERRUPTED = 130
 _MOST_FAILED = 254  # a status wraps at 256, to the 0 of success
 _UNSUPPORTED = {
@@ -72,25 +73,37 @@ def _run(arguments: list[str]) -> int:
     if "-h" in flags or not paths:
         print(_USAGE, end="")
         return 0 if "-h" in flags else _WRONG
-    task = _load(paths[:2])
-    if not task._native.is_temporal():
-        tolerance = _VALS_TOLERANCE  # it has no effect there, whatever it is
-    elif not 0 <= tolerance < float("inf"):
+    if not 0 <= tolerance < float("inf"):
         raise InputError(f"-t takes a number from 0, not {tolerance}")
+    try:
+        task = _load(paths[:2])
+    except MemoryError:
+        return _report_lack_of_memory(paths[:2][-1])
     report = Report(task, flags, tolerance)
     if report.is_full:
         for warning in task.warnings:
             print(f"sofai-val: warning: {warning}", file=sys.stderr)
+    status = 0
     for path in paths[2:]:
-        report.check(path)
+        try:
+            report.check(path)
+        except MemoryError:
+            report.leave_unjudged()
+            status = _report_lack_of_memory(path)
     report.close()
-    return min(len(report.failed), _MOST_FAILED)
+    return status or min(len(report.failed), _MOST_FAILED)
+
+
+def _report_lack_of_memory(path: str) -> int:
+    """Its status is none of those that count failed plans, since the plan may well be valid."""
+    print(f"sofai-val: {path}: out of memory", file=sys.stderr)
+    return _WRONG
 
 
 def _split(arguments: list[str]) -> tuple[list[str], list[str], float]:
     """The flags, the paths and the tolerance."""
     flags, paths = [], []
-    tolerance = _VALS_TOLERANCE
+    tolerance = VAL_TOLERANCE
     rest = iter(arguments)
     for word in rest:
         if word == "-t":

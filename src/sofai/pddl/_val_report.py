@@ -59,6 +59,11 @@ class Report:
             self._fail(path, "Bad plan file!")
             print(f"sofai-val: {error}", file=sys.stderr)
 
+    def leave_unjudged(self) -> None:
+        """Scripts match the lines of -S with their plans, so each plan needs one."""
+        if self._style == _VALUES:
+            print("unknown")
+
     def close(self) -> None:
         if self._ranking and self.is_full:
             values = sorted(self._ranking, key=lambda value: inf if value is None else value)
@@ -86,7 +91,7 @@ class Report:
             else:
                 checked = len(outcomes)  # it failed between two happenings
             print("\n".join(_replay_lines(happenings, outcomes, checked)))
-        if verdict.failed_step:
+        if verdict.failed_step or (not verdict.valid and verdict.cause == "interference"):
             self._fail_at_step(path, verdict)
             return
         self._say_if_full("Plan executed successfully - checking goal")

@@ -59,7 +59,7 @@ class Verdict(Scored):
 
     @property
     def time(self) -> float | None:
-        """When the failing step of a timed plan fails."""
+        """When a timed plan, or one with simultaneous steps, fails."""
         return self._explained["time"]
 
     @property
@@ -83,6 +83,8 @@ class Verdict(Scored):
         if self.valid:
             return None
         found = self._explained
+        if self.failed_step is None and found["cause"] == "interference":
+            return f"No plan gets past time {found['time']:.15g}: {found['detail']}."
         if self.failed_step is None:
             return f"Every step applies, but the plan does not reach {_listed(found['goals'])}."
         return f"Step {self.failed_step}, {fault(found)}"
@@ -156,7 +158,8 @@ def _timed_fault(found: Diagnosis) -> str:
     if not found["precondition"]:
         return f"{failure}: {found['detail']}"
     span = " over all" if found["moment"] == "over all" else ""
-    return f"{failure}: it needs {_listed(found['precondition'])}{span}"
+    remark = f", and {found['detail']}" if found["detail"] else ""
+    return f"{failure}: it needs {_listed(found['precondition'])}{span}{remark}"
 
 
 def _texts(conditions: list[Unmet]) -> list[str]:

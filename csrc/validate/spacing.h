@@ -1,0 +1,43 @@
+// Moves the steps of a timed plan so that happenings which interfere lie `kSeparation` apart.
+//
+// The durations stay, happenings stay whole, and none overtakes another. So every condition sees
+// the state that it saw before. These constraints form a simple temporal network (Dechter, Meiri
+// and Pearl, 1991), whose earliest solution is found by repeated sweeps, as in Bellman-Ford.
+#pragma once
+
+#include "temporal/footprints.h"
+#include "validate/timed_plan.h"
+
+namespace sofai {
+
+class Spacing {
+ public:
+  enum class Starts { kNoEarlier, kEarliest };
+  enum class Apart { kInterfering, kAll };
+
+  // The validator's latest check must have been of this plan, which must outlive this.
+  Spacing(const Validator& validator, const TimedPlan& plan, Deadline& deadline);
+
+  // Nothing if the durations or the timed literals leave no room.
+  std::optional<std::vector<Timing>> timings(Starts starts, Apart apart);
+
+ private:
+  using Happening = std::vector<Event>;
+  enum class Sweep { kSettled, kUnsettled, kMissedLiteral };
+
+  Sweep sweep(Apart apart);
+  double least_delay(const Happening& happening, double not_before) const;
+  void occupy(const Event& event, double time);
+  template <class Visit>
+  void each_access(const Event& event, Visit visit) const;
+
+  const TimedPlan& plan_;
+  Deadline& deadline_;
+  std::vector<Happening> happenings_;
+  std::vector<Footprint> steps_, literals_;
+  std::vector<double> delays_;  // by step: how much later it starts, which may be below 0
+  // By item: when it can next be accessed in each way.
+  std::vector<std::array<double, Access::kKinds>> free_from_;
+};
+
+}  // namespace sofai
