@@ -5,7 +5,9 @@
 
 #include "reply/drafts.h"
 #include "reply/json_list.h"
+#include "reply/planner_log.h"
 #include "reply/text.h"
+#include "validate/timed_plan.h"
 
 namespace sofai {
 namespace reply {
@@ -66,7 +68,9 @@ std::vector<Step> narrated_plan(StepReader& reader, std::string_view text) {
 }
 
 std::vector<Step> plan_in(StepReader& reader, std::string_view text) {
-  std::vector<Step> steps = listed_plan(reader, text);
+  std::vector<Step> steps;
+  if (is_planner_log(text)) steps = logged_plan(reader, text);
+  if (steps.empty()) steps = listed_plan(reader, text);
   return steps.empty() ? narrated_plan(reader, text) : std::move(steps);
 }
 
@@ -93,7 +97,11 @@ std::string extract_plan(const Task& task, std::string_view text) {
   std::string plan;
   for (const reply::Step& step : reply::final_plan(task, text)) {
     if (!plan.empty()) plan += '\n';
-    plan += step.text;
+    if (task.is_temporal) {
+      plan += timed_line(step.text, {step.start, step.duration});
+    } else {
+      plan += step.text;
+    }
   }
   return plan;
 }

@@ -14,7 +14,8 @@ namespace sofai {
 
 constexpr std::size_t kMaxReplyBytes = std::size_t{4} << 20;
 
-// The plan's steps, one to a line. It is empty if the reply holds none.
+// The plan's steps, one to a line, and with their times in a temporal task. It is empty if the
+// reply holds none. A planner's log is read too (planner_log.h).
 std::string extract_plan(const Task& task, std::string_view reply);
 
 }  // namespace sofai

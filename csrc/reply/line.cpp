@@ -12,6 +12,7 @@ constexpr Characters kOpeners = " *_`\"'[{|>$";
 constexpr Characters kClosers = " *`\"']}|$_.,)\\";
 constexpr Characters kEmphasis = " *`\"";
 constexpr Characters kNumerals = "0123456789";
+constexpr Characters kDecimal = "0123456789.";
 
 // "1.", "1)", "(1)", "0.001:", "Step 1:" or a table's "1 |".
 bool take_number(std::string_view& text, Line& line) {
@@ -114,6 +115,36 @@ std::optional<Step> take_bare_item(StepReader& reader, std::string_view& text) {
   return step;
 }
 
+// The "0.5:" at the end of the words before a step. "Step 2:" is no time.
+double stamp_at_end(std::string_view before) {
+  skip_back(before, kEmphasis);
+  if (before.empty() || before.back() != ':') return kUndefined;
+  before.remove_suffix(1);
+  skip_back(before, kEmphasis);
+  const std::string_view with_number = before;
+  skip_back(before, kDecimal);
+  const std::string_view number = with_number.substr(before.size());
+  skip_back(before, kBlanks);
+  double time;
+  const bool follows_word = !before.empty() && is_letter(before.back());
+  return !follows_word && parse_number(number, time) ? time : kUndefined;
+}
+
+// The "[5]", or LPG's "[D:5; C:0.1]", at the start of the words after a step.
+double duration_at_start(std::string_view after) {
+  skip(after, kEmphasis);
+  if (!take(after, "[")) return kUndefined;
+  const bool has_cost = take(after, "D:");
+  skip(after, kBlanks);
+  const std::string_view with_number = after;
+  skip(after, kDecimal);
+  const std::string_view number = with_number.substr(0, with_number.size() - after.size());
+  skip(after, kBlanks);
+  double duration;
+  const bool is_whole = peek(after) == (has_cost ? ';' : ']');
+  return is_whole && parse_number(number, duration) ? duration : kUndefined;
+}
+
 // Removes the steps at the start of the text. Of doubtful ones at their end, a lone one is taken
 // for a remark, as in "(pick-up a) (the hand is full)".
 void take_steps(StepReader& reader, std::string_view& text, Line& line) {
@@ -121,12 +152,17 @@ void take_steps(StepReader& reader, std::string_view& text, Line& line) {
   std::string_view rest = text;
   std::size_t kept = 0;
   while (!rest.empty()) {
+    const std::string_view before = line.text.substr(0, rest.data() - line.text.data());
     std::optional<Step> step = reader.take_enclosed(rest);
     if (!step) step = take_malformed(reader, rest, line);
     if (!step && may_be_bare) step = reader.take_call(rest);
     if (!step && may_be_bare) step = reader.take_bare(rest);
     if (!step && peek(text) == ',') step = take_bare_item(reader, rest);
     if (!step) break;
+    if (reader.wants_times()) {
+      step->start = stamp_at_end(before);
+      step->duration = duration_at_start(rest);
+    }
     const bool is_listed = kept >= 2 || peek(text) == ',' || line.is_unclosed;
     const bool may_be_step = step->kind == Step::kUnknown ||
                              reader.starts_with_action(std::string_view(step->text).substr(1));
@@ -156,7 +192,8 @@ bool read_steps(StepReader& reader, std::string_view text, Line& line) {
   std::string_view sentence = text;
   skip(sentence, kSentenceMarks);
   skip(text, kClosers);
-  const bool is_duration = peek(text) == '[' && is_digit(peek(text, 1));
+  const bool is_duration =
+      peek(text) == '[' && (is_digit(peek(text, 1)) || text.substr(1, 2) == "D:");
   line.has_remark = !text.empty() && text[0] != ';' && !is_duration;
   return !is_letter(peek(sentence)) && !is_digit(peek(sentence));
 }
@@ -245,6 +282,7 @@ Line::Kind read_content(StepReader& reader, std::string_view text, Line& line) {
 
 Line read_line(StepReader& reader, std::string_view text) {
   Line line;
+  line.text = text;
   const std::size_t size = text.size();
   skip(text, kBlanks);
   line.indent = size - text.size();

@@ -31,6 +31,7 @@ struct Line {
   bool after_blank = false;  // a blank line comes before it
   std::uint32_t indent = 0;
   double number = 0;
+  std::string_view text;     // the whole line
   std::string_view words;    // all after the label
   std::string_view lead_in;  // the words before the steps
   std::vector<Step> steps;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pddl/task.h"
+#include "sim/arithmetic.h"
 
 namespace sofai::reply {
 
@@ -22,6 +23,7 @@ struct Step {
 
   std::string text;  // "(name a b)" in lower case, or as it was written if it is malformed
   Kind kind;
+  double start = kUndefined, duration = kUndefined;  // where a temporal task's step has them
 };
 
 // Text that stands in a step's place, in a form that the validator cannot pass over.
@@ -37,6 +39,7 @@ class StepReader {
   std::optional<Step> take_bare(std::string_view& text);      // "a x y"
 
   bool starts_with_action(std::string_view text) const;
+  bool wants_times() const { return task_.is_temporal; }
 
  private:
   bool take_words_in_parentheses(std::string_view& text);
