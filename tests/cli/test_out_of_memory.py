@@ -53,6 +53,13 @@ def test_a_command_with_one_task_names_its_file(run, words):
     assert (done.returncode, done.stdout, done.stderr) == (4, "", "sofai: big: out of memory\n")
 
 
+def test_check_goes_on_with_the_other_problems(run):
+    done = run("check domain big plan")
+    big, other = done.stdout.splitlines()
+    assert (done.returncode, done.stderr, big) == (4, "", "big: error: out of memory")
+    assert other.startswith("plan:1:")
+
+
 def test_validate_goes_on_with_the_other_plans(run_sofai, tmp_path, monkeypatch, capsys):
     def read_plan(file):
         if file == "huge":

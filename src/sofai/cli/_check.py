@@ -9,10 +9,10 @@ from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
 from sofai.errors import InputError
 from sofai.pddl._check import DEFAULT_SECONDS, File, Finding, check
+from sofai.pddl._check import OUT_OF_MEMORY as MEMORY_RAN_OUT
 from sofai.pddl._text import encodable, read_text
 
 _STATUSES = {"error": BAD_INPUT, "warning": NOT_ALL_DONE, "note": SUCCESS}
-_MEMORY_RAN_OUT = "out of memory"
 
 
 def add_arguments(parser: Parser) -> None:
@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _exit_status(finding: Finding) -> int:
-    return OUT_OF_MEMORY if finding.message == _MEMORY_RAN_OUT else _STATUSES[finding.severity]
+    return OUT_OF_MEMORY if finding.message == MEMORY_RAN_OUT else _STATUSES[finding.severity]
 
 
 def _read(paths: list[str], unreadable: list[Finding]) -> Iterator[File]:
@@ -59,4 +59,4 @@ def _read(paths: list[str], unreadable: list[Finding]) -> Iterator[File]:
             cause = str(error).removeprefix(f"{path}: ")
             unreadable.append(Finding(name, None, None, "error", cause))
         except MemoryError:
-            unreadable.append(Finding(name, None, None, "error", _MEMORY_RAN_OUT))
+            unreadable.append(Finding(name, None, None, "error", MEMORY_RAN_OUT))
