@@ -42,7 +42,7 @@ def test_a_plan_keeps_its_own_durations(improve):
 def test_so_does_what_is_left_of_it_after_a_step(previous):
     result = replan(BATTERY.replace(add=["(loaded)"]), previous)
     assert (result.solver, len(result.plan)) == ("previous", 2)
-    assert result.cost <= 85.02
+    assert result.cost == pytest.approx(80, abs=0.011)
 
 
 def test_a_plan_with_needless_waits_is_scheduled_anew():

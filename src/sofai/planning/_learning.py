@@ -92,7 +92,7 @@ def _given_cases(given: Iterable[Task]) -> list[Case]:
 
 def learning_form(task: Task, seconds: float = inf) -> Task:
     """The task as a model sees it: sequential, and with a plain goal."""
-    return with_plain_goals(planning_form(task), seconds)
+    return with_plain_goals(planning_form(task, seconds), seconds)
 
 
 def fingerprint_of(task: Task) -> int:

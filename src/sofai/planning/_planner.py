@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from math import inf
 from threading import Event
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
@@ -13,7 +13,7 @@ from sofai.core import Agent, Budget, Decision, Experience, OutOfTime, Policy, S
 from sofai.core.budget import usable_cores
 from sofai.errors import InputError
 from sofai.pddl import Task
-from sofai.pddl._internal import is_temporal
+from sofai.pddl._internal import is_temporal, planning_form
 from sofai.planning._result import KEPT, Learning, Result, result_of, result_without_plan
 from sofai.planning._solvers import Catalogue, LlmSettings, Solvers, reusable
 from sofai.planning._world import PlanSolver, describe, judge
@@ -244,6 +244,9 @@ class Planner:
     def _decide(
         self, task: Task, budget: Budget, listeners: Listeners, previous: "PlanLike | None"
     ) -> Result:
+        if is_temporal(task):
+            with suppress(OutOfTime):  # the agent then finds that no time is left
+                planning_form(task, budget.left)  # which the task keeps for all solvers
         s1_first: Sequence[PlanSolver] = ()
         s1_last: Sequence[PlanSolver] = ()
         warnings: tuple[str, ...] = ()

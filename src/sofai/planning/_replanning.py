@@ -6,6 +6,7 @@ call the others, and whether to look for a cheaper plan.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from math import inf
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,14 @@ from sofai.core import Agent, Budget, Context, GaveUp, OutOfTime, Policy, Propos
 from sofai.core._schedule import is_anytime, is_resumable, startup_seconds
 from sofai.pddl import Task
 from sofai.pddl._derive import derive, state_after
-from sofai.pddl._internal import Plan, check_plan, compiled, is_temporal, planning_form
+from sofai.pddl._internal import (
+    Plan,
+    check_plan,
+    compiled,
+    is_temporal,
+    left_shifted,
+    planning_form,
+)
 from sofai.pddl._text import plan_text, timed_parts
 from sofai.planning._result import KEPT
 from sofai.planning._world import Answer, PlanSolver, judge, signed
@@ -26,6 +34,10 @@ if TYPE_CHECKING:
 _CONFIDENCE = 0.5
 # Finishing a repair gets a wait too short to notice, since its steps may have led into a dead end.
 _MOST_FINISHING_SECONDS = 0.1
+# Each end of a timed plan that is tried takes a whole validation.
+_MOST_TIMED_ENDS = 4
+# Choosing among those leaves the rest of the time for the agent to return the best.
+_CHOOSING_SHARE = 0.8
 
 
 class Kept:
@@ -50,8 +62,8 @@ class Repair:
         self._agent = agent
 
     def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:
-        task = planning_form(task)
         budget = context.budget
+        task = planning_form(task, budget.left)
         plan, bridges = compiled(task).repaired(self._plan, budget.left)
         note = f"bridged {bridges} {'gap' if bridges == 1 else 'gaps'} in the earlier plan"
         if check_plan(task, plan, budget.left).valid:
@@ -86,11 +98,13 @@ def solvers_of_previous(
     """The solver that keeps or repairs the caller's earlier plan, and warnings for the result."""
     text = plan_text(previous)
     try:
-        remainder, unreadable = compiled(planning_form(task)).remainder_of(text, budget.left)
+        sequential = planning_form(task, budget.left)
+        remainder, unreadable = compiled(sequential).remainder_of(text, budget.left)
     except OutOfTime:
         return (), ()
     if is_temporal(task):
-        remainder = _best_timed_remainder(task, text, remainder, budget)
+        choosing = budget.portion(_CHOOSING_SHARE * budget.left)
+        remainder = _best_timed_remainder(task, text, remainder, choosing)
     warnings: tuple[str, ...] = ()
     if unreadable is not None:
         warnings = (f"the previous plan has {unreadable!r:.80}, which is no step of this domain",)
@@ -125,6 +139,9 @@ def _best_timed_remainder(
             checked = check_plan(task, candidate, budget.left)
             if checked.valid:
                 valid.append(checked.plan)
+                shifted = left_shifted(task, checked.plan, budget.left)
+                if shifted.valid:
+                    valid.append(shifted.plan)
 
     def cost_and_length(plan: Plan) -> tuple[float, int]:
         cost = signed(task, plan.cost)
@@ -136,14 +153,21 @@ def _best_timed_remainder(
 def _timed_candidates(
     task: Task, previous: str, sequence: Plan | None, budget: Budget
 ) -> Iterator["Plan | PlanLike"]:
+    """The whole plan, the sequence, and the likeliest ends of the plan with their own times."""
     yield previous
+    lines = _timed_lines(previous)
     if sequence is not None:
         yield sequence
-    lines = _timed_lines(previous)
-    for first in range(1, len(lines)):
-        # Few steps can come first, which spares most ends of the plan their validation.
-        if check_plan(task, [lines[first]], budget.left).failed_step is None:
-            yield lines[first:]
+        if 0 < len(sequence) < len(lines):
+            yield lines[-len(sequence) :]
+    # The steps before the first one that applies have been taken, and perhaps a few more.
+    firsts = (
+        first
+        for first in range(1, len(lines))
+        if check_plan(task, [lines[first]], budget.left).failed_step is None
+    )
+    for first in islice(firsts, _MOST_TIMED_ENDS):
+        yield lines[first:]
 
 
 def _timed_lines(plan: str) -> list[str]:

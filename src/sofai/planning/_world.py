@@ -42,7 +42,7 @@ def _check_timed(task: Task, answer: Answer, seconds: float) -> CheckedPlan:
     as_given = check_plan(task, answer, seconds)
     if isinstance(answer, Plan):
         return as_given
-    sequence = check_plan(planning_form(task), answer, seconds).plan
+    sequence = check_plan(planning_form(task, seconds), answer, seconds).plan
     scheduled = check_plan(task, sequence, seconds)
 
     def merit(checked: CheckedPlan) -> tuple[float, int, float]:

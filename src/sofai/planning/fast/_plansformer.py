@@ -61,9 +61,8 @@ class Plansformer:
         if key in self._domains_looked_up:
             return
         try:
-            fingerprint = _native.Shape(
-                compiled(planning_form(task)), _MOST_LOOKUP_SECONDS
-            ).fingerprint
+            sequential = planning_form(task, _MOST_LOOKUP_SECONDS)
+            fingerprint = _native.Shape(compiled(sequential), _MOST_LOOKUP_SECONDS).fingerprint
         except OutOfTime:
             self._load_all_models()
         else:
