@@ -79,6 +79,15 @@ py::tuple check_text(const SharedTask& shared, const py::str& plan, double secon
   });
 }
 
+py::list standard_steps(const SharedTask& shared, const py::str& plan) {
+  Deadline deadline = interruptible(Deadline::kNever);
+  const auto validator = shared.validator.borrow(shared.task, deadline);
+  if (!validator->check(utf8(plan), deadline).valid) throw py::value_error("the plan is invalid");
+  const Plan& steps = validator->reader.plan();
+  if (!shared.task.is_temporal) return step_texts(shared.task, steps);
+  return py::cast(timed_lines(shared.task, steps, validator->timings));
+}
+
 std::size_t count_steps(const SharedTask& shared, const py::str& plan) {
   Deadline deadline = interruptible(Deadline::kNever);
   PlanReader reader(shared.task);
@@ -158,6 +167,7 @@ void bind_plan(py::module_& module, TaskClass& task) {
   task.def("check_plan", &check_plan)
       .def("left_shifted", &left_shifted)
       .def("check_text", &check_text)
+      .def("standard_steps", &standard_steps)
       .def("count_steps", &count_steps);
 }
 

@@ -12,7 +12,7 @@ from timed_interpreter import TimedInterpreter, timed_text
 
 from sofai.core import Proposal
 from sofai.pddl import loads
-from sofai.pddl._internal import check_plan, left_shifted
+from sofai.pddl._internal import check_plan, left_shifted, standard_steps
 from sofai.pddl._text import timed_parts
 from sofai.planning import Planner
 
@@ -104,6 +104,11 @@ def test_a_plan_that_holds_stays_as_it_is_with_its_own_cost():
     assert (checked.plan.steps(), checked.plan.cost) == (late, 14)
     assert check_plan(task, checked.plan).plan == checked.plan
     assert check_plan(task.replace(), checked.plan).plan.steps() == late
+
+
+def test_a_plan_can_be_recorded_without_being_spaced():
+    close = plan(0, 0.001, 3.002)
+    assert standard_steps(loads(LAMP, problem()), "\n".join(close[::-1]).upper()) == close
 
 
 def test_shifting_left_keeps_the_durations():

@@ -96,6 +96,11 @@ def check_plan(task: Task, plan: "Plan | PlanLike", seconds: float = inf) -> Che
     return CheckedPlan(*checked)
 
 
+def standard_steps(task: Task, plan: "PlanLike") -> list[str]:
+    """A plan that `Task.validate` accepts, in the standard form and with exactly its own times."""
+    return task._native.standard_steps(plan_text(plan))
+
+
 def left_shifted(task: Task, plan: Plan, seconds: float = inf) -> CheckedPlan:
     """The same timed plan, with each step as early as the order of the happenings allows."""
     return CheckedPlan(*task._native.left_shifted(plan, seconds))
