@@ -3,8 +3,6 @@
 All times are multiples of a half, so that events often coincide, and do so exactly.
 """
 
-import re
-
 from random_tasks import FEATURES, Maker
 
 _START, _ALL, _END = ("at", "start"), ("over", "all"), ("at", "end")
@@ -23,15 +21,23 @@ def random_dense_task(rng):
 
 
 def random_timed_plan(rng, interpreter, most=5):
-    """Each new step is drawn again a few times if it makes the plan fail."""
+    """Each new step is drawn again a few times if it makes the plan fail.
+
+    Some draws add two steps, since steps that must overlap fail alone.
+    """
     plan = []
     steps = interpreter.steps()
+
+    def step_at(start):
+        return start, rng.choice(steps), rng.choice((1, 1, 2, 2, 0.5, 0))
+
     for _ in range(rng.randint(0, most) if steps else 0):
         for _ in range(rng.choice((1, 12, 12))):
-            step = (rng.randint(0, 8) / 2, rng.choice(steps), rng.choice((1, 1, 2, 2, 0.5, 0)))
-            if interpreter.judge([*plan, step]).failed_step is None:
+            start = rng.randint(0, 8) / 2
+            more = [step_at(start + offset) for offset in rng.choice(([0], [0, 0.5]))]
+            if interpreter.judge(plan + more).failed_step is None:
                 break
-        plan.append(step)
+        plan += more
     return plan
 
 
@@ -46,9 +52,12 @@ class TimedMaker(Maker):
         effects = [self.timed_effect(terms) for _ in range(rng.randint(1, 4))]
         if "costs" in self.features:
             effects.append((*_END, ("increase", ("total-cost",), rng.choice((1, "?duration")))))
+        return self.durative_action(name, variables, self.duration(terms), conditions, effects)
+
+    def durative_action(self, name, variables, duration, conditions, effects):
         return (
             *(":durative-action", name, ":parameters", self.declared(variables)),
-            *(":duration", self.duration(terms)),
+            *(":duration", duration),
             *(":condition", ("and", *conditions), ":effect", ("and", *effects)),
         )
 
@@ -92,21 +101,32 @@ class TimedMaker(Maker):
 
 
 class DenseMaker(TimedMaker):
-    """The fluent (late) has no value at first, and ends read what other steps set meanwhile."""
+    """The end of a0 reads (late), which a1 can set only once a0 has started."""
 
     def __init__(self, rng, features):
         super().__init__(rng, features)
-        self.predicates = dict.fromkeys(self.predicates, 0)
+        self.predicates = dict.fromkeys([*self.predicates, "busy"], 0)
         self.functions = dict.fromkeys([*self.functions, "late"], 0)
 
-    def task(self):
-        domain, problem = super().task()
-        return domain, re.sub(r"\(= \(late\) [-.\d]+\)", "", problem)
+    def ground(self, symbols):
+        """Those that :init may set."""
+        return [atom for atom in super().ground(symbols) if atom not in (("busy",), ("late",))]
 
-    def timed_effect(self, terms):
+    def action(self, name):
         rng = self.rng
-        if rng.random() < 0.6:
-            return super().timed_effect(terms)
-        setting = ("assign", rng.choice((("late",), ("f1",))), rng.randint(0, 2))
-        reading = ("assign", ("f0",), rng.choice((("late",), ("/", 1, ("f1",)))))
-        return rng.choice(((*_START, setting), (*_END, setting), (*_END, reading)))
+        if name not in ("a0", "a1") or rng.random() < 0.3:
+            return super().action(name)
+        terms = self.constants
+        conditions = [self.timed_condition(terms) for _ in range(rng.choice((0, 0, 1)))]
+        effects = [self.timed_effect(terms) for _ in range(rng.randint(0, 1))]
+        setting = ("assign", ("late",), rng.randint(0, 2))
+        if name == "a0":
+            reading = ("assign", ("f2",), rng.choice((("late",), ("/", 1, ("late",)))))
+            effects += [(*_START, rng.choice((("busy",), ("busy",), setting))), (*_END, reading)]
+        else:
+            conditions.append((*_START, ("busy",)))
+            effects.append((*rng.choice((_START, _END)), setting))
+        duration = rng.choice(
+            (("<=", "?duration", 2), ("<=", "?duration", 2), self.duration(terms))
+        )
+        return self.durative_action(name, [], duration, conditions, effects)
