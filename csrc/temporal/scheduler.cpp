@@ -1,6 +1,7 @@
 #include "temporal/scheduler.h"
 
 #include "pddl/patterns.h"
+#include "pddl/tolerance.h"
 
 namespace sofai {
 namespace {
@@ -8,6 +9,31 @@ namespace {
 constexpr double kGridSteps = 1 / kTimeGrid;
 constexpr double kGridRounding = 1e-4;      // of a step of the grid
 constexpr double kProductRounding = 1e-14;  // relative, as between 3 * 0.1 and 0.3
+
+// The shortest step whose start and end are two happenings at VAL's default tolerance.
+constexpr double kShortestApart = 0.0011;
+
+bool end_interferes_with_start(const Footprint& step) {
+  std::array<bool, Access::kKinds> at_start{};
+  for (std::size_t index = 0; index < step.accesses.size(); ++index) {
+    const Access& access = step.accesses[index];
+    if (index > 0 && step.accesses[index - 1].item != access.item) at_start = {};
+    if (access.kind == Access::kHold) continue;
+    if (!access.is_at_end) {
+      at_start[access.kind] = true;
+    } else if (std::count(at_start.begin(), at_start.end(), true) > at_start[access.kind]) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// A step of 0.001 that cannot happen all at once is drawn out, by less than any default tolerance.
+double fit_for_val(double duration, const Footprint& step) {
+  const bool is_just_short =
+      duration < kShortestApart && kShortestApart - duration < kDefaultTolerance;
+  return is_just_short && end_interferes_with_start(step) ? kShortestApart : duration;
+}
 
 double up_to_grid(double time) {
   return std::ceil(time * kGridSteps - kGridRounding) / kGridSteps + 0.0;
@@ -43,7 +69,7 @@ std::vector<Timing> Scheduler::schedule(const Plan& plan) {
   for (std::size_t index = 0; index < plan.size(); ++index) {
     deadline_.tick(16 + 2 * steps[index].accesses.size());
     const Action& action = plan.bind(task_, index, binding);
-    const double duration = duration_now(plan.action(index), binding);
+    const double duration = fit_for_val(duration_now(plan.action(index), binding), steps[index]);
     if (!(duration >= 0)) break;
     const double start = free_start(timeline, steps[index], duration);
     if (start == Timeline::kNever) break;

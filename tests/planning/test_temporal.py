@@ -103,6 +103,19 @@ def test_the_longest_duration_meets_every_upper_bound():
     assert durations_of("charge", first_plan(task).plan) == [5, 20, 20]
 
 
+def test_a_step_too_short_for_val_is_drawn_out_only_if_its_end_interferes_with_its_start():
+    task = bakery(("(= ?duration 5)", "(= ?duration 0.001)"))
+    plan = first_plan(task).plan
+    assert durations_of("shape", plan) == [0.0011] * 3
+    assert task.validate(plan) and task.validate(plan, tolerance=0.01)
+    unhindered = bakery(
+        ("(= ?duration 5)", "(= ?duration 0.001)"),
+        ("(at start (not (idle ?b)))", ""),
+        ("(at end (idle ?b))", ""),
+    )
+    assert durations_of("shape", first_plan(unhindered).plan) == [0.001] * 3
+
+
 def with_lower_bounds(count):
     bounds = " ".join(f"(>= ?duration (+ (baking-time ?l) {more}))" for more in range(count))
     return bakery(("(= ?duration (baking-time ?l))", f"(and {bounds})"), ("(at 70 ", "(at 700 "))
