@@ -45,13 +45,13 @@ class BuildWithCMake(build_ext):
         sanitizers = os.environ.get("SOFAI_SANITIZE", "")
         is_debug = bool(sanitizers or os.environ.get("SOFAI_DEBUG"))
         mode = sanitizers.replace(",", "-") or ("debug" if is_debug else "release")
-        folder = Path("build", mode).resolve()
+        folder = Path("build", mode if self.is_for_editing else f"{mode}-install").resolve()
         settings = {
             "CMAKE_BUILD_TYPE": "Debug" if is_debug else "Release",
             "CMAKE_MAKE_PROGRAM": program("ninja"),
             "Python_EXECUTABLE": sys.executable,
             "pybind11_DIR": pybind11.get_cmake_dir(),
-            "SOFAI_JOIN_BINDINGS": "OFF" if self.is_for_editing else "ON",
+            "SOFAI_JOIN_FOLDERS": "OFF" if self.is_for_editing else "ON",
             "SOFAI_SANITIZE": sanitizers,
             "SOFAI_WERROR": "ON" if os.environ.get("SOFAI_WERROR") else "OFF",
         }

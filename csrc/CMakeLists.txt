@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.26)
 project(sofai LANGUAGES CXX)
 
 option(SOFAI_WERROR "Treat warnings as errors" OFF)
-option(SOFAI_JOIN_BINDINGS "Compile all bindings as one file, which suits a single build" OFF)
+option(SOFAI_JOIN_FOLDERS "Compile each folder as one file, which suits a single build" OFF)
 set(SOFAI_SANITIZE "" CACHE STRING "The value of -fsanitize=, such as address,undefined or thread")
 
 set(CMAKE_CXX_STANDARD 17)
@@ -26,21 +26,46 @@ if(SOFAI_SANITIZE)
   add_compile_options(-fsanitize=${SOFAI_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${SOFAI_SANITIZE})
 endif()
+if(SOFAI_SANITIZE MATCHES "address")
+  add_compile_definitions(SOFAI_ADDRESS_SANITIZER)
+elseif(SOFAI_SANITIZE MATCHES "thread")
+  add_compile_definitions(SOFAI_THREAD_SANITIZER)
+endif()
+if(APPLE)
+  add_compile_definitions(_XOPEN_SOURCE _DARWIN_C_SOURCE)  # for <ucontext.h>
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 
 file(GLOB core_sources */*.cpp)
 file(GLOB binding_sources bindings/*.cpp)
 list(REMOVE_ITEM core_sources ${binding_sources})
 
 add_library(core OBJECT ${core_sources})
-target_precompile_headers(core PRIVATE
-  <algorithm> <chrono> <cmath> <functional> <map> <memory> <optional> <stdexcept> <string>
-  <string_view> <unordered_map> <vector>)
 
 pybind11_add_module(_native NO_EXTRAS ${binding_sources})
 target_link_libraries(_native PRIVATE core Threads::Threads)
-if(SOFAI_JOIN_BINDINGS)
-  # Most of the time for a file of bindings goes into pybind11's templates, which they all share.
-  set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# Only the entry is exported, so that the module's own `new` and `delete` serve it and nothing else.
+if(APPLE)
+  target_link_options(_native PRIVATE LINKER:-exported_symbol,_PyInit__native)
 else()
+  target_link_options(_native PRIVATE LINKER:--version-script=${CMAKE_SOURCE_DIR}/bindings/exports.map)
+endif()
+
+if(SOFAI_JOIN_FOLDERS)
+  # The files of a folder share most of their headers and templates, so this halves the work.
+  foreach(source IN LISTS core_sources binding_sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+  # Each kernel defines the same macro in its own way.
+  file(GLOB separate_sources policy/kernel.cpp policy/kernel_avx*.cpp bindings/allocator.cpp)
+  set_source_files_properties(${separate_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_target_properties(core _native PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+else()
+  target_precompile_headers(core PRIVATE
+    <algorithm> <chrono> <cmath> <functional> <map> <memory> <optional> <stdexcept> <string>
+    <string_view> <unordered_map> <vector>)
   target_precompile_headers(_native PRIVATE <pybind11/pybind11.h> <pybind11/stl.h>)
+  set_source_files_properties(bindings/allocator.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "explain/optimistic.h"
+#include "relaxation/optimistic.h"
 #include "pddl/editor.h"
 #include "pddl/parser.h"
 #include "pddl/printer.h"

@@ -37,8 +37,8 @@ class Spare {
 struct SharedTask : std::enable_shared_from_this<SharedTask> {
   explicit SharedTask(Task parsed) : task(std::move(parsed)) {}
 
-  // The sequential forms of temporal/one_step.h and explain/optimistic.h, each made on first use. A
-  // sequential task is its own.
+  // The sequential forms of temporal/one_step.h and relaxation/optimistic.h, each made on first
+  // use. A sequential task is its own.
   enum Form { kOneStep, kPlanning, kOptimistic, kForms };
   std::shared_ptr<SharedTask> in_form(Form form, Deadline deadline = Deadline()) const;
   std::shared_ptr<SharedTask> if_made(Form form) const;  // or null

@@ -1,35 +1,28 @@
 #include "bindings/explain.h"
 
+#include "bindings/solve.h"
 #include "explain/reason.h"
 #include "explain/survey.h"
 
 namespace sofai {
 namespace {
 
-const Task& optimistic_form(const SharedTask& shared, Resources& resources) {
-  return shared.in_form(SharedTask::kOptimistic, resources.deadline)->task;
-}
-
 py::list reason(const SharedTask& shared, double seconds, std::size_t memory_cap) {
-  Resources resources{interruptible(seconds), memory_cap};
+  Deadline deadline = interruptible(seconds);
   std::vector<std::string> sentences;
   try {
+    const auto model =
+        model_of(*form_without_gil(shared, SharedTask::kOptimistic, deadline), memory_cap);
     py::gil_scoped_release released;
-    const Task& task = shared.task;
-    sentences = task.is_temporal
-                    ? why_unsolvable(task, optimistic_form(shared, resources), resources)
-                    : why_unsolvable(task, resources);
+    MemoryBudget memory(memory_cap, model->memory);
+    const MemoryScope scope(memory);
+    sentences = shared.task.is_temporal ? why_unsolvable(shared.task, *model, deadline)
+                                        : why_unsolvable(*model, deadline);
   } catch (const OutOfTime&) {  // while the form was made, so that there is nothing to say
   }
   py::list texts;
   for (const std::string& sentence : sentences) texts.append(decoded(sentence));
   return texts;
-}
-
-bool hopeless(const SharedTask& shared, double seconds, std::size_t memory_cap) {
-  Resources resources{interruptible(seconds), memory_cap};
-  py::gil_scoped_release released;
-  return is_hopeless(shared.task, optimistic_form(shared, resources), resources);
 }
 
 py::list converted(const std::vector<Finding>& findings) {
@@ -43,12 +36,17 @@ py::list converted(const std::vector<Finding>& findings) {
 
 // With no memory, it stops short of grounding.
 py::tuple survey(const SharedTask& shared, double seconds, std::size_t memory_cap) {
-  Resources resources{interruptible(seconds), memory_cap};
+  Deadline deadline = interruptible(seconds);
   Survey found;
   {
     py::gil_scoped_release released;
-    find_unused(shared.task, resources.deadline, found);
-    if (memory_cap > 0) find_unreachable(optimistic_form(shared, resources), resources, found);
+    find_unused(shared.task, deadline, found);
+    if (memory_cap > 0) {
+      const Task& optimistic = shared.in_form(SharedTask::kOptimistic, deadline)->task;
+      MemoryBudget memory(memory_cap);
+      const MemoryScope scope(memory);
+      find_unreachable(optimistic, deadline, found);
+    }
   }
   return py::make_tuple(converted(found.warnings), converted(found.notes), converted(found.unused),
                         converted(found.idle_actions));
@@ -71,7 +69,6 @@ py::list locate_all(py::handle text, const std::string& kind, const py::list& pl
 void bind_explain(py::module_& module) {
   module.attr("MOST_FINDINGS_OF_A_KIND") = kMostFindingsOfAKind;
   module.def("why_unsolvable", &reason);
-  module.def("is_hopeless", &hopeless);
   module.def("survey", &survey);
   module.def("locate", &locate_all);
 }

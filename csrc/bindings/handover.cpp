@@ -17,9 +17,9 @@ py::tuple survey_of(const SharedTask& shared, double seconds) {
 
 std::pair<std::string, std::string> rewritten(const SharedTask& shared, const std::string& numbers,
                                               bool goal_as_action, double seconds) {
-  Numbers wanted = Numbers::kAsWritten;
-  if (numbers == "none") wanted = Numbers::kNone;
-  if (numbers == "whole-costs") wanted = Numbers::kWholeCosts;
+  NumberForm wanted = NumberForm::kAsWritten;
+  if (numbers == "none") wanted = NumberForm::kNone;
+  if (numbers == "whole-costs") wanted = NumberForm::kWholeCosts;
   Deadline deadline = interruptible(seconds);
   py::gil_scoped_release released;
   return write_rewritten(shared.task, wanted, goal_as_action, deadline);

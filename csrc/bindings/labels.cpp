@@ -1,5 +1,6 @@
+#include "bindings/solve.h"
 #include "bindings/tensors.h"
-#include "labels/carver.h"
+#include "labels/subproblems.h"
 #include "labels/teacher.h"
 #include "pddl/analysis.h"
 #include "policy/plain_goals.h"
@@ -11,8 +12,9 @@ namespace {
 std::unique_ptr<StateSpace> expand(const SharedTask& shared, double seconds, std::size_t memory_cap,
                                    std::size_t most_steps) {
   const Deadline deadline = interruptible(seconds);
+  std::shared_ptr<MemoryBudget> memory = memory_within_solve(memory_cap);
   py::gil_scoped_release released;
-  return std::make_unique<StateSpace>(shared.task, deadline, memory_cap, most_steps);
+  return std::make_unique<StateSpace>(shared.task, deadline, std::move(memory), most_steps);
 }
 
 std::optional<double> compute_costs(StateSpace& space, const SharedTask& shared, double seconds) {
@@ -139,18 +141,18 @@ py::dict named_weights(Trainer& trainer) {
   return result;
 }
 
-std::unique_ptr<Carver> new_carver(const SharedTask& shared, double share, std::uint64_t seed,
-                                   double seconds) {
+std::unique_ptr<SubproblemMaker> new_subproblem_maker(const SharedTask& shared, double share,
+                                                      std::uint64_t seed, double seconds) {
   const Deadline deadline = interruptible(seconds);
   py::gil_scoped_release released;
-  return std::make_unique<Carver>(shared.task, share, seed, deadline);
+  return std::make_unique<SubproblemMaker>(shared.task, share, seed, deadline);
 }
 
-std::shared_ptr<SharedTask> carve(const Carver& carver, std::size_t goals, std::size_t spare,
-                                  std::uint64_t seed, double seconds) {
+std::shared_ptr<SharedTask> subproblem(const SubproblemMaker& maker, std::size_t goals,
+                                       std::size_t spare, std::uint64_t seed, double seconds) {
   Deadline deadline = interruptible(seconds);
   py::gil_scoped_release released;
-  return std::make_shared<SharedTask>(carver.carve(goals, spare, seed, deadline));
+  return std::make_shared<SharedTask>(maker.subproblem(goals, spare, seed, deadline));
 }
 
 std::shared_ptr<SharedTask> plain_goals(std::shared_ptr<SharedTask> shared, double seconds) {
@@ -209,10 +211,10 @@ void bind_labels(py::module_& module) {
       .def("weights", &named_weights<&Trainer::network>)
       .def("mean_weights", &named_weights<&Trainer::mean>)
       .def("gradient", &named_weights<&Trainer::gradient>);
-  py::class_<Carver>(module, "Carver")
-      .def(py::init(&new_carver))
-      .def("has_targets", &Carver::has_targets)
-      .def("carve", &carve);
+  py::class_<SubproblemMaker>(module, "SubproblemMaker")
+      .def(py::init(&new_subproblem_maker))
+      .def("has_targets", &SubproblemMaker::has_targets)
+      .def("subproblem", &subproblem);
   module.def("plain_goals", &plain_goals);
   module.def("with_one_goal", &with_one_goal);
   module.def("object_kinds", &kinds_by_name);

@@ -65,15 +65,17 @@ Pairs channel_pairs(const SharedTask& shared, const Shape& shape) {
   return pairs;
 }
 
-std::shared_ptr<Model> on_kernel(const OpenFile& open, const Layout& layout, Habits habits,
-                                 std::string_view kernel) {
+std::shared_ptr<Model> on_kernel(const OpenFile& open, const Layout& layout,
+                                 DecoderSettings decoder_settings, std::string_view kernel) {
   std::optional<Network> network = read_network(open.file);
   if (!network) return nullptr;
-  return std::make_shared<Model>(layout, habits, std::move(*network), kernel_named(kernel));
+  return std::make_shared<Model>(layout, decoder_settings, std::move(*network),
+                                 kernel_named(kernel));
 }
 
-std::shared_ptr<Model> on_runtime(py::function run, const Layout& layout, Habits habits) {
-  return std::make_shared<Model>(layout, habits, PythonRuntime(std::move(run)));
+std::shared_ptr<Model> on_runtime(py::function run, const Layout& layout,
+                                  DecoderSettings decoder_settings) {
+  return std::make_shared<Model>(layout, decoder_settings, PythonRuntime(std::move(run)));
 }
 
 std::vector<std::string> kernel_names() {
@@ -92,10 +94,11 @@ void bind_model(py::module_& module) {
       }))
       .def_readonly("fingerprint", &Shape::fingerprint);
   py::class_<Layout>(module, "Layout").def(py::init(&layout_of));
-  py::class_<Habits>(module, "Habits").def(py::init([](bool has_dead_ends, int advice) {
-    if (advice < 0 || advice > 2) throw py::value_error("the demand for advice is 0, 1 or 2");
-    return Habits::of_card(has_dead_ends, advice);
-  }));
+  py::class_<DecoderSettings>(module, "DecoderSettings")
+      .def(py::init([](bool has_dead_ends, int advice) {
+        if (advice < 0 || advice > 2) throw py::value_error("the demand for advice is 0, 1 or 2");
+        return DecoderSettings::of_card(has_dead_ends, advice);
+      }));
   module.def("channels", &channel_pairs);
 
   module.def("kernels", &kernel_names);

@@ -2,6 +2,7 @@
 #include "bindings/explain.h"
 #include "bindings/llm.h"
 #include "bindings/repair.h"
+#include "bindings/solve.h"
 #include "pddl/syntax.h"
 
 namespace sofai {
@@ -102,6 +103,7 @@ PYBIND11_MODULE(_native, module) {
   sofai::bind_repair(task);
   sofai::bind_outline(module);
   sofai::bind_llm(module);
+  sofai::bind_solve(module);
   sofai::bind_search(module);
   sofai::bind_explain(module);
   sofai::bind_model(module);

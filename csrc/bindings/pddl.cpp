@@ -1,9 +1,9 @@
 #include "bindings/common.h"
 #include "bindings/edit.h"
-#include "explain/optimistic.h"
 #include "pddl/fact_hashes.h"
 #include "pddl/parser.h"
 #include "pddl/writer.h"
+#include "relaxation/optimistic.h"
 #include "temporal/one_step.h"
 
 namespace sofai {

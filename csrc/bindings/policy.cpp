@@ -1,5 +1,6 @@
 // Decoding with a model.
 #include "bindings/common.h"
+#include "bindings/solve.h"
 #include "policy/decoder.h"
 #include "policy/guide.h"
 #include "sim/shorten.h"
@@ -18,7 +19,9 @@ struct TaskRollout : Rollout {
 // The Python class `_native.Decoder`.
 struct TaskDecoder {
   TaskDecoder(std::shared_ptr<SharedTask> shared, const Shape& shape, std::shared_ptr<Model> model)
-      : shared(shared), model(model), decoder(shared->task, shape, *model) {}
+      : shared(shared),
+        model(model),
+        decoder(shared->task, model_of(*shared, MemoryBudget::kUnlimited), shape, *model) {}
 
   std::shared_ptr<SharedTask> shared;
   std::shared_ptr<Model> model;

@@ -3,8 +3,8 @@
 #include <queue>
 
 #include "explain/wording.h"
+#include "model/scratch.h"
 #include "pddl/printer.h"
-#include "search/context.h"
 #include "search/search_space.h"
 #include "validate/diagnosis.h"
 
@@ -15,29 +15,29 @@ namespace {
 constexpr std::int64_t kMostWork = 5'000'000;
 
 // The way to the state with the shortest relaxed plan. Nothing if the start has none.
-std::optional<Path> path_to_nearest_state(SearchContext& context, GroundState& state) {
-  RelaxedPlanner& planner = context.planner(Weighting::kSteps);
-  state = context.initial_state();
-  if (!planner.plan(state, context.task.goal)) return std::nullopt;
-  SearchSpace space(context.task, false, context.resources);
+std::optional<Path> path_to_nearest_state(Scratch& scratch, GroundState& state) {
+  RelaxedPlanner& planner = scratch.planner(Weighting::kSteps);
+  state = scratch.initial_state();
+  if (!planner.plan(state, scratch.task.goal)) return std::nullopt;
+  SearchSpace space(scratch.task, false, scratch.deadline);
   using Entry = std::pair<double, StateId>;
   Entry best{planner.length(), space.insert(state, {{kNone, kNone}, 0}).first};
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open;
   open.push(best);
-  Buffer<OperatorId> applicable(context.resources);
+  Buffer<OperatorId> applicable(scratch.deadline);
   GroundState parent = state;
-  const std::int64_t end = context.work() + kMostWork;
-  while (!open.empty() && context.work() < end) {
+  const std::int64_t end = scratch.work() + kMostWork;
+  while (!open.empty() && scratch.work() < end) {
     const StateId id = open.top().second;
     open.pop();
     space.states.unpack(id, parent);
-    context.transitions.applicable(parent, applicable);
+    scratch.transitions.applicable(parent, applicable);
     for (const OperatorId op : applicable) {
-      if (context.work() >= end) break;
+      if (scratch.work() >= end) break;
       state = parent;
-      if (!context.transitions.apply(op, state)) continue;
+      if (!scratch.transitions.apply(op, state)) continue;
       const auto [child, is_new] = space.insert(state, {{id, op}, 0});
-      if (!is_new || !planner.plan(state, context.task.goal)) continue;
+      if (!is_new || !planner.plan(state, scratch.task.goal)) continue;
       open.emplace(planner.length(), child);
       best = std::min(best, open.top());
     }
@@ -47,13 +47,12 @@ std::optional<Path> path_to_nearest_state(SearchContext& context, GroundState& s
 }
 
 // Takes the relaxed plan's steps for as long as one applies. The result is the first that is left.
-std::optional<OperatorId> follow_relaxed_plan(SearchContext& context, GroundState& state,
-                                              Path& path) {
-  RelaxedPlanner& planner = context.planner(Weighting::kSteps);
-  planner.plan(state, context.task.goal);
+std::optional<OperatorId> follow_relaxed_plan(Scratch& scratch, GroundState& state, Path& path) {
+  RelaxedPlanner& planner = scratch.planner(Weighting::kSteps);
+  planner.plan(state, scratch.task.goal);
   std::vector<RelaxedStep> steps(planner.steps().begin(), planner.steps().end());
   for (auto step = steps.begin(); step != steps.end();) {
-    if (!context.transitions.try_to_apply(step->op, state)) {
+    if (!scratch.transitions.try_to_apply(step->op, state)) {
       ++step;
       continue;
     }
@@ -83,23 +82,23 @@ std::string unmet_in(const Task& task, const Plan& plan, Deadline& deadline) {
 
 }  // namespace
 
-std::vector<std::string> nearest_approach(const Task& task, Resources& resources) {
-  const std::unique_ptr<GroundTask> ground_task = ground(task, resources);
-  if (!ground_task) return {};
+std::vector<std::string> nearest_approach(TaskModel& model, Deadline& deadline) {
+  if (!model.ground(deadline)) return {};
+  const Task& task = model.task;
   std::size_t expansions = 0;
-  SearchContext context(*ground_task, resources, expansions);
+  Scratch scratch(model, /*seed=*/0, deadline, expansions);
   GroundState state;
-  std::optional<Path> path = path_to_nearest_state(context, state);
+  std::optional<Path> path = path_to_nearest_state(scratch, state);
   if (!path) return {};
-  const std::optional<OperatorId> next = follow_relaxed_plan(context, state, *path);
+  const std::optional<OperatorId> next = follow_relaxed_plan(scratch, state, *path);
   if (path->empty()) return {};
-  const std::string steps = steps_shown(task, ground_task->plan_of(*path));
+  const std::string steps = steps_shown(task, scratch.task.plan_of(*path));
   std::string stop = "Then ";
   if (next) {
-    stop += steps_shown(task, ground_task->plan_of({*next})) + " would be next, but ";
+    stop += steps_shown(task, scratch.task.plan_of({*next})) + " would be next, but ";
     path->push_back(*next);
   }
-  const std::string unmet = unmet_in(task, ground_task->plan_of(*path), resources.deadline);
+  const std::string unmet = unmet_in(task, scratch.task.plan_of(*path), deadline);
   if (unmet.empty()) return {};
   return {"One can get this far towards it: " + steps + ".", stop + unmet + "."};
 }

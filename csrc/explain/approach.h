@@ -3,14 +3,13 @@
 
 #include <string>
 
-#include "ground/storage.h"
-#include "pddl/task.h"
+#include "model/task_model.h"
 
 namespace sofai {
 
 // A short greedy search finds the state with the shortest relaxed plan, and follows that plan until
 // it sticks. The sentences give the steps, and what is lacking then. There are none if the goal has
 // no relaxed plan.
-std::vector<std::string> nearest_approach(const Task& task, Resources& resources);
+std::vector<std::string> nearest_approach(TaskModel& model, Deadline& deadline);
 
 }  // namespace sofai

@@ -313,14 +313,6 @@ class ChainFinder {
 
 }  // namespace
 
-std::vector<std::size_t> unreachable_goals(Reachability& reachability) {
-  std::vector<std::size_t> goals;
-  for (std::size_t goal = 0; goal < reachability.task.goals.size(); ++goal) {
-    if (!reachability.may_hold(reachability.task.goals[goal], {})) goals.push_back(goal);
-  }
-  return goals;
-}
-
 std::vector<std::string> chain_from_goal(Reachability& reachability, std::size_t goal) {
   return ChainFinder(reachability).run(reachability.task.goals[goal]);
 }

@@ -5,9 +5,6 @@
 
 namespace sofai {
 
-// The places, among the task's goals, of those that can never hold.
-std::vector<std::size_t> unreachable_goals(Reachability& reachability);
-
 // One sentence for each link, and one for the end. Of the many chains, it is a shortest one through
 // the steps that come nearest to being possible.
 std::vector<std::string> chain_from_goal(Reachability& reachability, std::size_t goal);

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "search/engine.h"
+#include "engine/engine.h"
 #include "sim/world.h"
 
 namespace sofai {
@@ -22,8 +22,8 @@ GoalSet without(const GoalSet& goals, const GoalSet& dropped) {
   return rest;
 }
 
-GoalSets::GoalSets(const Task& task, Resources& resources)
-    : task_(task), resources_(resources), part_(task) {
+GoalSets::GoalSets(TaskModel& model, Deadline& deadline)
+    : model_(model), task_(model.task), deadline_(deadline), part_(task_) {
   part_.metric.reset();
   part_.total_cost.reset();
   keep(Plan());
@@ -36,17 +36,17 @@ GoalSet GoalSets::all() const {
   return goals;
 }
 
-const Task& GoalSets::with_goals(const GoalSet& goals) {
+std::shared_ptr<TaskModel> GoalSets::with_goals(const GoalSet& goals) {
   part_.goals.clear();
   for (const std::size_t goal : goals) {
-    resources_.deadline.tick(32);
+    deadline_.tick(32);
     part_.goals.push_back(task_.goals[goal]);
   }
-  return part_;
+  return model_.of_variant(part_);
 }
 
 GoalSets::Answer GoalSets::test(const GoalSet& goals) {
-  Deadline& deadline = resources_.deadline;
+  Deadline& deadline = deadline_;
   deadline.check();
   for (const PartialPlan& known : plans_) {
     if (std::includes(known.met.begin(), known.met.end(), goals.begin(), goals.end())) {
@@ -54,21 +54,21 @@ GoalSets::Answer GoalSets::test(const GoalSet& goals) {
     }
   }
   if (const auto known = failures_.find(goals); known != failures_.end()) return known->second;
-  Engine engine(with_goals(goals), Plan(), resources_.memory_cap - resources_.used, false);
+  const std::shared_ptr<Engine> engine = Engine::on(with_goals(goals));
   Deadline portion = deadline.portion(kShareOfOneSearch * deadline.left());
-  engine.run(portion);
-  if (std::optional<Plan> plan = engine.take_plan()) {
-    keep(std::move(*plan));
+  engine->run(portion);
+  if (std::optional<Pool::News> news = engine->take_plan()) {
+    keep(std::move(news->plan));
     return kReachable;
   }
-  const bool is_proved = engine.report().status == SearchReport::kUnsolvable;
+  const bool is_proved = engine->status() == Engine::kUnsolvable;
   failures_[goals] = is_proved ? kUnreachable : kUnknown;
   return failures_[goals];
 }
 
 // A plan often meets more goals than it was asked to, which spares later searches.
 void GoalSets::keep(Plan plan) {
-  World world(task_, resources_.deadline);
+  World world(task_, deadline_);
   world.reset();
   Binding binding{};
   Change change;
@@ -77,7 +77,7 @@ void GoalSets::keep(Plan plan) {
   }
   GoalSet met;
   for (std::size_t goal = 0; goal < task_.goals.size(); ++goal) {
-    resources_.deadline.tick();
+    deadline_.tick();
     if (world.holds(task_.goals[goal], binding)) met.push_back(goal);
   }
   plans_.push_back({std::move(plan), std::move(met)});

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "ground/storage.h"
+#include "model/task_model.h"
 #include "sim/plan.h"
 
 namespace sofai {
@@ -25,7 +25,7 @@ struct PartialPlan {
 // Its methods improve their results in place, so that what they have found survives OutOfTime.
 class GoalSets {
  public:
-  GoalSets(const Task& task, Resources& resources);
+  GoalSets(TaskModel& model, Deadline& deadline);
 
   // Drops goals for as long as the rest is proved to fail: half of them at first, and then ever
   // fewer, as in delta debugging (Zeller and Hildebrandt, IEEE TSE 2002).
@@ -38,8 +38,8 @@ class GoalSets {
   // The plan that meets the most goals, of all that were found. The empty plan is one of them.
   const PartialPlan& best() const;
   GoalSet all() const;
-  // The task with only these goals. It is valid until the next call of any method.
-  const Task& with_goals(const GoalSet& goals);
+  // The model of the task with only these goals. It is valid until the next call of any method.
+  std::shared_ptr<TaskModel> with_goals(const GoalSet& goals);
 
  private:
   enum Answer { kReachable, kUnreachable, kUnknown };
@@ -48,8 +48,9 @@ class GoalSets {
   void keep(Plan plan);
   bool find_conflict(GoalSet& chosen, std::size_t size, std::size_t& tries_left);
 
+  TaskModel& model_;
   const Task& task_;
-  Resources& resources_;
+  Deadline& deadline_;
   Task part_;
   std::vector<PartialPlan> plans_;
   std::map<GoalSet, Answer> failures_;

@@ -1,36 +1,20 @@
 #include "explain/exclusion.h"
 
 #include "explain/wording.h"
-#include "ground/costs.h"
-#include "ground/instantiation.h"
-#include "ground/mutexes.h"
-#include "ground/simplification.h"
 #include "pddl/printer.h"
 
 namespace sofai {
 namespace {
 
-// As `ground`, but the subject of each fluent fact is its number in the grounding.
-std::unique_ptr<GroundTask> ground_with_names(const Task& task, Resources& resources) {
-  const std::unique_ptr<GroundTask> whole = instantiate(task, resources);
-  if (!whole) return nullptr;
-  for (FactId fact = 0; fact < whole->facts.size(); ++fact) {
-    if (whole->facts[fact].kind == Fact::kFluent) whole->facts[fact].subject = fact;
-  }
-  turn_counters_into_costs(*whole, resources);
-  return simplify(*whole, resources);
-}
-
 class ExclusionFinder {
  public:
-  ExclusionFinder(const Task& task, const Grounding& grounding, const GroundTask& ground_task,
-                  Resources& resources)
+  // The mutexes must not know the goal. Going backwards from one that cannot be reached, they would
+  // rule out every pair.
+  ExclusionFinder(const Task& task, const GroundModel& ground, Deadline& deadline)
       : printer_(task),
-        grounding_(grounding),
-        task_(ground_task),
-        resources_(resources),
-        transitions_(ground_task, resources),
-        mutexes_(ground_task, transitions_, resources) {}
+        task_(*ground.task),
+        deadline_(deadline),
+        mutexes_(task_, ground.index.initial_state, /*goal=*/{}, deadline) {}
 
   Exclusion run(Span<FactId> goals) {
     for (const FactId goal : goals) {
@@ -51,7 +35,7 @@ class ExclusionFinder {
 
   std::optional<std::pair<FactId, FactId>> mutex_among(Span<FactId> facts) const {
     for (const FactId* one = facts.begin(); one != facts.end(); ++one) {
-      resources_.deadline.tick(facts.size());
+      deadline_.tick(facts.size());
       for (const FactId* other = one + 1; other != facts.end(); ++other) {
         if (mutexes_.are_mutex(*one, *other)) return std::pair(*one, *other);
       }
@@ -63,7 +47,7 @@ class ExclusionFinder {
   std::string name(FactId id) const {
     const Fact& fact = task_.facts[id];
     if (fact.is_negation()) return "(not " + name(fact.subject) + ")";
-    return printer_.atom(grounding_.facts[fact.subject]);
+    return printer_.atom(task_.atoms[id]);
   }
 
   std::string link(FactId fact, OperatorId op, const std::string& needs) const {
@@ -74,21 +58,21 @@ class ExclusionFinder {
 
   // Breadth first, through facts that are unreachable too.
   std::vector<std::string> chain_from(FactId goal) {
-    Rows<OperatorId> adders(resources_);
-    adders.group(task_.facts.size(), resources_.deadline, [&](auto put) {
+    Rows<OperatorId> adders(deadline_);
+    adders.group(task_.facts.size(), deadline_, [&](auto put) {
       for (OperatorId op = 0; op < task_.operator_count(); ++op) {
         for (EffectId effect = task_.first_effect(op); effect < task_.end_effect(op); ++effect) {
           for (const FactId fact : task_.adds[effect]) put(fact, op);
         }
       }
     });
-    Buffer<Arrival> arrivals(resources_, task_.facts.size(), {});
-    Buffer<FactId> queue(resources_, 1, goal);
+    Buffer<Arrival> arrivals(deadline_, task_.facts.size(), {});
+    Buffer<FactId> queue(deadline_, 1, goal);
     for (std::uint32_t next = 0; next < queue.size(); ++next) {
       const FactId fact = queue[next];
       for (const OperatorId op : adders[fact]) {
         const Span<FactId> needs = task_.preconditions[op];
-        resources_.deadline.tick(1 + needs.size());
+        deadline_.tick(1 + needs.size());
         const FactId* lack = std::find_if(needs.begin(), needs.end(),
                                           [&](FactId need) { return is_unreachable(need); });
         if (lack == needs.end()) {
@@ -115,23 +99,17 @@ class ExclusionFinder {
   }
 
   const Printer printer_;
-  const Grounding& grounding_;
   const GroundTask& task_;
-  Resources& resources_;
-  Transitions transitions_;
+  Deadline& deadline_;
   const Mutexes mutexes_;
 };
 
 }  // namespace
 
-Exclusion find_exclusion(const Task& task, const Grounding& grounding, Resources& resources) {
-  const std::unique_ptr<GroundTask> ground_task = ground_with_names(task, resources);
-  if (!ground_task) return {};
-  // The mutexes must not know the goal. Going backwards from one that cannot be reached, they would
-  // rule out every pair.
-  Buffer<FactId> goals(resources);
-  goals.swap(ground_task->goal);
-  return ExclusionFinder(task, grounding, *ground_task, resources).run(goals);
+Exclusion find_exclusion(TaskModel& model, Deadline& deadline) {
+  const GroundModel* ground = model.ground(deadline);
+  if (!ground) return {};
+  return ExclusionFinder(model.task, *ground, deadline).run(ground->task->goal);
 }
 
 }  // namespace sofai

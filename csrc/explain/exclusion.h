@@ -1,7 +1,9 @@
 // Goals that mutexes rule out. That takes polynomial time, however many states there are.
 #pragma once
 
-#include "explain/reachability.h"
+#include <string>
+
+#include "model/task_model.h"
 
 namespace sofai {
 
@@ -13,7 +15,6 @@ struct Exclusion {
   std::vector<std::string> chain;
 };
 
-// `grounding` must be that of `task`.
-Exclusion find_exclusion(const Task& task, const Grounding& grounding, Resources& resources);
+Exclusion find_exclusion(TaskModel& model, Deadline& deadline);
 
 }  // namespace sofai

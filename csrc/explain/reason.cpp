@@ -32,28 +32,25 @@ void append(Sentences& sentences, const Sentences& more) {
 
 class Explainer {
  public:
-  Explainer(const Task& task, Resources& resources) : task_(task), resources_(resources) {}
+  Explainer(TaskModel& model, Deadline& deadline)
+      : model_(model), task_(model.task), deadline_(deadline) {}
 
   void run() {
     const double began = Deadline::now();
-    {
-      Reachability reachability(task_, resources_);
-      if (look_at_reachability(reachability)) return;
-      // All that follows grounds the task again, and copying it cannot be interrupted.
-      if (resources_.deadline.left() < Deadline::now() - began) return;
-      if (look_at_mutexes(reachability.grounding)) return;
-    }
+    if (look_at_reachability()) return;
+    // What follows takes longer, and copying the task cannot be interrupted.
+    if (deadline_.left() < Deadline::now() - began) return;
+    if (look_at_mutexes()) return;
     search_goal_sets();
   }
 
   // The explainer's own task is the optimistic form of this one.
   void run_for(const Task& temporal) {
-    if (const auto clash = first_clash(temporal, 0, resources_.deadline)) {
+    if (const auto clash = first_clash(temporal, 0, deadline_)) {
       verdict_ = "The timed literals " + clash_text(temporal, *clash) + ".";
       return;
     }
-    Reachability reachability(task_, resources_);
-    look_at_reachability(reachability);
+    look_at_reachability();
   }
 
   Sentences sentences() const {
@@ -70,8 +67,10 @@ class Explainer {
 
  private:
   // True if that explains enough.
-  bool look_at_reachability(Reachability& reachability) {
-    conflict_.goals = unreachable_goals(reachability);
+  bool look_at_reachability() {
+    const std::shared_ptr<const Grounding> grounding = model_.grounding(deadline_);
+    Reachability reachability(task_, *grounding, deadline_);
+    conflict_.goals = reachability.unreachable_goals();
     if (conflict_.goals.empty()) return false;
     verdict_ = goals_named(task_, conflict_.goals) + " cannot be reached.";
     details_ = chain_from_goal(reachability, conflict_.goals[0]);
@@ -79,12 +78,11 @@ class Explainer {
   }
 
   // True if that explains enough.
-  bool look_at_mutexes(const Grounding& grounding) {
-    Deadline& deadline = resources_.deadline;
-    Resources share{deadline.portion(kShareOfMutexes * deadline.left()),
-                    resources_.memory_cap - resources_.used};
+  bool look_at_mutexes() {
+    Deadline& deadline = deadline_;
+    Deadline share = deadline.portion(kShareOfMutexes * deadline.left());
     Exclusion exclusion;
-    as_far_as_possible([&] { exclusion = find_exclusion(task_, grounding, share); });
+    as_far_as_possible([&] { exclusion = find_exclusion(model_, share); });
     if (exclusion.goals.size() == 2) {
       verdict_ = "The goals " + listed(exclusion.goals) + " cannot hold together.";
       return true;
@@ -100,7 +98,7 @@ class Explainer {
   }
 
   void search_goal_sets() {
-    GoalSets& sets = goal_sets_.emplace(task_, resources_);
+    GoalSets& sets = goal_sets_.emplace(model_, deadline_);
     if (sets.best().met.size() == task_.goals.size()) return;  // the solver was wrong
     if (conflict_.goals.empty()) {
       conflict_.goals = sets.all();
@@ -109,7 +107,7 @@ class Explainer {
     sets.find_smaller(conflict_);
     // A chain and a plan for the other goals say as much as the nearest approach does.
     if (conflict_.goals.size() == 1 && (details_.empty() || task_.goals.size() == 1)) {
-      append(details_, nearest_approach(sets.with_goals(conflict_.goals), resources_));
+      append(details_, nearest_approach(*sets.with_goals(conflict_.goals), deadline_));
     }
     sets.meet_most_goals(conflict_);
   }
@@ -140,8 +138,9 @@ class Explainer {
     }
   }
 
+  TaskModel& model_;
   const Task& task_;
-  Resources& resources_;
+  Deadline& deadline_;
   std::string verdict_;  // if it does not rest on the searches
   Sentences details_;
   Conflict conflict_;
@@ -150,23 +149,17 @@ class Explainer {
 
 }  // namespace
 
-std::vector<std::string> why_unsolvable(const Task& task, Resources& resources) {
-  Explainer explainer(task, resources);
+std::vector<std::string> why_unsolvable(TaskModel& model, Deadline& deadline) {
+  Explainer explainer(model, deadline);
   as_far_as_possible([&] { explainer.run(); });
   return explainer.sentences();
 }
 
-std::vector<std::string> why_unsolvable(const Task& temporal, const Task& optimistic,
-                                        Resources& resources) {
-  Explainer explainer(optimistic, resources);
+std::vector<std::string> why_unsolvable(const Task& temporal, TaskModel& optimistic,
+                                        Deadline& deadline) {
+  Explainer explainer(optimistic, deadline);
   as_far_as_possible([&] { explainer.run_for(temporal); });
   return explainer.sentences();
-}
-
-bool is_hopeless(const Task& task, const Task& optimistic, Resources& resources) {
-  if (first_clash(task, 0, resources.deadline)) return true;
-  Reachability reachability(optimistic, resources);
-  return !unreachable_goals(reachability).empty();
 }
 
 }  // namespace sofai

@@ -4,22 +4,17 @@
 
 #include <string>
 
-#include "ground/storage.h"
-#include "pddl/task.h"
+#include "model/task_model.h"
 
 namespace sofai {
 
 // The sentences that it has when it is done, or when its time or memory runs out. There may be
 // none.
-std::vector<std::string> why_unsolvable(const Task& task, Resources& resources);
+std::vector<std::string> why_unsolvable(TaskModel& model, Deadline& deadline);
 
 // The same for a temporal task. Only what is out of reach in its `optimistic` form counts, since
 // mutexes and searches would take that form for exact.
-std::vector<std::string> why_unsolvable(const Task& temporal, const Task& optimistic,
-                                        Resources& resources);
-
-// Whether timed literals clash, or some goal cannot be reached even if no fact is ever lost. A
-// sequential task is its own optimistic form.
-bool is_hopeless(const Task& task, const Task& optimistic, Resources& resources);
+std::vector<std::string> why_unsolvable(const Task& temporal, TaskModel& optimistic,
+                                        Deadline& deadline);
 
 }  // namespace sofai

@@ -16,6 +16,6 @@ struct Survey {
 void find_unused(const Task& task, Deadline& deadline, Survey& survey);
 
 // Adds what follows from the reachable facts and steps, which takes about as long as grounding.
-void find_unreachable(const Task& task, Resources& resources, Survey& survey);
+void find_unreachable(const Task& task, Deadline& deadline, Survey& survey);
 
 }  // namespace sofai

@@ -8,7 +8,7 @@ namespace {
 
 void report_goals(Reachability& reachability, Survey& survey) {
   const Task& task = reachability.task;
-  const std::vector<std::size_t> goals = unreachable_goals(reachability);
+  const std::vector<std::size_t> goals = reachability.unreachable_goals();
   if (goals.empty()) return;
   const char* subject = goals.size() == 1 ? "the goal " : "the goals ";
   std::string message = subject + goals_listed(task, goals) + " cannot be reached";
@@ -141,8 +141,9 @@ void report_unused_objects(const Reachability& reachability, Survey& survey) {
 
 }  // namespace
 
-void find_unreachable(const Task& task, Resources& resources, Survey& survey) {
-  Reachability reachability(task, resources);
+void find_unreachable(const Task& task, Deadline& deadline, Survey& survey) {
+  const Grounding grounding(task, deadline);
+  Reachability reachability(task, grounding, deadline);
   report_goals(reachability, survey);
   report_missing_values(reachability, survey);
   report_idle_actions(reachability, survey);

@@ -1,6 +1,6 @@
 #include "explain/ways.h"
 
-#include "explain/optimistic.h"
+#include "relaxation/optimistic.h"
 
 namespace sofai {
 namespace {

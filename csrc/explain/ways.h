@@ -1,7 +1,7 @@
 // The ways in which a fact could come about, and the one that comes nearest to being possible.
 #pragma once
 
-#include "explain/reachability.h"
+#include "relaxation/reachability.h"
 
 namespace sofai {
 

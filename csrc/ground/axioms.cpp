@@ -2,16 +2,16 @@
 
 namespace sofai {
 
-AxiomEvaluator::AxiomEvaluator(const GroundTask& task, Resources& resources)
+AxiomEvaluator::AxiomEvaluator(const GroundTask& task, Deadline& deadline)
     : task_(task),
-      deadline_(resources.deadline),
-      derived_mask_(resources, words_for(task.facts.size()), 0),
-      waiting_(resources),
-      body_sizes_(resources),
-      missing_(resources),
-      unconditional_heads_(resources),
-      negations_(resources),
-      pending_(resources) {
+      deadline_(deadline),
+      derived_mask_(deadline, words_for(task.facts.size()), 0),
+      waiting_(deadline),
+      body_sizes_(deadline),
+      missing_(deadline),
+      unconditional_heads_(deadline),
+      negations_(deadline),
+      pending_(deadline) {
   if (task.heads.empty()) return;
   for (FactId fact = 0; fact < task.facts.size(); ++fact) {
     if (task.facts[fact].kind >= Fact::kDerived) set_bit(derived_mask_.begin(), fact);

@@ -7,7 +7,7 @@ namespace sofai {
 // Works out a state's derived facts and their negations, by counting down each axiom's body.
 class AxiomEvaluator {
  public:
-  AxiomEvaluator(const GroundTask& task, Resources& resources);
+  AxiomEvaluator(const GroundTask& task, Deadline& deadline);
 
   void evaluate(GroundState& state) {
     if (!task_.heads.empty()) derive(state);

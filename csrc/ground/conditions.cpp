@@ -48,7 +48,7 @@ class ConditionGrounder::Disjunction {
   FactId add_axioms(Span<FactId> alternatives) {
     const FactId head = grounder_.add_fact({Fact::kDerived});
     for (const FactId* first = alternatives.begin(); first != alternatives.end();) {
-      grounder_.resources_.deadline.tick(8);
+      grounder_.deadline_.tick(8);
       const FactId* last = std::find(first, alternatives.end(), kNone);
       grounder_.out_.heads.push_back(head);
       grounder_.out_.bodies.push_back({first, static_cast<std::size_t>(last - first)});
@@ -66,18 +66,18 @@ class ConditionGrounder::Disjunction {
 
 ConditionGrounder::ConditionGrounder(const Task& task, const Grounding& grounding,
                                      ExpressionGrounder& expressions, GroundTask& out,
-                                     Resources& resources)
+                                     Deadline& deadline)
     : task_(task),
       grounding_(grounding),
       expressions_(expressions),
       out_(out),
-      resources_(resources),
-      derived_atoms_(resources),
-      disjunctions_(resources),
-      comparisons_(resources),
-      derived_facts_(resources),
-      disjunction_facts_(resources),
-      comparison_facts_(resources) {}
+      deadline_(deadline),
+      derived_atoms_(deadline),
+      disjunctions_(deadline),
+      comparisons_(deadline),
+      derived_facts_(deadline),
+      disjunction_facts_(deadline),
+      comparison_facts_(deadline) {}
 
 bool ConditionGrounder::require(const std::vector<Condition>& conditions, Binding& binding,
                                 Buffer<FactId>& needs) {
@@ -89,7 +89,7 @@ bool ConditionGrounder::require(const std::vector<Condition>& conditions, Bindin
 
 bool ConditionGrounder::require(const Condition& condition, Binding& binding,
                                 Buffer<FactId>& needs) {
-  resources_.deadline.tick(4);
+  deadline_.tick(4);
   if (const auto truth = fixed_truth(task_, condition, binding)) return *truth;
   switch (condition.kind) {
     case Condition::kAtom:
@@ -168,7 +168,7 @@ bool ConditionGrounder::require_witness(const Condition& exists, Binding& bindin
     return grounding_.find_fact(part.atom.ground(binding)) != kNone;
   };
   Disjunction witnesses(*this, needs);
-  scan(task_, resources_.deadline, exists.variables, exists.parts, binding, may_hold,
+  scan(task_, deadline_, exists.variables, exists.parts, binding, may_hold,
        [&] { return witnesses.end_alternative(require(exists.parts, binding, needs)); });
   return witnesses.finish();
 }
@@ -186,13 +186,12 @@ bool ConditionGrounder::require_clauses(const Condition& forall, Binding& bindin
     }
     return !clause.finish();
   };
-  return !scan(task_, resources_.deadline, forall.variables, forall.parts, binding, may_fail,
-               is_impossible);
+  return !scan(task_, deadline_, forall.variables, forall.parts, binding, may_fail, is_impossible);
 }
 
 void ConditionGrounder::add_derivations() {
   Binding binding{};
-  Buffer<FactId> body(resources_);
+  Buffer<FactId> body(deadline_);
   for (std::uint32_t number = 0; number < derived_atoms_.size(); ++number) {
     const FactId head = derived_facts_[number];
     for (const std::uint32_t index : task_.symbols[out_.facts[head].symbol].rules) {

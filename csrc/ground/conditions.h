@@ -10,7 +10,7 @@ namespace sofai {
 class ConditionGrounder {
  public:
   ConditionGrounder(const Task& task, const Grounding& grounding, ExpressionGrounder& expressions,
-                    GroundTask& out, Resources& resources);
+                    GroundTask& out, Deadline& deadline);
 
   // Appends facts to `needs`. False, with `needs` in any state, if the conditions can never hold.
   bool require(const std::vector<Condition>& conditions, Binding& binding, Buffer<FactId>& needs);
@@ -35,7 +35,7 @@ class ConditionGrounder {
   const Grounding& grounding_;
   ExpressionGrounder& expressions_;
   GroundTask& out_;
-  Resources& resources_;
+  Deadline& deadline_;
   KeyNumbers derived_atoms_;
   Interner<FactId> disjunctions_;
   Interner<std::uint64_t> comparisons_;

@@ -7,6 +7,7 @@ struct Role {
   bool is_in_state = false;  // its value can decide whether an operator is applicable
   bool is_in_metric = false;
   bool is_updated = false;
+  bool is_sum = true;  // the metric is linear in it, and it is only increased or decreased
   bool is_cost = true;
   double weight = 0;  // what one more of it adds to the plan's cost
 };
@@ -24,11 +25,11 @@ void each_update(const GroundTask& task, Deadline& deadline, Visit visit) {
   }
 }
 
-Buffer<Role> find_roles(const GroundTask& task, Resources& resources) {
+Buffer<Role> find_roles(const GroundTask& task, Deadline& deadline) {
   const Numbers& numbers = *task.numbers;
-  Buffer<Role> roles(resources, numbers.initial_values.size(), {});
+  Buffer<Role> roles(deadline, numbers.initial_values.size(), {});
   const auto keep_in_state = [&](VariableId variable) {
-    resources.deadline.tick();
+    deadline.tick();
     roles[variable].is_in_state = true;
   };
   for (VariableId variable = 0; variable < roles.size(); ++variable) {
@@ -42,17 +43,17 @@ Buffer<Role> find_roles(const GroundTask& task, Resources& resources) {
   for (const auto& [variable, weight] : metric.summands) {
     roles[variable].weight = numbers.metric_sign * weight;
   }
-  for (const VariableId variable : metric.opaque) roles[variable].is_cost = false;
+  for (const VariableId variable : metric.opaque) roles[variable].is_sum = false;
   numbers.each_variable(numbers.metric,
                         [&](VariableId variable) { roles[variable].is_in_metric = true; });
-  each_update(task, resources.deadline, [&](const GroundUpdate& update) {
+  each_update(task, deadline, [&](const GroundUpdate& update) {
     numbers.each_variable(update.amount, keep_in_state);
     Role& role = roles[update.variable];
     role.is_updated = true;
-    role.is_cost &= is_additive(update.kind) && update.amount.is_constant();
-    role.is_cost &= cost_of(update, role) >= 0;
+    role.is_sum &= is_additive(update.kind);
+    role.is_cost &= update.amount.is_constant() && cost_of(update, role) >= 0;
   });
-  for (Role& role : roles) role.is_cost &= !role.is_in_state;
+  for (Role& role : roles) role.is_cost &= role.is_sum && !role.is_in_state;
   return roles;
 }
 
@@ -98,14 +99,14 @@ bool is_monotone(const GroundTask& task, Deadline& deadline) {
 
 }  // namespace
 
-void turn_counters_into_costs(GroundTask& task, Resources& resources) {
-  const Buffer<Role> roles = find_roles(task, resources);
-  Rows<GroundUpdate> remaining(resources);
-  Buffer<GroundUpdate> row(resources);
+void turn_counters_into_costs(GroundTask& task, Deadline& deadline) {
+  const Buffer<Role> roles = find_roles(task, deadline);
+  Rows<GroundUpdate> remaining(deadline);
+  Buffer<GroundUpdate> row(deadline);
   for (EffectId effect = 0; effect < task.updates.size(); ++effect) {
     row.clear();
     for (const GroundUpdate& update : task.updates[effect]) {
-      resources.deadline.tick(2);
+      deadline.tick(2);
       const Role& role = roles[update.variable];
       if (role.is_cost) {
         task.costs[effect] += cost_of(update, role);
@@ -126,9 +127,11 @@ void turn_counters_into_costs(GroundTask& task, Resources& resources) {
       numbers.state_variables.push_back(variable);
     } else if (role.is_in_metric) {
       numbers.metric_variables.push_back(variable);
+      if (!role.is_sum) numbers.metric_weights.reset();
+      if (numbers.metric_weights) numbers.metric_weights->push_back(role.weight);
     }
   }
-  if (numbers.has_final_cost) numbers.is_monotone = is_monotone(task, resources.deadline);
+  if (numbers.has_final_cost) numbers.is_monotone = is_monotone(task, deadline);
 }
 
 }  // namespace sofai

@@ -3,11 +3,11 @@
 namespace sofai {
 
 ExpressionGrounder::ExpressionGrounder(const Task& task, const Grounding& grounding,
-                                       Numbers& numbers, Resources& resources)
+                                       Numbers& numbers, Deadline& deadline)
     : task_(task),
       grounding_(grounding),
       numbers_(numbers),
-      deadline_(resources.deadline),
+      deadline_(deadline),
       step_counter_(grounding.updated_fluents.size()) {
   for (VariableId variable = 0; variable < step_counter_; ++variable) {
     deadline_.tick(8);

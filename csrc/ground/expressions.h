@@ -10,7 +10,7 @@ class ExpressionGrounder {
  public:
   // Also gives `numbers` its variables and its metric.
   ExpressionGrounder(const Task& task, const Grounding& grounding, Numbers& numbers,
-                     Resources& resources);
+                     Deadline& deadline);
 
   Quantity ground(const Expression& expression, const Binding& binding);
   GroundUpdate ground(const Update& update, const Binding& binding);

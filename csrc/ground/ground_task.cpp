@@ -1,27 +1,23 @@
 #include "ground/ground_task.h"
 
-#include "ground/costs.h"
-#include "ground/instantiation.h"
-#include "ground/simplification.h"
-
 namespace sofai {
 
-GroundTask::GroundTask(Resources& resources)
-    : facts(resources),
-      atoms(resources),
-      initial_facts(resources),
-      goal(resources),
-      steps(resources),
-      preconditions(resources),
-      effect_starts(resources, 1, 0),
-      conditions(resources),
-      adds(resources),
-      deletes(resources),
-      updates(resources),
-      costs(resources),
-      heads(resources),
-      bodies(resources),
-      strata(resources) {}
+GroundTask::GroundTask(Deadline& deadline)
+    : facts(deadline),
+      atoms(deadline),
+      initial_facts(deadline),
+      goal(deadline),
+      steps(deadline),
+      preconditions(deadline),
+      effect_starts(deadline, 1, 0),
+      conditions(deadline),
+      adds(deadline),
+      deletes(deadline),
+      updates(deadline),
+      costs(deadline),
+      heads(deadline),
+      bodies(deadline),
+      strata(deadline) {}
 
 void GroundTask::add_operator(Span<std::uint32_t> step, Span<FactId> precondition) {
   steps.push_back(step);
@@ -52,13 +48,6 @@ Plan GroundTask::plan_of(const Path& path) const {
     plan.add(step[0], step.begin() + 1, step.size() - 1);
   }
   return plan;
-}
-
-std::unique_ptr<GroundTask> ground(const Task& task, Resources& resources) {
-  const std::unique_ptr<GroundTask> whole = instantiate(task, resources);
-  if (!whole) return nullptr;
-  turn_counters_into_costs(*whole, resources);
-  return simplify(*whole, resources);
 }
 
 }  // namespace sofai

@@ -61,7 +61,7 @@ struct GroundState {
 };
 
 struct GroundTask {
-  explicit GroundTask(Resources& resources);
+  explicit GroundTask(Deadline& deadline);
 
   std::uint32_t operator_count() const { return preconditions.size(); }
 
@@ -103,8 +103,5 @@ struct GroundTask {
 
   std::unique_ptr<Numbers> numbers;
 };
-
-// Null if the goal is out of reach even when deletes are ignored.
-std::unique_ptr<GroundTask> ground(const Task& task, Resources& resources);
 
 }  // namespace sofai

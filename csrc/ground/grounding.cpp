@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kTableEntriesPerFact = 64;
 
 // Numbers for the atoms of one source. Small symbols come first, and so get the plain table.
-KeyNumbers atom_numbers(const Task& task, Source source, Resources& resources) {
+KeyNumbers atom_numbers(const Task& task, Source source, Deadline& deadline) {
   const std::size_t facts = task.initial.facts.size() + task.static_facts.size();
   const Atom most = kTableEntriesPerFact * (facts + task.types[kObjectType].objects.size());
   Atom origin = 0;
@@ -19,7 +19,7 @@ KeyNumbers atom_numbers(const Task& task, Source source, Resources& resources) {
     if (symbol.source < source) origin = symbol.end();
     if (symbol.source == source && symbol.end() - origin <= most) dense += symbol.size;
   }
-  return KeyNumbers(resources, origin, dense);
+  return KeyNumbers(deadline, origin, dense);
 }
 
 // A join that starts from the newest facts of one conjunct.
@@ -29,50 +29,108 @@ struct SeededJoin {
   Join join;
 };
 
+// The facts of the rounds so far. A predicate's are put in order only when a join reads them.
+class KnownFacts {
+ public:
+  KnownFacts(const Task& task, Deadline& deadline)
+      : task_(task), deadline_(deadline), lists_(task.symbols.size()) {}
+
+  void add(SymbolId symbol, Span<Atom> sorted) {
+    std::vector<Atom>& atoms = lists_[symbol].atoms;
+    deadline_.tick(sorted.size() / 4);
+    if (atoms.empty()) lists_[symbol].in_order = sorted.size();
+    atoms.insert(atoms.end(), sorted.begin(), sorted.end());
+  }
+
+  Span<Atom> of(const Symbol& symbol) {
+    auto& [atoms, in_order] = lists_[&symbol - task_.symbols.data()];
+    if (in_order == atoms.size()) return atoms;
+    std::vector<Atom> fresh(atoms.begin() + in_order, atoms.end());
+    if (!std::is_sorted(fresh.begin(), fresh.end())) sort_within(fresh, deadline_);
+    const auto first_moved = std::upper_bound(atoms.begin(), atoms.begin() + in_order, fresh[0]);
+    std::copy(fresh.begin(), fresh.end(), atoms.begin() + in_order);
+    deadline_.tick((atoms.end() - first_moved) / 4);
+    std::inplace_merge(first_moved, atoms.begin() + in_order, atoms.end());
+    in_order = atoms.size();
+    return atoms;
+  }
+
+ private:
+  struct List {
+    std::vector<Atom> atoms;
+    std::size_t in_order = 0;  // of the first ones
+  };
+
+  const Task& task_;
+  Deadline& deadline_;
+  std::vector<List> lists_;  // by symbol
+};
+
+// Calls visit(symbol, its atoms) for each symbol that has some among the sorted atoms.
+template <class Visit>
+void each_symbol(const Task& task, Span<Atom> atoms, const Visit& visit) {
+  for (std::size_t next = 0; next < atoms.size();) {
+    const SymbolId symbol = task.symbol_of(atoms[next]);
+    const Span<Atom> own = atoms_of(task.symbols[symbol], atoms);
+    visit(symbol, own);
+    next += own.size();
+  }
+}
+
 }  // namespace
 
 // Semi-naive evaluation: after the first round, a binding must use a fact from the round before.
-Grounding::Grounding(const Task& task, Resources& resources)
-    : facts(atom_numbers(task, Source::kFluent, resources)),
-      updated_fluents(atom_numbers(task, Source::kFluentValue, resources)),
-      actions(resources),
+Grounding::Grounding(const Task& task, Deadline& deadline)
+    : facts(atom_numbers(task, Source::kFluent, deadline)),
+      updated_fluents(atom_numbers(task, Source::kFluentValue, deadline)),
+      actions(deadline),
       task_(task),
-      deadline_(resources.deadline) {
-  std::vector<Atom> known = task.initial.facts;
-  for (const Atom atom : known) {
+      deadline_(deadline) {
+  KnownFacts known(task, deadline_);
+  for (const Atom atom : task.initial.facts) {
     deadline_.tick(4);
     facts.insert(atom);
   }
+  each_symbol(task, task.initial.facts,
+              [&](SymbolId symbol, Span<Atom> atoms) { known.add(symbol, atoms); });
+  std::size_t known_count = facts.size();
+
   Binding binding{};
+  const auto facts_of = [&](const Symbol& symbol) { return known.of(symbol); };
   const auto may_hold = [&](const Condition& condition) {
     if (const auto truth = fixed_truth(task, condition, binding)) return *truth;
-    return !is_joinable(condition) || facts.find(condition.atom.ground(binding)) < known.size();
+    return !is_joinable(condition) || facts.find(condition.atom.ground(binding)) < known_count;
   };
   std::vector<SeededJoin> joins;
+  std::vector<std::vector<std::uint32_t>> joins_by_seed(task.symbols.size());
   for (ActionId id = 0; id < task.actions.size(); ++id) {
     const Action& action = task.actions[id];
     const auto emit = [&] { add_action(id, binding); };
-    Join(task, action, deadline_).run(known, {}, binding, deadline_, may_hold, emit);
+    Join(task, action, deadline_).run(facts_of, {}, binding, deadline_, may_hold, emit);
     for (const Condition& condition : action.precondition) {
       if (!is_fluent_atom(condition)) continue;
+      joins_by_seed[condition.atom.symbol].push_back(joins.size());
       joins.push_back({id, &condition, Join(task, action, deadline_, &condition)});
     }
   }
-  // `known`, `newest` and the joins' indexes each hold an atom about once.
-  Reservation lists(resources);
+
   std::vector<Atom> newest;
-  while (known.size() < facts.size()) {
-    lists.grow_to(4 * sizeof(Atom) * facts.size());
-    const std::size_t old_count = known.size();
+  std::vector<std::uint32_t> due;  // the joins whose seeds have new facts
+  while (known_count < facts.size()) {
+    const std::size_t old_count = std::exchange(known_count, facts.size());
     newest.clear();
-    for (std::uint32_t id = old_count; id < facts.size(); ++id) newest.push_back(facts[id]);
+    for (std::uint32_t id = old_count; id < known_count; ++id) newest.push_back(facts[id]);
     sort_within(newest, deadline_);
-    known.insert(known.end(), newest.begin(), newest.end());
-    std::inplace_merge(known.begin(), known.begin() + old_count, known.end());
-    deadline_.tick(known.size() / 4);
-    for (SeededJoin& seeded : joins) {
+    due.clear();
+    each_symbol(task, newest, [&](SymbolId symbol, Span<Atom> atoms) {
+      known.add(symbol, atoms);
+      due.insert(due.end(), joins_by_seed[symbol].begin(), joins_by_seed[symbol].end());
+    });
+    std::sort(due.begin(), due.end());
+    for (const std::uint32_t index : due) {
       deadline_.tick(8);
-      seeded.join.run(known, newest, binding, deadline_, may_hold, [&] {
+      SeededJoin& seeded = joins[index];
+      seeded.join.run(facts_of, newest, binding, deadline_, may_hold, [&] {
         // A binding with several new facts is taken only by the join of the first.
         const Condition* earlier = task.actions[seeded.action].precondition.data();
         for (; earlier != seeded.seed; ++earlier) {

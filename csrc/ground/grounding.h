@@ -15,7 +15,7 @@ inline bool is_fluent_atom(const Condition& condition) {
 
 class Grounding {
  public:
-  Grounding(const Task& task, Resources& resources);
+  Grounding(const Task& task, Deadline& deadline);
 
   // kNone for an atom that is unreachable.
   std::uint32_t find_fact(Atom atom) const { return facts.find(atom); }

@@ -8,18 +8,18 @@ namespace {
 
 class Instantiator {
  public:
-  Instantiator(const Task& task, GroundTask& out, Resources& resources)
+  Instantiator(const Task& task, const Grounding& grounding, GroundTask& out, Deadline& deadline)
       : task_(task),
         out_(out),
-        deadline_(resources.deadline),
-        grounding_(task, resources),
-        expressions_(task, grounding_, *out.numbers, resources),
-        conditions_(task, grounding_, expressions_, out, resources),
-        precondition_(resources),
-        context_(resources),
-        condition_(resources),
-        unconditional_(resources),
-        conditional_(resources) {}
+        deadline_(deadline),
+        grounding_(grounding),
+        expressions_(task, grounding_, *out.numbers, deadline),
+        conditions_(task, grounding_, expressions_, out, deadline),
+        precondition_(deadline),
+        context_(deadline),
+        condition_(deadline),
+        unconditional_(deadline),
+        conditional_(deadline) {}
 
   // False if the goal can never hold.
   bool run() {
@@ -41,8 +41,7 @@ class Instantiator {
 
  private:
   struct Outcome {
-    explicit Outcome(Resources& resources)
-        : adds(resources), deletes(resources), updates(resources) {}
+    explicit Outcome(Deadline& deadline) : adds(deadline), deletes(deadline), updates(deadline) {}
 
     void clear() {
       adds.clear();
@@ -145,7 +144,7 @@ class Instantiator {
   const Task& task_;
   GroundTask& out_;
   Deadline& deadline_;
-  const Grounding grounding_;
+  const Grounding& grounding_;
   ExpressionGrounder expressions_;
   ConditionGrounder conditions_;
   Binding binding_{};
@@ -155,10 +154,11 @@ class Instantiator {
 
 }  // namespace
 
-std::unique_ptr<GroundTask> instantiate(const Task& task, Resources& resources) {
-  auto out = std::make_unique<GroundTask>(resources);
-  out->numbers = std::make_unique<Numbers>(resources);
-  if (!Instantiator(task, *out, resources).run()) return nullptr;
+std::unique_ptr<GroundTask> instantiate(const Task& task, const Grounding& grounding,
+                                        Deadline& deadline) {
+  auto out = std::make_unique<GroundTask>(deadline);
+  out->numbers = std::make_unique<Numbers>(deadline);
+  if (!Instantiator(task, grounding, *out, deadline).run()) return nullptr;
   return out;
 }
 

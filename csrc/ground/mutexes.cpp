@@ -21,49 +21,50 @@ double Mutexes::estimated_work(const GroundTask& task) {
   return kUsualPasses * mentions * (1 + facts / 64 / kWordsPerTick) + 2 * facts * facts;
 }
 
-Mutexes::Mutexes(const GroundTask& task, Transitions& transitions, Resources& resources)
+Mutexes::Mutexes(const GroundTask& task, const GroundState& start, Span<FactId> goal,
+                 Deadline& deadline)
     : task_(task),
-      transitions_(transitions),
-      deadline_(resources.deadline),
+      deadline_(deadline),
       words_(words_for(task.facts.size())),
-      allowed_(resources, words_ * task.facts.size(), ~Word{0}),
-      reached_(resources),
-      reached_facts_(resources),
-      companions_(resources, words_, 0),
-      limits_(resources, words_, 0),
-      unconstrained_(resources, words_, 0),
-      is_used_(resources),
-      after_(resources),
-      changed_(resources) {
+      allowed_(deadline, words_ * task.facts.size(), ~Word{0}),
+      reached_(deadline),
+      reached_facts_(deadline),
+      companions_(deadline, words_, 0),
+      limits_(deadline, words_, 0),
+      unconstrained_(deadline, words_, 0),
+      is_forbidden_(deadline, task.operator_count(), false),
+      is_used_(deadline),
+      after_(deadline),
+      changed_(deadline) {
   for (FactId fact = 0; fact < task.facts.size(); ++fact) {
     if (!task.facts[fact].is_set_by_effects()) set_bit(unconstrained_.begin(), fact);
   }
   for (int round = 0; round < kMostRounds; ++round) {
-    reach_forwards();
-    if (!reach_backwards()) break;
+    reach_forwards(start);
+    if (!reach_backwards(goal)) break;
     finds_dead_ends_ = true;
   }
-  Table(resources).swap(reached_);
+  Table(deadline).swap(reached_);
 }
 
-bool Mutexes::is_dead_end(const GroundState& state) const {
+bool Mutexes::is_dead_end(const GroundState& state, Deadline& deadline) const {
   Word clashes = 0;
   state.each_fact([&](FactId fact) {
-    deadline_.tick(1 + words_ / kWordsPerTick);
+    deadline.tick(1 + words_ / kWordsPerTick);
     const Word* allowed = row(allowed_, fact);
     for (std::size_t word = 0; word < words_; ++word) clashes |= state.bits[word] & ~allowed[word];
   });
   return clashes != 0;
 }
 
-bool Mutexes::reach_forwards() {
-  start_from(transitions_.initial_state().bits.data());
+bool Mutexes::reach_forwards(const GroundState& start) {
+  start_from(start.bits.data());
   return reach([&](OperatorId op) { progress(op); });
 }
 
 // A goal state can hold whatever is allowed beside all the goals.
-bool Mutexes::reach_backwards() {
-  if (!find_companions(allowed_, task_.goal, limits_.begin())) limits_.assign(words_, 0);
+bool Mutexes::reach_backwards(Span<FactId> goal) {
+  if (!find_companions(allowed_, goal, limits_.begin())) limits_.assign(words_, 0);
   for (FactId fact = 0; fact < 64 * words_; ++fact) {
     if (fact >= task_.facts.size() || are_mutex(fact, fact)) clear_bit(limits_.begin(), fact);
   }
@@ -96,8 +97,8 @@ bool Mutexes::reach(const Step& step) {
   } while (has_grown_);
   bool has_ruled_out = false;
   for (OperatorId op = 0; op < task_.operator_count(); ++op) {
-    if (is_used_[op] || transitions_.is_forbidden(op)) continue;
-    transitions_.forbid(op);
+    if (is_used_[op] || is_forbidden(op)) continue;
+    is_forbidden_[op] = true;
     has_ruled_out = true;
   }
   deadline_.tick(allowed_.size() / kWordsPerTick);
@@ -109,7 +110,7 @@ bool Mutexes::reach(const Step& step) {
 // What an operator adds is paired with all that can stand beside its precondition and survive it.
 // A conditional effect counts as one that may or may not happen.
 void Mutexes::progress(OperatorId op) {
-  if (transitions_.is_forbidden(op)) return;
+  if (is_forbidden(op)) return;
   Word* companions = companions_.begin();
   if (!find_companions(reached_, task_.preconditions[op], companions)) return;
   is_used_[op] = true;
@@ -127,7 +128,7 @@ void Mutexes::progress(OperatorId op) {
 // The mirror image. Before an operator, a fact that it changes may hold, and so may any other that
 // can stand beside what is sure to hold after it. Both must be allowed beside its precondition.
 void Mutexes::regress(OperatorId op) {
-  if (transitions_.is_forbidden(op)) return;
+  if (is_forbidden(op)) return;
   const Span<FactId> precondition = task_.preconditions[op];
   changed_.clear();
   after_.clear();

@@ -4,7 +4,7 @@
 // Backwards it finds pairs from which the goal cannot, and so recognises dead ends.
 #pragma once
 
-#include "ground/transitions.h"
+#include "ground/ground_task.h"
 
 namespace sofai {
 
@@ -13,11 +13,13 @@ class Mutexes {
   // About how many ticks finding them takes.
   static double estimated_work(const GroundTask& task);
 
-  // Forbids the operators that turn out to be in no plan.
-  Mutexes(const GroundTask& task, Transitions& transitions, Resources& resources);
+  // Without a `goal`, they are only the pairs that cannot be reached.
+  Mutexes(const GroundTask& task, const GroundState& start, Span<FactId> goal, Deadline& deadline);
 
+  // Whether an operator has turned out to be in no plan.
+  bool is_forbidden(OperatorId op) const { return is_forbidden_[op]; }
   bool are_mutex(FactId a, FactId b) const { return !has_bit(row(allowed_, a), b); }
-  bool is_dead_end(const GroundState& state) const;
+  bool is_dead_end(const GroundState& state, Deadline& deadline) const;
   bool finds_dead_ends() const { return finds_dead_ends_; }
 
  private:
@@ -26,8 +28,8 @@ class Mutexes {
   const Word* row(const Table& table, FactId fact) const { return &table[fact * words_]; }
   Word* row(Table& table, FactId fact) { return &table[fact * words_]; }
 
-  bool reach_forwards();
-  bool reach_backwards();
+  bool reach_forwards(const GroundState& start);
+  bool reach_backwards(Span<FactId> goal);
   template <class Step>
   bool reach(const Step& step);
   void progress(OperatorId op);
@@ -37,14 +39,14 @@ class Mutexes {
   void add_pairs(FactId fact, const Word* companions);
 
   const GroundTask& task_;
-  Transitions& transitions_;
-  Deadline& deadline_;
+  Deadline& deadline_;  // of the building
   std::size_t words_;
   Table allowed_;  // the pairs that no pass has ruled out; a fact alone is its pair with itself
   Table reached_;  // in this pass
   Buffer<Word> reached_facts_, companions_, limits_;
   // Facts that effects do not set are paired with everything.
   Buffer<Word> unconstrained_;
+  Buffer<bool> is_forbidden_;
   Buffer<bool> is_used_;  // by operator, in this pass
   Buffer<FactId> after_, changed_;
   bool has_grown_ = false;

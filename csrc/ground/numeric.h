@@ -1,6 +1,7 @@
 // The numeric side of a ground task: variables, and the expressions and comparisons over them.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "ground/storage.h"
@@ -52,7 +53,7 @@ struct GroundUpdate {
 };
 
 struct Numbers {
-  explicit Numbers(Resources& resources) : programs(resources), comparisons(resources) {}
+  explicit Numbers(Deadline& deadline) : programs(deadline), comparisons(deadline) {}
 
   // kUndefined where a variable has no value or a result is not finite.
   double value(Quantity quantity, const Values& values) const {
@@ -98,6 +99,9 @@ struct Numbers {
   // A variable that is in neither list never changes, or is never read.
   std::vector<VariableId> state_variables;   // those that decide what is applicable
   std::vector<VariableId> metric_variables;  // the others that the metric reads
+  // If each of those is only increased or decreased, and the metric is linear in it: what one more
+  // of it adds to the cost. A step's cost then does not depend on their values.
+  std::optional<std::vector<double>> metric_weights = std::vector<double>();
 };
 
 // constant + the sum of weight * variable, plus a rest that depends on the `opaque` variables.

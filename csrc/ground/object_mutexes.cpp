@@ -22,13 +22,13 @@ void each_object(const Task& lifted, const GroundTask& task, FactId fact, const 
 
 class Projection {
  public:
-  Projection(const GroundTask& task, Resources& resources)
+  Projection(const GroundTask& task, Deadline& deadline)
       : task_(task),
-        deadline_(resources.deadline),
-        is_initial_(resources, task.facts.size(), false),
-        places_(resources, task.facts.size(), kNone),
-        adders_(resources),
-        steps_(resources) {
+        deadline_(deadline),
+        is_initial_(deadline, task.facts.size(), false),
+        places_(deadline, task.facts.size(), kNone),
+        adders_(deadline),
+        steps_(deadline) {
     for (const FactId fact : task.initial_facts) is_initial_[fact] = true;
     adders_.group(task.facts.size(), deadline_, [&](auto put) {
       for (OperatorId op = 0; op < task.operator_count(); ++op) {
@@ -123,15 +123,14 @@ class Projection {
 
 }  // namespace
 
-Rows<FactId> rivals_of_goals(const Task& lifted, const GroundTask& task, Resources& resources) {
-  Deadline& deadline = resources.deadline;
-  Rows<FactId> facts_of(resources);
+Rows<FactId> rivals_of_goals(const Task& lifted, const GroundTask& task, Deadline& deadline) {
+  Rows<FactId> facts_of(deadline);
   facts_of.group(lifted.object_names.size(), deadline, [&](auto put) {
     for (FactId fact = 0; fact < task.facts.size(); ++fact) {
       each_object(lifted, task, fact, [&](ObjectId object) { put(object, fact); });
     }
   });
-  Rows<std::uint32_t> goals_of(resources);
+  Rows<std::uint32_t> goals_of(deadline);
   goals_of.group(lifted.object_names.size(), deadline, [&](auto put) {
     for (std::uint32_t goal = 0; goal < task.goal.size(); ++goal) {
       each_object(lifted, task, task.goal[goal], [&](ObjectId object) { put(object, goal); });
@@ -142,8 +141,8 @@ Rows<FactId> rivals_of_goals(const Task& lifted, const GroundTask& task, Resourc
     std::uint32_t goal;
     FactId fact;
   };
-  Buffer<Rival> found(resources);
-  const auto projection = std::make_unique<Projection>(task, resources);
+  Buffer<Rival> found(deadline);
+  const auto projection = std::make_unique<Projection>(task, deadline);
   for (ObjectId object = 0; object < goals_of.size(); ++object) {
     if (goals_of[object].empty() || facts_of[object].size() > kMostFacts) continue;
     projection->reach(facts_of[object]);
@@ -154,7 +153,7 @@ Rows<FactId> rivals_of_goals(const Task& lifted, const GroundTask& task, Resourc
       }
     }
   }
-  Rows<FactId> rivals(resources);
+  Rows<FactId> rivals(deadline);
   rivals.group(task.goal.size(), deadline, [&](auto put) {
     for (const auto [goal, fact] : found) put(goal, fact);
   });

@@ -10,6 +10,6 @@
 namespace sofai {
 
 // For each of the task's goals in turn, the facts that it rules out. One may be listed twice.
-Rows<FactId> rivals_of_goals(const Task& lifted, const GroundTask& task, Resources& resources);
+Rows<FactId> rivals_of_goals(const Task& lifted, const GroundTask& task, Deadline& deadline);
 
 }  // namespace sofai

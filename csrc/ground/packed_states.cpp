@@ -11,16 +11,16 @@ constexpr std::size_t kWordsAlwaysWorthStoring = 8;
 
 }  // namespace
 
-PackedStates::PackedStates(const GroundTask& task, bool keeps_metric, Resources& resources)
+PackedStates::PackedStates(const GroundTask& task, bool keeps_metric, Deadline& deadline)
     : initial_values_(task.numbers->initial_values),
-      deadline_(resources.deadline),
+      deadline_(deadline),
       words_(words_for(task.facts.size())),
       stores_gaps_(words_ > kWordsAlwaysWorthStoring &&
                    task.facts.size() >
                        kFactsPerTrueFact * (task.initial_facts.size() + task.goal.size())),
       variables_(task.numbers->state_variables),
-      packed_(resources),
-      scratch_(resources) {
+      packed_(deadline),
+      scratch_(deadline) {
   if (keeps_metric) {
     const std::vector<VariableId>& more = task.numbers->metric_variables;
     variables_.insert(variables_.end(), more.begin(), more.end());

@@ -12,7 +12,7 @@ class PackedStates {
  public:
   // Without `keeps_metric`, states that differ only in the metric's own variables are one state,
   // which comes back with their initial values.
-  PackedStates(const GroundTask& task, bool keeps_metric, Resources& resources);
+  PackedStates(const GroundTask& task, bool keeps_metric, Deadline& deadline);
 
   // The state's number, and whether it is new.
   std::pair<StateId, bool> insert(const GroundState& state) { return packed_.insert(pack(state)); }

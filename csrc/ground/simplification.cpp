@@ -5,23 +5,22 @@ namespace {
 
 class Simplifier {
  public:
-  Simplifier(GroundTask& whole, Resources& resources)
+  Simplifier(GroundTask& whole, Deadline& deadline)
       : whole_(whole),
-        resources_(resources),
-        deadline_(resources.deadline),
-        facts_(resources, whole.facts.size(), {}),
-        effects_(resources, whole.costs.size(), {}),
-        is_possible_axiom_(resources, whole.heads.size(), false),
-        pending_(resources),
-        condition_(resources),
-        adds_(resources),
-        deletes_(resources) {}
+        deadline_(deadline),
+        facts_(deadline, whole.facts.size(), {}),
+        effects_(deadline, whole.costs.size(), {}),
+        is_possible_axiom_(deadline, whole.heads.size(), false),
+        pending_(deadline),
+        condition_(deadline),
+        adds_(deadline),
+        deletes_(deadline) {}
 
   std::unique_ptr<GroundTask> run() {
     find_possible();
     if (!are_possible(whole_.goal)) return nullptr;
     find_relevant();
-    auto out = std::make_unique<GroundTask>(resources_);
+    auto out = std::make_unique<GroundTask>(deadline_);
     copy_facts(*out);
     for (OperatorId op = 0; op < whole_.operator_count(); ++op) {
       if (effects_[whole_.first_effect(op)].is_relevant) copy_operator(op, *out);
@@ -110,7 +109,7 @@ class Simplifier {
 
   // Works back from the goal. An effect matters if it changes a fact that does, or any number.
   void find_relevant() {
-    Rows<EffectId> changers(resources_);
+    Rows<EffectId> changers(deadline_);
     changers.group(facts_.size(), deadline_, [&](auto put) {
       for (EffectId effect = 0; effect < effects_.size(); ++effect) {
         const OperatorId op = effects_[effect].op;
@@ -121,7 +120,7 @@ class Simplifier {
         for (const FactId fact : whole_.deletes[effect]) put(fact, effect);
       }
     });
-    Rows<std::uint32_t> derivers(resources_);
+    Rows<std::uint32_t> derivers(deadline_);
     derivers.group(facts_.size(), deadline_, [&](auto put) {
       for (std::uint32_t axiom = 0; axiom < whole_.heads.size(); ++axiom) {
         if (is_possible_axiom_[axiom]) put(whole_.heads[axiom], axiom);
@@ -214,7 +213,6 @@ class Simplifier {
   }
 
   GroundTask& whole_;
-  Resources& resources_;
   Deadline& deadline_;
   Buffer<FactStatus> facts_;
   Buffer<EffectStatus> effects_;
@@ -224,8 +222,8 @@ class Simplifier {
 
 }  // namespace
 
-std::unique_ptr<GroundTask> simplify(GroundTask& whole, Resources& resources) {
-  return Simplifier(whole, resources).run();
+std::unique_ptr<GroundTask> simplify(GroundTask& whole, Deadline& deadline) {
+  return Simplifier(whole, deadline).run();
 }
 
 }  // namespace sofai

@@ -10,7 +10,7 @@ using StateId = std::uint32_t;
 // Numbers states, and packs each as the gaps between its atoms: about a byte a fact.
 class StateRegistry {
  public:
-  explicit StateRegistry(Resources& resources) : packed_(resources) {}
+  explicit StateRegistry(Deadline& deadline) : packed_(deadline) {}
 
   std::pair<StateId, bool> insert(const State& state) { return packed_.insert(pack(state)); }
   StateId find(const State& state) { return packed_.find(pack(state)); }  // or kNone

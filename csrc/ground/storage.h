@@ -1,5 +1,6 @@
-// Containers for structures that can reach gigabytes. They charge a memory cap before they grow,
-// and growing never blocks a deadline for long.
+// Containers for structures that can reach gigabytes. Filling and growing them ticks a deadline,
+// and never blocks it for long. Reading does not, so threads can share one that is no longer
+// changed.
 #pragma once
 
 #include <algorithm>
@@ -9,42 +10,12 @@
 #include <utility>
 
 #include "pddl/names.h"
-#include "support/blocks.h"
 #include "support/deadline.h"
 #include "support/hash.h"
+#include "support/memory.h"
 #include "support/span.h"
 
 namespace sofai {
-
-// The time and the memory that one search may use.
-struct Resources {
-  void charge(std::size_t bytes) {
-    if (used > memory_cap || bytes > memory_cap - used) throw std::bad_alloc();
-    used += bytes;
-  }
-
-  Deadline deadline;
-  std::size_t memory_cap;
-  std::size_t used = 0;
-};
-
-// Charges for memory that lies outside a Buffer, for as long as this object lives.
-class Reservation {
- public:
-  explicit Reservation(Resources& resources) : resources_(resources) {}
-  Reservation(const Reservation&) = delete;
-  ~Reservation() { resources_.used -= bytes_; }
-
-  void grow_to(std::size_t bytes) {
-    if (bytes <= bytes_) return;
-    resources_.charge(bytes - bytes_);
-    bytes_ = bytes;
-  }
-
- private:
-  Resources& resources_;
-  std::size_t bytes_ = 0;
-};
 
 // A vector that grows without copying its items, once they are many.
 template <class T>
@@ -52,15 +23,12 @@ class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:
-  explicit Buffer(Resources& resources) : resources_(&resources) {}
-  Buffer(Resources& resources, std::size_t count, const T& item) : Buffer(resources) {
+  explicit Buffer(Deadline& deadline) : deadline_(&deadline) {}
+  Buffer(Deadline& deadline, std::size_t count, const T& item) : Buffer(deadline) {
     assign(count, item);
   }
-  Buffer(Buffer&& other) noexcept : resources_(other.resources_) { swap(other); }
-  ~Buffer() {
-    free_block(items_, capacity_ * sizeof(T));
-    resources_->used -= capacity_ * sizeof(T);
-  }
+  Buffer(Buffer&& other) noexcept : deadline_(other.deadline_) { swap(other); }
+  ~Buffer() { free_block(items_, capacity_ * sizeof(T)); }
 
   void swap(Buffer& other) noexcept {
     std::swap(items_, other.items_);
@@ -89,7 +57,7 @@ class Buffer {
     size_ = 0;
     while (size_ < items.size()) {
       const std::size_t length = std::min(kBlock, items.size() - size_);
-      resources_->deadline.tick(length * sizeof(T) / kBytesPerTick);
+      deadline_->tick(length * sizeof(T) / kBytesPerTick);
       append({items.begin() + size_, length});
     }
   }
@@ -99,20 +67,30 @@ class Buffer {
     reserve(count);
     while (size_ < count) {
       const std::size_t length = std::min(kBlock, count - size_);
-      resources_->deadline.tick(length * sizeof(T) / kBytesPerTick);
+      deadline_->tick(length * sizeof(T) / kBytesPerTick);
       std::fill_n(items_ + size_, length, item);
       size_ += length;
     }
     size_ = count;
   }
 
-  T pop_back() { return items_[--size_]; }
+  T pop_back() {
+    assert(!empty());
+    return items_[--size_];
+  }
+
   void clear() { size_ = 0; }
   bool empty() const { return size_ == 0; }
   std::uint32_t size() const { return static_cast<std::uint32_t>(size_); }
-  T& operator[](std::size_t index) { return items_[index]; }
-  const T& operator[](std::size_t index) const { return items_[index]; }
-  T& back() { return items_[size_ - 1]; }
+  T& operator[](std::size_t index) {
+    assert(index < size_);
+    return items_[index];
+  }
+  const T& operator[](std::size_t index) const {
+    assert(index < size_);
+    return items_[index];
+  }
+  T& back() { return (*this)[size_ - 1]; }
   T* begin() { return items_; }
   T* end() { return items_ + size_; }
   const T* begin() const { return items_; }
@@ -127,16 +105,16 @@ class Buffer {
     if (count > capacity_) grow(count);
   }
 
-  // Growth by a quarter keeps what is charged close to what is used.
-  void grow(std::size_t count) {
+  // A large one grows by a quarter, which keeps what is charged close to what is used.
+  [[gnu::noinline]] void grow(std::size_t count) {
     if (count >= kNone) throw std::bad_alloc();
-    count = std::min<std::size_t>(kNone - 1, std::max(count, capacity_ + capacity_ / 4 + 16));
-    resources_->charge((count - capacity_) * sizeof(T));
+    const std::size_t more = 16 + (capacity_ < kBlock ? capacity_ : capacity_ / 4);
+    count = std::min<std::size_t>(kNone - 1, std::max(count, capacity_ + more));
     items_ = static_cast<T*>(grow_block(items_, capacity_ * sizeof(T), count * sizeof(T)));
     capacity_ = count;
   }
 
-  Resources* resources_;
+  Deadline* deadline_;
   T* items_ = nullptr;
   std::size_t size_ = 0, capacity_ = 0;
 };
@@ -148,11 +126,36 @@ void sort_unique_from(Buffer<T>& items, std::size_t first = 0) {
   items.resize(std::unique(items.begin() + first, items.end()) - items.begin());
 }
 
+// A priority queue, with the item that compares greatest on top.
+template <class T>
+class Heap {
+ public:
+  explicit Heap(Deadline& deadline) : items_(deadline) {}
+
+  void push(const T& item) {
+    items_.push_back(item);
+    std::push_heap(items_.begin(), items_.end());
+  }
+
+  T pop() {
+    std::pop_heap(items_.begin(), items_.end());
+    return items_.pop_back();
+  }
+
+  // It may be changed in ways that keep its rank.
+  T& top() { return items_[0]; }
+  bool empty() const { return items_.empty(); }
+  void clear() { items_.clear(); }
+
+ private:
+  Buffer<T> items_;
+};
+
 // A list of lists, stored end to end.
 template <class T>
 class Rows {
  public:
-  explicit Rows(Resources& resources) : items_(resources), ends_(resources) { ends_.push_back(0); }
+  explicit Rows(Deadline& deadline) : items_(deadline), ends_(deadline) { ends_.push_back(0); }
 
   void push_back(Span<T> row) {
     items_.append(row);
@@ -198,8 +201,7 @@ class Rows {
 template <class T>
 class Interner {
  public:
-  explicit Interner(Resources& resources)
-      : resources_(resources), rows_(resources), slots_(resources) {
+  explicit Interner(Deadline& deadline) : deadline_(deadline), rows_(deadline), slots_(deadline) {
     slots_.assign(64, {});
   }
 
@@ -248,10 +250,10 @@ class Interner {
   }
 
   void grow() {
-    Buffer<Slot> larger(resources_);
+    Buffer<Slot> larger(deadline_);
     larger.assign(2 * std::size_t{slots_.size()}, {});
     for (const Slot& slot : slots_) {
-      resources_.deadline.tick();
+      deadline_.tick();
       if (slot.id == kNone) continue;
       std::size_t index = slot.code;
       while (larger[index &= larger.size() - 1].id != kNone) ++index;
@@ -260,7 +262,7 @@ class Interner {
     slots_.swap(larger);
   }
 
-  Resources& resources_;
+  Deadline& deadline_;
   Rows<T> rows_;
   Buffer<Slot> slots_;
 };
@@ -269,12 +271,12 @@ class Interner {
 // up in a plain table, and the others by hashing.
 class KeyNumbers {
  public:
-  explicit KeyNumbers(Resources& resources, std::uint64_t origin = 0, std::size_t dense = 0)
+  explicit KeyNumbers(Deadline& deadline, std::uint64_t origin = 0, std::size_t dense = 0)
       : origin_(origin),
-        table_(resources, dense, kNone),
-        hashed_(resources),
-        hashed_numbers_(resources),
-        keys_(resources) {}
+        table_(deadline, dense, kNone),
+        hashed_(deadline),
+        hashed_numbers_(deadline),
+        keys_(deadline) {}
 
   // kNone for a key that was never inserted.
   std::uint32_t find(std::uint64_t key) const {

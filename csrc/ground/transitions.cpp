@@ -5,7 +5,7 @@ namespace {
 
 // By fact: a guess at how often it holds, from the share of its kind that holds at the start.
 Buffer<float> estimate_frequencies(const GroundTask& task, const GroundState& initial,
-                                   Resources& resources) {
+                                   Deadline& deadline) {
   struct Share {
     float holding = 1, all = 1;
   };
@@ -14,12 +14,12 @@ Buffer<float> estimate_frequencies(const GroundTask& task, const GroundState& in
     return fact.symbol == kNone ? shares.back() : shares[2 * fact.symbol + fact.is_negation()];
   };
   for (FactId fact = 0; fact < task.facts.size(); ++fact) {
-    resources.deadline.tick(2);
+    deadline.tick(2);
     Share& share = share_of(task.facts[fact]);
     share.holding += initial.has(fact);
     share.all += 1;
   }
-  Buffer<float> frequencies(resources);
+  Buffer<float> frequencies(deadline);
   for (const Fact& fact : task.facts) {
     const Share& share = share_of(fact);
     frequencies.push_back(share.holding / share.all);
@@ -29,32 +29,44 @@ Buffer<float> estimate_frequencies(const GroundTask& task, const GroundState& in
 
 }  // namespace
 
-Transitions::Transitions(const GroundTask& task, Resources& resources)
-    : task_(task),
-      numbers_(*task.numbers),
-      deadline_(resources.deadline),
-      axioms_(task, resources),
-      watchers_(resources),
-      is_forbidden_(resources, task.operator_count(), false),
-      comparisons_(resources),
-      firing_(resources),
-      assignments_(resources),
-      assignment_of_(resources, numbers_.initial_values.size(), 0),
-      candidates_(resources) {
-  initial_state_.bits.resize(words_for(task.facts.size()));
-  initial_state_.values = numbers_.initial_values;
-  for (const FactId fact : task.initial_facts) initial_state_.add(fact);
-  comparisons_.group(assignment_of_.size(), deadline_, [&](auto put) {
+TransitionIndex::TransitionIndex(const GroundTask& task, Deadline& deadline)
+    : task(task), watchers(deadline), comparisons(deadline) {
+  const Numbers& numbers = *task.numbers;
+  initial_state.bits.resize(words_for(task.facts.size()));
+  initial_state.values = numbers.initial_values;
+  for (const FactId fact : task.initial_facts) initial_state.add(fact);
+  Transitions(*this, deadline).complete(initial_state);
+
+  comparisons.group(numbers.initial_values.size(), deadline, [&](auto put) {
     for (FactId id = 0; id < task.facts.size(); ++id) {
       if (task.facts[id].kind != Fact::kComparison) continue;
-      const Comparison& comparison = numbers_.comparisons[task.facts[id].subject];
-      numbers_.each_variable(comparison, [&](VariableId variable) { put(variable, id); });
-      set_comparison(id, initial_state_);
+      const Comparison& comparison = numbers.comparisons[task.facts[id].subject];
+      numbers.each_variable(comparison, [&](VariableId variable) { put(variable, id); });
     }
   });
-  axioms_.evaluate(initial_state_);
-  index_operators(resources);
+
+  // Each operator watches the fact of its precondition that holds least often.
+  const Buffer<float> frequencies = estimate_frequencies(task, initial_state, deadline);
+  const auto is_rarer = [&](FactId a, FactId b) { return frequencies[a] < frequencies[b]; };
+  watchers.group(task.facts.size() + 1, deadline, [&](auto put) {
+    for (OperatorId op = 0; op < task.operator_count(); ++op) {
+      const Span<FactId> needed = task.preconditions[op];
+      const FactId* rarest = std::min_element(needed.begin(), needed.end(), is_rarer);
+      put(needed.empty() ? task.facts.size() : *rarest, op);
+    }
+  });
 }
+
+Transitions::Transitions(const TransitionIndex& index, Deadline& deadline)
+    : index_(index),
+      task_(index.task),
+      numbers_(*task_.numbers),
+      deadline_(deadline),
+      axioms_(task_, deadline),
+      firing_(deadline),
+      assignments_(deadline),
+      assignment_of_(deadline, numbers_.initial_values.size(), 0),
+      candidates_(deadline) {}
 
 void Transitions::complete(GroundState& state) {
   if (!numbers_.comparisons.empty()) {
@@ -66,26 +78,13 @@ void Transitions::complete(GroundState& state) {
   axioms_.evaluate(state);
 }
 
-// Each operator watches the fact of its precondition that holds least often.
-void Transitions::index_operators(Resources& resources) {
-  const Buffer<float> frequencies = estimate_frequencies(task_, initial_state_, resources);
-  const auto is_rarer = [&](FactId a, FactId b) { return frequencies[a] < frequencies[b]; };
-  watchers_.group(task_.facts.size() + 1, deadline_, [&](auto put) {
-    for (OperatorId op = 0; op < task_.operator_count(); ++op) {
-      const Span<FactId> needed = task_.preconditions[op];
-      const FactId* rarest = std::min_element(needed.begin(), needed.end(), is_rarer);
-      put(needed.empty() ? task_.facts.size() : *rarest, op);
-    }
-  });
-}
-
 void Transitions::applicable(const GroundState& state, Buffer<OperatorId>& out) const {
   out.clear();
   const auto look_at = [&](FactId watched) {
-    const Span<OperatorId> operators = watchers_[watched];
+    const Span<OperatorId> operators = index_.watchers[watched];
     deadline_.tick(1 + 2 * operators.size());
     for (const OperatorId op : operators) {
-      if (state.has_all(task_.preconditions[op]) && !is_forbidden_[op]) out.push_back(op);
+      if (state.has_all(task_.preconditions[op]) && !is_forbidden(op)) out.push_back(op);
     }
   };
   state.each_fact(look_at);
@@ -93,6 +92,7 @@ void Transitions::applicable(const GroundState& state, Buffer<OperatorId>& out) 
 }
 
 std::optional<double> Transitions::apply(OperatorId op, GroundState& state) {
+  assert(state.has_all(task_.preconditions[op]));
   firing_.clear();
   deadline_.tick(6 + task_.end_effect(op) - task_.first_effect(op));
   for (EffectId effect = task_.first_effect(op); effect < task_.end_effect(op); ++effect) {
@@ -117,7 +117,7 @@ std::optional<double> Transitions::apply(OperatorId op, GroundState& state) {
   }
   for (const Assignment& done : assignments_) state.values[done.variable] = done.result;
   for (const Assignment& done : assignments_) {
-    for (const FactId fact : comparisons_[done.variable]) set_comparison(fact, state);
+    for (const FactId fact : index_.comparisons[done.variable]) set_comparison(fact, state);
   }
   axioms_.evaluate(state);
   return cost;

@@ -2,14 +2,25 @@
 #pragma once
 
 #include "ground/axioms.h"
+#include "ground/mutexes.h"
 
 namespace sofai {
 
+// What all Transitions of a task look up. It never changes.
+struct TransitionIndex {
+  TransitionIndex(const GroundTask& task, Deadline& deadline);
+
+  const GroundTask& task;
+  GroundState initial_state;
+  // By fact: the operators that are looked at when it holds. The last row always is.
+  Rows<OperatorId> watchers;
+  Rows<FactId> comparisons;  // by variable: those that read it
+};
+
+// It belongs to one worker.
 class Transitions {
  public:
-  Transitions(const GroundTask& task, Resources& resources);
-
-  const GroundState& initial_state() const { return initial_state_; }
+  Transitions(const TransitionIndex& index, Deadline& deadline);
 
   // Works out the comparisons and the derived facts of a state whose other parts are set.
   void complete(GroundState& state);
@@ -36,9 +47,9 @@ class Transitions {
   // operator have no bearing on the goal, and are left out.
   void follow(const Plan& plan, GroundState& state, Path& path);
 
-  // Leaves out, from now on, an operator that is in no plan.
-  void forbid(OperatorId op) { is_forbidden_[op] = true; }
-  bool is_forbidden(OperatorId op) const { return is_forbidden_[op]; }
+  // If set, `applicable` leaves out the operators that they forbid.
+  const Mutexes* mutexes = nullptr;
+  bool is_forbidden(OperatorId op) const { return mutexes && mutexes->is_forbidden(op); }
 
  private:
   struct Assignment {
@@ -47,19 +58,14 @@ class Transitions {
     double amount, result;
   };
 
-  void index_operators(Resources& resources);
   void set_comparison(FactId fact, GroundState& state) const;
   bool work_out_assignments(const GroundState& state);
 
+  const TransitionIndex& index_;
   const GroundTask& task_;
   const Numbers& numbers_;
   Deadline& deadline_;
   AxiomEvaluator axioms_;
-  GroundState initial_state_;
-  // By fact: the operators that are looked at when it holds. The last row always is.
-  Rows<OperatorId> watchers_;
-  Buffer<bool> is_forbidden_;
-  Rows<FactId> comparisons_;  // by variable: those that read it
 
   Buffer<EffectId> firing_;
   Buffer<Assignment> assignments_;

@@ -221,12 +221,12 @@ bool depend_on(const Task& task, const std::vector<Condition>& conditions, Symbo
 
 }  // namespace
 
-std::pair<std::string, std::string> write_rewritten(const Task& task, Numbers numbers,
+std::pair<std::string, std::string> write_rewritten(const Task& task, NumberForm numbers,
                                                     bool goal_as_action, Deadline& deadline) {
   if (task.is_temporal) return write_plain(task, deadline);
   Rewriter rewriter(task, deadline);
-  if (numbers != Numbers::kAsWritten) rewriter.remove_numbers();
-  if (numbers == Numbers::kWholeCosts && task.metric)
+  if (numbers != NumberForm::kAsWritten) rewriter.remove_numbers();
+  if (numbers == NumberForm::kWholeCosts && task.metric)
     rewriter.add_costs(find_costs(task, deadline));
   const auto is_literal = [](const Condition& goal) {
     return goal.kind == Condition::kAtom || goal.kind == Condition::kCompare;

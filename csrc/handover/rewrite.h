@@ -10,7 +10,7 @@
 
 namespace sofai {
 
-enum class Numbers {
+enum class NumberForm {
   kAsWritten,
   kNone,        // for a task that has only counters
   kWholeCosts,  // for one in which `find_costs` also meets no obstacle
@@ -18,7 +18,7 @@ enum class Numbers {
 
 // The domain and the problem, as `write_plain` gives them. With `goal_as_action`, a goal that is
 // not a conjunction of literals becomes the precondition of one more action, which ends every plan.
-std::pair<std::string, std::string> write_rewritten(const Task& task, Numbers numbers,
+std::pair<std::string, std::string> write_rewritten(const Task& task, NumberForm numbers,
                                                     bool goal_as_action, Deadline& deadline);
 
 // Whether a derived predicate depends on itself through a universal condition. Planners that write

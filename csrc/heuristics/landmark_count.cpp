@@ -1,15 +1,32 @@
 #include "heuristics/landmark_count.h"
 
 namespace sofai {
+namespace {
 
-LandmarkCount::LandmarkCount(const Landmarks& landmarks, const GroundTask& task,
-                             Resources& resources)
+class LandmarkCount : public Heuristic {
+ public:
+  LandmarkCount(const Landmarks& landmarks, const GroundTask& task, Deadline& deadline);
+
+  double evaluate(const GroundState& state, StateId id, StateId parent) override;
+  // An operator that adds a missing goal, or a landmark that has not been reached.
+  bool prefers(OperatorId op) const override;
+
+ private:
+  const Landmarks& landmarks_;
+  const GroundTask& task_;
+  Deadline& deadline_;
+  Buffer<Word> reached_;  // a set of landmarks for each state
+  Buffer<Word> holding_, wanted_;
+  StateId current_ = 0;
+};
+
+LandmarkCount::LandmarkCount(const Landmarks& landmarks, const GroundTask& task, Deadline& deadline)
     : landmarks_(landmarks),
       task_(task),
-      deadline_(resources.deadline),
-      reached_(resources),
-      holding_(resources),
-      wanted_(resources) {}
+      deadline_(deadline),
+      reached_(deadline),
+      holding_(deadline),
+      wanted_(deadline) {}
 
 double LandmarkCount::evaluate(const GroundState& state, StateId id, StateId parent) {
   const std::size_t words = landmarks_.words;
@@ -55,6 +72,17 @@ bool LandmarkCount::prefers(OperatorId op) const {
     if (!has_bit(reached, landmark) || has_bit(landmarks_.goals.begin(), landmark)) return true;
   }
   return false;
+}
+
+}  // namespace
+
+HeuristicFactory landmark_count() {
+  return [](Scratch& scratch, [[maybe_unused]] Span<FactId> goal) {
+    assert(
+        std::equal(goal.begin(), goal.end(), scratch.task.goal.begin(), scratch.task.goal.end()));
+    const Landmarks& landmarks = scratch.model.landmarks(scratch.deadline);
+    return std::make_unique<LandmarkCount>(landmarks, scratch.task, scratch.deadline);
+  };
 }
 
 }  // namespace sofai

@@ -19,34 +19,69 @@ double scale_for(const GroundTask& task) {
   return std::exp2(std::min(100.0, std::floor(std::log2(kDearest / dearest))));
 }
 
-}  // namespace
+class LMCut : public Heuristic {
+ public:
+  LMCut(Scratch& scratch, Span<FactId> goal);
 
-LMCut::LMCut(const Relaxation& relaxation, const Transitions& transitions, Resources& resources)
-    : graph_(relaxation),
-      deadline_(resources.deadline),
-      start_(relaxation.node_count),
+  double evaluate(const GroundState& state, StateId, StateId) override;
+
+ private:
+  struct Operator {
+    std::uint32_t cost;     // what is left of it
+    std::uint32_t missing;  // conditions that have not been reached
+    NodeId supporter;       // its dearest condition, once all are reached
+    OperatorId origin;
+  };
+  enum Zone : std::uint8_t { kNeither, kBeforeGoal, kGoal };
+
+  void add_operator(Span<NodeId> conditions, Span<NodeId> effects, OperatorId origin);
+  void find_max_costs();
+  void lower_max_costs();
+  void offer_effects(std::uint32_t id);
+  void mark_goal_zone();
+  void find_cut();
+  std::uint32_t pay_for_cut();
+
+  const Relaxation& graph_;
+  Deadline& deadline_;
+  NodeId start_, goal_;  // two nodes of our own
+  double scale_ = 1;     // of costs, which are rounded down to whole numbers
+  Buffer<Operator> unused_, operators_;
+  Rows<NodeId> conditions_, effects_;
+  Rows<std::uint32_t> waiting_, achievers_;  // by node
+  Buffer<std::uint32_t> max_costs_;          // by node: h^max
+  Buffer<Zone> zones_;
+  Buffer<NodeId> holding_, stack_;
+  Buffer<std::uint32_t> cut_;
+  CostQueue queue_;
+};
+
+LMCut::LMCut(Scratch& scratch, Span<FactId> goal)
+    : graph_(scratch.relaxation),
+      deadline_(scratch.deadline),
+      start_(graph_.node_count),
       goal_(start_ + 1),
-      scale_(scale_for(relaxation.task)),
-      unused_(resources),
-      operators_(resources),
-      conditions_(resources),
-      effects_(resources),
-      waiting_(resources),
-      achievers_(resources),
-      max_costs_(resources),
-      zones_(resources),
-      holding_(resources),
-      stack_(resources),
-      cut_(resources),
-      queue_(resources) {
+      scale_(scale_for(graph_.task)),
+      unused_(deadline_),
+      operators_(deadline_),
+      conditions_(deadline_),
+      effects_(deadline_),
+      waiting_(deadline_),
+      achievers_(deadline_),
+      max_costs_(deadline_),
+      zones_(deadline_),
+      holding_(deadline_),
+      stack_(deadline_),
+      cut_(deadline_),
+      queue_(deadline_) {
   for (RelaxedId id = 0; id < graph_.operators.size(); ++id) {
     const OperatorId op = graph_.operators[id].op;
-    if (op != kNone && transitions.is_forbidden(op)) continue;
+    if (op != kNone && scratch.transitions.is_forbidden(op)) continue;
     stack_.clear();
     graph_.each_achieved_node(id, [&](NodeId node) { stack_.push_back(node); });
     add_operator(graph_.conditions[id], stack_, op);
   }
-  add_operator(graph_.task.goal, {&goal_, 1}, kNone);
+  add_operator(goal, {&goal_, 1}, kNone);
   const auto invert = [&](const Rows<NodeId>& nodes, Rows<std::uint32_t>& operators) {
     operators.group(goal_ + 1, deadline_, [&](auto put) {
       for (std::uint32_t id = 0; id < nodes.size(); ++id) {
@@ -69,7 +104,7 @@ void LMCut::add_operator(Span<NodeId> conditions, Span<NodeId> effects, Operator
 
 double LMCut::evaluate(const GroundState& state, StateId, StateId) {
   holding_.assign(1, start_);
-  graph_.each_true_node(state, [&](NodeId node) { holding_.push_back(node); });
+  graph_.each_true_node(state, deadline_, [&](NodeId node) { holding_.push_back(node); });
   find_max_costs();
   if (max_costs_[goal_] == kNone) return kDeadEnd;
   double total = 0;
@@ -194,6 +229,12 @@ std::uint32_t LMCut::pay_for_cut() {
     }
   }
   return paid;
+}
+
+}  // namespace
+
+HeuristicFactory lm_cut() {
+  return [](Scratch& scratch, Span<FactId> goal) { return std::make_unique<LMCut>(scratch, goal); };
 }
 
 }  // namespace sofai

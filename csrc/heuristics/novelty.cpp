@@ -10,21 +10,21 @@ constexpr std::size_t kBytesPerKey = 40;
 
 }  // namespace
 
-Novelty::Novelty(const GroundTask& task, Resources& resources)
+Novelty::Novelty(const GroundTask& task, Deadline& deadline)
     : task_(task),
-      resources_(resources),
+      deadline_(deadline),
       words_(std::min(words_for(task.facts.size()), kMostWordsInRow)),
-      most_rows_(std::min(kMostBytes, resources.memory_cap / kPartOfMemory) /
+      most_rows_(std::min(kMostBytes, MemoryScope::limit() / kPartOfMemory) /
                  (kBytesPerKey + sizeof(Word) * words_)),
-      keys_(resources),
-      rows_(resources),
-      folded_(resources, words_, 0) {}
+      keys_(deadline),
+      rows_(deadline),
+      folded_(deadline, words_, 0) {}
 
 std::uint32_t Novelty::measure(std::uint64_t partition, const GroundState& parent,
                                const GroundState& state) {
-  resources_.deadline.tick(4 + state.bits.size() / 2);
+  deadline_.tick(4 + state.bits.size() / 2);
   if (keys_->size() > most_rows_) {
-    keys_.emplace(resources_);
+    keys_.emplace(deadline_);
     rows_.clear();
   }
   const Word* facts = state.bits.data();
@@ -52,7 +52,7 @@ std::uint32_t Novelty::measure(std::uint64_t partition, const GroundState& paren
 }
 
 std::uint32_t Novelty::record(std::uint64_t key, const Word* facts) {
-  resources_.deadline.tick(16 + words_ / 2);
+  deadline_.tick(16 + words_ / 2);
   const auto [number, is_new] = keys_->insert({&key, 1});
   if (is_new) {
     rows_.append({facts, words_});

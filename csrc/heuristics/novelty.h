@@ -16,7 +16,7 @@ class Novelty {
  public:
   static constexpr std::uint32_t kNotNovel = 3;
 
-  Novelty(const GroundTask& task, Resources& resources);
+  Novelty(const GroundTask& task, Deadline& deadline);
 
   // Also records the state.
   std::uint32_t measure(std::uint64_t partition, const GroundState& parent,
@@ -26,7 +26,7 @@ class Novelty {
   std::uint32_t record(std::uint64_t key, const Word* facts);
 
   const GroundTask& task_;
-  Resources& resources_;
+  Deadline& deadline_;
   std::size_t words_, most_rows_;
   std::optional<Interner<std::uint64_t>> keys_;
   Buffer<Word> rows_, folded_;

@@ -10,16 +10,18 @@ std::uint64_t signature_bit(Atom atom) { return std::uint64_t{1} << (atom * kGol
 
 }  // namespace
 
-StateSpace::StateSpace(const Task& task, const Deadline& deadline, std::size_t memory_cap,
-                       std::size_t most_steps)
+StateSpace::StateSpace(const Task& task, const Deadline& deadline,
+                       std::shared_ptr<MemoryBudget> memory, std::size_t most_steps)
     : task_(task),
-      resources_{deadline, memory_cap},
-      registry_(resources_),
-      signatures_(resources_),
-      predecessors_(resources_),
-      costs_(resources_) {
-  Successors successors(task, resources_.deadline);
-  Rows<Arc> forward(resources_);
+      memory_(std::move(memory)),
+      deadline_(deadline),
+      registry_(deadline_),
+      signatures_(deadline_),
+      predecessors_(deadline_),
+      costs_(deadline_) {
+  const MemoryScope scope(*memory_);
+  Successors successors(task, deadline_);
+  Rows<Arc> forward(deadline_);
   std::vector<Arc> arcs;
   State state, next;
   registry_.insert(task.initial);
@@ -38,7 +40,7 @@ StateSpace::StateSpace(const Task& task, const Deadline& deadline, std::size_t m
     }
     forward.push_back(arcs);
   }
-  predecessors_.group(size(), resources_.deadline, [&](auto put) {
+  predecessors_.group(size(), deadline_, [&](auto put) {
     for (StateId id = 0; id < size(); ++id) {
       for (const Arc arc : forward[id]) put(arc.state, Arc{id, arc.cost});
     }
@@ -65,14 +67,15 @@ bool StateSpace::covers(const Task& other) {
 
 // Dijkstra's algorithm, backwards from all goal states.
 void StateSpace::compute_costs(const Task& other, const Deadline& deadline) {
-  resources_.deadline = deadline;
+  deadline_ = deadline;
+  const MemoryScope scope(*memory_);
   costs_.assign(size(), Deadline::kNever);
   std::uint64_t needed = 0;
   for (const Condition& goal : other.goals) {
     if (is_joinable(goal) && goal.atom.source == Source::kFluent)
       needed |= signature_bit(goal.atom.base);
   }
-  Successors successors(other, resources_.deadline);
+  Successors successors(other, deadline_);
   std::map<double, std::vector<StateId>> queue;
   State state;
   for (StateId id = 0; id < size(); ++id) {
@@ -87,7 +90,7 @@ void StateSpace::compute_costs(const Task& other, const Deadline& deadline) {
     const auto layer = queue.extract(queue.begin());
     for (const StateId id : layer.mapped()) {
       if (costs_[id] < layer.key()) continue;
-      resources_.deadline.tick(1 + predecessors_[id].size());
+      deadline_.tick(1 + predecessors_[id].size());
       for (const Arc arc : predecessors_[id]) {
         const double cost = layer.key() + arc.cost;
         if (cost >= costs_[arc.state]) continue;

@@ -9,9 +9,9 @@ namespace sofai {
 
 class StateSpace {
  public:
-  // Throws OutOfTime, or std::bad_alloc at the memory cap or past `most_steps` transitions.
-  // `task` must outlive the space.
-  StateSpace(const Task& task, const Deadline& deadline, std::size_t memory_cap,
+  // Throws OutOfTime, or std::bad_alloc when the memory is used up, or past `most_steps`
+  // transitions. `task` must outlive the space.
+  StateSpace(const Task& task, const Deadline& deadline, std::shared_ptr<MemoryBudget> memory,
              std::size_t most_steps);
 
   // Whether `other` has the same domain, objects and static facts, and starts in this space.
@@ -36,7 +36,8 @@ class StateSpace {
   };
 
   const Task& task_;
-  Resources resources_;
+  const std::shared_ptr<MemoryBudget> memory_;
+  Deadline deadline_;
   StateRegistry registry_;
   Buffer<std::uint64_t> signatures_;  // by state: its facts' bits, which rule most out as goals
   Rows<Arc> predecessors_;

@@ -6,8 +6,12 @@
 namespace sofai {
 namespace {
 
+// About 30,000 operators, which take well under a millisecond to explore.
+constexpr std::size_t kSmallBytes = std::size_t{9} << 20;
 // Finding out that a task needs more takes about a third of a second.
 constexpr std::size_t kAffordableBytes = std::size_t{80} << 20;
+// About a million operators.
+constexpr std::size_t kMostBytes = std::size_t{320} << 20;
 constexpr std::size_t kMostGoals = 48, kMostSupplies = 8;
 
 template <class T>
@@ -17,36 +21,39 @@ bool share_an_item(Span<T> some, Span<T> others) {
 
 class GroundAdviser : public Adviser {
  public:
-  GroundAdviser(const Task& task, const Shape& shape, const std::vector<double>& scales,
-                Deadline& deadline)
-      : task_(task),
+  GroundAdviser(std::shared_ptr<TaskModel> model, const Shape& shape,
+                const std::vector<double>& scales, Deadline& deadline)
+      : model_(std::move(model)),
+        task_(model_->task),
         scales_(scales),
-        argument_orders_(task.symbols.size()),
-        deadline_(deadline),
-        maker_(task) {
+        argument_orders_(task_.symbols.size()),
+        deadline_(deadline) {
     for (const Shape::Part& predicate : shape.predicates)
       argument_orders_[predicate.id] = predicate.arguments;
   }
 
   bool prepare(AdviceDemand demand) override {
-    RelaxedTask* relaxed = maker_.if_small(deadline_);
-    is_dear_ = !relaxed;
-    if (is_dear_ && demand > AdviceDemand::kIfCheap) {
-      relaxed = maker_.within(
-          demand == AdviceDemand::kIfAffordable ? kAffordableBytes : RelaxedTaskMaker::kMostBytes,
-          deadline_);
+    const GroundModel* ground;
+    try {
+      ground = model_->ground_within(kSmallBytes, deadline_);
+      is_dear_ = !ground;
+      if (is_dear_ && demand > AdviceDemand::kIfCheap) {
+        const bool is_thrifty = demand == AdviceDemand::kIfAffordable;
+        ground = model_->ground_within(is_thrifty ? kAffordableBytes : kMostBytes, deadline_);
+      }
+    } catch (const std::bad_alloc&) {
+      return false;
     }
-    if (!relaxed) return false;
-    relaxed_ = relaxed;
-    ground_ = relaxed->ground.get();
-    planner_ = &relaxed->planner;
+    if (!ground) return false;
+    if (!relaxed_) relaxed_.emplace(*ground, deadline_);
+    ground_ = ground->task.get();
+    planner_ = &relaxed_->planner;
     return true;
   }
 
   const Advice& advise(const State& state) override {
     if (advised_state_ == state) return advice_;
     advised_state_.reset();
-    relaxed_->resources.deadline = deadline_.portion(Deadline::kNever);
     advice_.steps.truncate(0);
     advice_.hints.clear();
     advice_.step_numbers.clear();
@@ -54,7 +61,6 @@ class GroundAdviser : public Adviser {
     advice_.is_dead_end = !relaxed_->explore(state);
     if (!advice_.is_dead_end) compare_hints(hint_at_goals() + hint_at_supplies());
     advised_state_ = state;
-    deadline_.tick(relaxed_->resources.deadline.ticks());
     return advice_;
   }
 
@@ -107,7 +113,7 @@ class GroundAdviser : public Adviser {
   }
 
   void keep_nearest(std::size_t count) {
-    relaxed_->resources.deadline.tick(4 * nodes_.size());
+    deadline_.tick(4 * nodes_.size());
     const AdditiveCosts& costs = planner_->costs;
     const auto is_nearer = [&](NodeId a, NodeId b) {
       return std::pair(costs[a].cost, a) < std::pair(costs[b].cost, b);
@@ -122,11 +128,11 @@ class GroundAdviser : public Adviser {
     const Span<RelaxedStep> plan = planner_->steps();
     const float nearness =
         (planner_->costs[nodes_[0]].cost + 1.0f) / (planner_->costs[node].cost + 1.0f);
-    relaxed_->resources.deadline.tick(2 * plan.size());
+    deadline_.tick(2 * plan.size());
     for (std::size_t index = 0; index < plan.size(); ++index) {
       const OperatorId op = plan[index].op;
       if (!relaxed_->state.has_all(ground_->preconditions[op])) continue;
-      relaxed_->resources.deadline.tick(16 + 4 * plan.size());
+      deadline_.tick(16 + 4 * plan.size());
       Hint hint{objects_of(node), 0, 0, {}, {}};
       hint.traits[Hint::kIsHint] = 1;
       hint.traits[Hint::kIsForSupply] = is_for_supply;
@@ -294,12 +300,12 @@ class GroundAdviser : public Adviser {
   }
   bool is_fluent(VariableId variable) const { return variable < ground_->numbers->fluents.size(); }
 
+  const std::shared_ptr<TaskModel> model_;
   const Task& task_;
   const std::vector<double>& scales_;
   std::vector<std::vector<std::uint32_t>> argument_orders_;  // by symbol, as in the Shape
   Deadline& deadline_;
-  RelaxedTaskMaker maker_;
-  RelaxedTask* relaxed_ = nullptr;
+  std::optional<RelaxedTask> relaxed_;
   const GroundTask* ground_ = nullptr;
   RelaxedPlanner* planner_ = nullptr;
   bool is_dear_ = false;
@@ -314,9 +320,9 @@ class GroundAdviser : public Adviser {
 
 }  // namespace
 
-std::unique_ptr<Adviser> Adviser::for_task(const Task& task, const Shape& shape,
+std::unique_ptr<Adviser> Adviser::for_task(std::shared_ptr<TaskModel> model, const Shape& shape,
                                            const std::vector<double>& scales, Deadline& deadline) {
-  return std::make_unique<GroundAdviser>(task, shape, scales, deadline);
+  return std::make_unique<GroundAdviser>(std::move(model), shape, scales, deadline);
 }
 
 }  // namespace sofai

@@ -8,13 +8,15 @@
 
 namespace sofai {
 
+class TaskModel;
+
 enum class AdviceDemand { kNone, kIfCheap, kIfAffordable, kEvenIfDear };
 
 // It belongs to one thread. After OutOfTime it can be used again.
 class Adviser {
  public:
-  // `scales` are those of policy/scales.h. All arguments but `shape` must outlive the adviser.
-  static std::unique_ptr<Adviser> for_task(const Task& task, const Shape& shape,
+  // `scales` are those of policy/scales.h. They and the deadline must outlive the adviser.
+  static std::unique_ptr<Adviser> for_task(std::shared_ptr<TaskModel> model, const Shape& shape,
                                            const std::vector<double>& scales, Deadline& deadline);
   virtual ~Adviser() = default;
 

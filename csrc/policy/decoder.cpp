@@ -75,7 +75,8 @@ Rollout Decoder::decode() {
 // Null if the stage has nothing to add to the plan so far.
 std::unique_ptr<Strategy> Decoder::strategy_for(Stage stage) {
   if (stage == kGreedy)
-    is_best_advised_ = ranker().encoder.set_advised(std::min(model_.habits.advice, most_advice));
+    is_best_advised_ =
+        ranker().encoder.set_advised(std::min(model_.decoder_settings.advice, most_advice));
   if (stage == kGreedy || (stage == kOtherGreedy && switch_advice())) {
     return std::make_unique<Greedy>(ranker(), Greedy::kPlain);
   }
@@ -88,7 +89,7 @@ std::unique_ptr<Strategy> Decoder::strategy_for(Stage stage) {
   }
   if (best_.solved) return nullptr;
   if (stage == kCautious) {
-    if (!model_.habits.has_dead_ends) return nullptr;
+    if (!model_.decoder_settings.has_dead_ends) return nullptr;
     return std::make_unique<Greedy>(ranker(), Greedy::kCautious);
   }
   if (stage == kGoalByGoal) return std::make_unique<Greedy>(ranker(), Greedy::kGoalByGoal, prefix_);
@@ -173,7 +174,7 @@ Rollout Decoder::search(std::size_t most_passes) {
 }
 
 Ranker& Decoder::ranker() {
-  if (!ranker_) ranker_.emplace(task_, shape_, model_, deadline);
+  if (!ranker_) ranker_.emplace(task_, shape_, model_, deadline, task_model_);
   return *ranker_;
 }
 

@@ -9,9 +9,10 @@ namespace sofai {
 // It belongs to one thread at a time.
 class Decoder {
  public:
-  // The task and the model must outlive it. It does no work until it is asked for a plan.
-  Decoder(const Task& task, Shape shape, const Model& model)
-      : task_(task), shape_(std::move(shape)), model_(model) {}
+  // The task and the model must outlive it, and `task_model` is the task's. It does no work until
+  // it is asked for a plan.
+  Decoder(const Task& task, std::shared_ptr<TaskModel> task_model, Shape shape, const Model& model)
+      : task_(task), task_model_(std::move(task_model)), shape_(std::move(shape)), model_(model) {}
 
   // The best plan by the deadline. If that is `out_of_time`, another call goes on from there.
   Rollout decode();
@@ -47,6 +48,7 @@ class Decoder {
   Rollout run(Strategy& strategy, double seconds_before = 0);
 
   const Task& task_;
+  const std::shared_ptr<TaskModel> task_model_;
   Shape shape_;
   const Model& model_;
   std::optional<Ranker> ranker_;

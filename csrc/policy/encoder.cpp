@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "model/task_model.h"
 #include "pddl/patterns.h"
 #include "policy/plain_goals.h"
 #include "policy/scales.h"
@@ -14,8 +15,8 @@ constexpr std::size_t kFewObjects = 24;
 constexpr std::size_t kMostGoalPredicates = 32;  // that get traits of their own
 
 // The rows of one level: one for each colour, in the order of the colours' first tokens.
-struct Rows {
-  Rows(const Partition& partition, std::uint32_t tokens)
+struct OutputRows {
+  OutputRows(const Partition& partition, std::uint32_t tokens)
       : partition(&partition), by_colour(partition.colour_limit(), kNone) {
     for (Token token = 0; token < tokens; ++token) {
       std::uint32_t& row = by_colour[partition.colour_of(token)];
@@ -32,15 +33,15 @@ struct Rows {
   std::vector<Token> members;  // by row: one of its tokens
 };
 
-void write_features(const Graph& graph, const Rows& rows, std::vector<float>& features) {
+void write_features(const Graph& graph, const OutputRows& rows, std::vector<float>& features) {
   features.resize(rows.members.size() * graph.features());
   for (std::size_t row = 0; row < rows.members.size(); ++row) {
     graph.write_features(rows.members[row], &features[row * graph.features()]);
   }
 }
 
-void write_level(const Graph& graph, const Rows& before, const Rows& rows, Encoding::Level& level,
-                 Deadline& deadline) {
+void write_level(const Graph& graph, const OutputRows& before, const OutputRows& rows,
+                 Encoding::Level& level, Deadline& deadline) {
   level.selves.clear();
   level.sources.clear();
   level.targets.clear();
@@ -73,7 +74,8 @@ std::uint64_t with_traits(std::uint64_t signature, const std::array<float, kCoun
 
 }  // namespace
 
-Encoder::Encoder(const Task& given, const Shape& shape, const Layout& layout, Deadline& deadline)
+Encoder::Encoder(const Task& given, const Shape& shape, const Layout& layout, Deadline& deadline,
+                 std::shared_ptr<TaskModel> task_model)
     : plain_task_(with_plain_goals(given, deadline)),
       task(plain_task_ ? *plain_task_ : given),
       successors(task, deadline),
@@ -94,7 +96,13 @@ Encoder::Encoder(const Task& given, const Shape& shape, const Layout& layout, De
     sizes.parameters += std::tuple_size_v<decltype(Hint::objects)>;
     number_goal_predicates(shape, layout);
     sizes.traits += kNumberTraits + Hint::kTraits + task.actions.size() + 2 * goal_predicate_count_;
-    adviser_ = Adviser::for_task(task, shape, graph_.scales, deadline);
+    if (!task_model || plain_task_) {
+      const auto unlimited = [] {
+        return std::make_shared<MemoryBudget>(MemoryBudget::kUnlimited);
+      };
+      task_model = TaskModel::of(task, task_model ? task_model->memory : unlimited());
+    }
+    adviser_ = Adviser::for_task(std::move(task_model), shape, graph_.scales, deadline);
   }
   for (const Condition& goal : task.goals) {
     deadline.tick(4);
@@ -259,12 +267,12 @@ void Encoder::classify() {
 
 const Encoding& Encoder::encode() {
   classify();
-  Rows rows(colouring_[0], graph_.tokens());
+  OutputRows rows(colouring_[0], graph_.tokens());
   write_features(graph_, rows, encoding_.tokens);
   encoding_.levels.resize(colouring_.layers());
   for (std::size_t layer = 0; layer < colouring_.layers(); ++layer) {
     deadline_.tick(graph_.tokens());
-    Rows next(colouring_[layer + 1], graph_.tokens());
+    OutputRows next(colouring_[layer + 1], graph_.tokens());
     write_level(graph_, rows, next, encoding_.levels[layer], deadline_);
     rows = std::move(next);
   }

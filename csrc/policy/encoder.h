@@ -29,8 +29,9 @@ class Encoder {
     std::size_t features, relations, parameters, traits;
   };
 
-  // `given` must outlive the encoder.
-  Encoder(const Task& given, const Shape& shape, const Layout& layout, Deadline& deadline);
+  // `given` must outlive the encoder. Advice uses its `task_model` if there is one.
+  Encoder(const Task& given, const Shape& shape, const Layout& layout, Deadline& deadline,
+          std::shared_ptr<TaskModel> task_model = nullptr);
 
   // Whether moves come with Advice from now on. They cannot if the layout takes none, or the task
   // is too large. The first call that asks for it grounds the task.

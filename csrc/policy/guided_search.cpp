@@ -22,8 +22,8 @@ GuidedSearch::GuidedSearch(Ranker& ranker, Plan prefix, std::size_t most_passes)
     : Strategy(ranker, ranker.encoder.task.initial),
       prefix_(std::move(prefix)),
       most_passes_(most_passes),
-      resources_{endless_, kMemoryCap},
-      states_(resources_),
+      memory_(kMemoryCap),
+      states_(endless_),
       leaf_{ranker.encoder.task.initial} {}
 
 float GuidedSearch::price_of(const Progress& progress, float surprise) {
@@ -86,6 +86,7 @@ void GuidedSearch::take_cheapest_entry() {
 void GuidedSearch::add_leaf_as_node() {
   const std::uint32_t goals = tree_.enter(leaf_);
   const Progress progress = goals > leaf_to_add_->goals ? Progress{goals} : *leaf_to_add_;
+  const MemoryScope scope(memory_);
   nodes_.push_back({leaf_.node, states_.insert(leaf_.state).first, progress});
   leaf_to_add_.reset();
 }

@@ -6,7 +6,7 @@ namespace sofai {
 namespace {
 
 // The numbers of the fields in onnx.proto.
-enum ModelField { kGraph = 7, kOperatorSet = 8, kMetadata = 14 };
+enum ModelField { kGraph = 7, kOperatorSetField = 8, kMetadata = 14 };
 enum PairField { kKey = 1, kValue = 2 };  // of an operator set, and of an entry of the metadata
 enum GraphField { kNode = 1, kInitializer = 5, kGraphInput = 11, kGraphOutput = 12 };
 enum NodeField { kInput = 1, kOutput = 2, kKind = 4, kAttribute = 5, kDomain = 7 };
@@ -130,7 +130,7 @@ void read_graph(std::string_view message, OnnxFile& file) {
 OnnxFile::OnnxFile(std::string_view content) {
   for (Fields field(content); field.next();) {
     if (field.number == kGraph) read_graph(field.bytes, *this);
-    if (field.number == kOperatorSet) {
+    if (field.number == kOperatorSetField) {
       operator_sets[field_of(field.bytes, kKey).bytes] = field_of(field.bytes, kValue).integer;
     }
     if (field.number == kMetadata) {

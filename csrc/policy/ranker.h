@@ -20,10 +20,11 @@ double log_sigmoid(double logit);
 class Ranker {
  public:
   // `task`, `model` and `deadline` must outlive it. `shape` must have the model's fingerprint.
-  Ranker(const Task& task, const Shape& shape, const Model& model, Deadline& deadline)
-      : encoder(task, shape, model.layout, deadline),
+  Ranker(const Task& task, const Shape& shape, const Model& model, Deadline& deadline,
+         std::shared_ptr<TaskModel> task_model = nullptr)
+      : encoder(task, shape, model.layout, deadline, std::move(task_model)),
         deadline(deadline),
-        has_dead_ends(model.habits.has_dead_ends),
+        has_dead_ends(model.decoder_settings.has_dead_ends),
         scorer_(model.scorer_for(encoder, deadline)) {}
 
   // The best few of the `moves` that the encoder found last, the best first. The result is valid

@@ -16,7 +16,7 @@ enum Label : std::uint64_t {
   kSymbol,
   kPosition,
   kParameter,
-  kType,
+  kTypeLabel,
   kConstant,
   kBoundVariable,
   kRule,
@@ -182,7 +182,8 @@ class DomainGraph {
     std::set<TypeId> used;
     for (const auto& [vertex, type] : typed_) used.insert(type);
     if (used.size() < 2) return;
-    for (const auto& [vertex, type] : typed_) links_.push_back({vertex, named(kType, type), 0});
+    for (const auto& [vertex, type] : typed_)
+      links_.push_back({vertex, named(kTypeLabel, type), 0});
     for (const TypeId type : used) {
       std::set<TypeId> seen;
       for (std::vector<TypeId> pending = {kObjectType, type}; !pending.empty();) {
@@ -190,7 +191,8 @@ class DomainGraph {
         const TypeId above = pending.back();
         pending.pop_back();
         if (!seen.insert(above).second) continue;
-        if (used.count(above)) links_.push_back({named(kType, type), named(kType, above), 0});
+        if (used.count(above))
+          links_.push_back({named(kTypeLabel, type), named(kTypeLabel, above), 0});
         for (const TypeId parent : task_.types[above].parents) pending.push_back(parent);
       }
     }
@@ -237,7 +239,7 @@ Shape::Shape(const Task& task, Deadline& deadline) {
   }
   for (const ActionId id : graph.ordered(kAction))
     actions.push_back({id, graph.ordered(kParameter, id)});
-  types = graph.ordered(kType);
+  types = graph.ordered(kTypeLabel);
   constants = graph.ordered(kConstant);
 }
 

@@ -5,7 +5,7 @@
 namespace sofai {
 namespace {
 
-enum Role : std::uint64_t { kFact = 1, kGoal, kNegatedGoal, kType, kItself };
+enum Role : std::uint64_t { kFact = 1, kGoal, kNegatedGoal, kTypeTag, kItself };
 
 }  // namespace
 
@@ -30,7 +30,7 @@ Twins::Twins(const Task& task, Span<ObjectId> constants, Deadline& deadline)
   for (TypeId type = 0; type < task.types.size(); ++type) {
     deadline.tick(task.types[type].objects.size());
     for (const ObjectId object : task.types[type].objects)
-      sign(object, scramble(kType, type), true);
+      sign(object, scramble(kTypeTag, type), true);
   }
   for (const ObjectId constant : constants) sign(constant, scramble(kItself, constant), true);
   count_places();

@@ -141,7 +141,7 @@ bool BridgeSearch::prepare_child(NodeId parent, const Action& action) {
   World& world = successors_.world();
   if (!world.predict(action, binding_, change_)) return false;
   child_.parent = parent;
-  child_.cost = nodes_[parent].cost + step_cost();
+  child_.cost = nodes_[parent].cost + successors_.costs.of(successors_.world(), change_);
   child_.unmet = nodes_[parent].unmet;
   std::vector<Atom>& adds = change_.adds;
   std::vector<Atom>& deletes = change_.deletes;
@@ -204,16 +204,6 @@ BridgeSearch::NodeId BridgeSearch::add_child(ActionId action, Span<ObjectId> arg
 }
 
 // What `change_` adds to a metric that is one function, and otherwise 1.
-double BridgeSearch::step_cost() {
-  const std::optional<Metric>& metric = task_.metric;
-  if (!metric || !metric->minimize || metric->expression.kind != Expression::kFunction) return 1;
-  for (const auto& [fluent, value] : change_.values) {
-    if (fluent != metric->expression.function.base) continue;
-    return std::max(0.0, value - successors_.world().value(fluent));
-  }
-  return 0;
-}
-
 // By how much the comparisons of the broken step hold in `state`. Below 0, they fall short.
 double BridgeSearch::margin(const State& state) {
   probe_.load(state);

@@ -62,7 +62,6 @@ class BridgeSearch {
   bool count_change(Atom atom, bool truth);
   bool is_child_novel(const State& parent);
   NodeId add_child(ActionId action, Span<ObjectId> arguments);
-  double step_cost();
   double margin(const State& state);
 
   std::optional<Bridge> bridge_to(NodeId id);

@@ -1,9 +1,9 @@
-// A* with LM-cut (Hart, Nilsson and Raphael, 1968). The heuristic is not consistent, so states are
+// A* (Hart, Nilsson and Raphael, 1968). The heuristic need not be consistent, so states are
 // reopened. Where a step can lower the metric, no estimate is admissible, and the search goes
 // through every state and keeps the best goal.
 #pragma once
 
-#include "heuristics/lm_cut.h"
+#include "heuristics/heuristic.h"
 #include "search/search.h"
 #include "search/search_space.h"
 
@@ -11,10 +11,12 @@ namespace sofai {
 
 class AStar : public Search {
  public:
-  explicit AStar(SearchContext& context);
+  // The heuristic must be admissible.
+  AStar(Scratch& scratch, const HeuristicFactory& heuristic);
 
   // Each path that it finds is cheaper than `cost_to_beat`, which becomes that path's cost. Once it
-  // is exhausted, no plan is cheaper than `cost_to_beat`.
+  // is exhausted, no plan is cheaper than `cost_to_beat`. It gives up only where no plan is the
+  // cheapest, because some steps lower the cost each time that they are repeated.
   Outcome step() override;
   Path path() const override { return tree_.path_to(found_); }
 
@@ -37,14 +39,15 @@ class AStar : public Search {
   void reach(const GroundState& state, SearchSpace::Node node);
   void expand(StateId id);
   void reach_next_successor();
+  std::optional<double> apply(OperatorId op, GroundState& state);
 
-  SearchContext& context_;
-  const bool is_monotone_;
+  Scratch& scratch_;
+  const Numbers& numbers_;
   const double start_cost_;  // the metric's value before any step
-  LMCut heuristic_;
+  const std::unique_ptr<Heuristic> heuristic_;
   SearchSpace tree_;
   Buffer<double> estimates_;  // by state
-  Buffer<Entry> open_;
+  Heap<Entry> open_;
   StateId expanded_ = kNone;
   Buffer<OperatorId> applicable_;  // in that state
   std::uint32_t next_successor_ = 0;

@@ -1,8 +1,5 @@
 #include "search/best_first.h"
 
-#include "heuristics/ff.h"
-#include "heuristics/landmark_count.h"
-
 namespace sofai {
 namespace {
 
@@ -10,35 +7,31 @@ namespace {
 constexpr int kBoost = 1000;
 // Keys that combine two numbers multiply the more important one by this.
 constexpr double kMajor = 1 << 24;
-// A state that is short of many supplies gets jumps to only this many of them.
-constexpr std::size_t kMostSupplyJumps = 3;
 
 }  // namespace
 
-BestFirstSearch::BestFirstSearch(SearchContext& context, const Settings& settings,
+BestFirstSearch::BestFirstSearch(Scratch& scratch, const Settings& settings,
                                  const GroundState& start, Span<FactId> goal)
-    : context_(context),
-      settings_(settings),
-      goal_(context.resources),
-      planner_(context.planner(settings.supporters)),
-      tree_(context.task, false, context.resources),
-      moves_(context.resources),
-      applicable_(context.resources),
-      others_(context.resources),
+    : scratch_(scratch),
+      weight_(settings.weight),
+      shuffles_(settings.seed != 0),
+      goal_(scratch.deadline),
+      tree_(scratch.task, false, scratch.deadline),
+      moves_(scratch.deadline),
+      applicable_(scratch.deadline),
+      others_(scratch.deadline),
       random_(settings.seed),
       state_(start),
       parent_state_(start) {
-  Resources& resources = context.resources;
+  Deadline& deadline = scratch.deadline;
   goal_.assign(goal);
-  heuristics_.push_back(std::make_unique<FFHeuristic>(planner_, goal_, settings.measure));
-  if (settings.counts_landmarks) {
-    heuristics_.push_back(
-        std::make_unique<LandmarkCount>(context.landmarks(), context.task, resources));
-  }
+  assert(!settings.heuristics.empty());
+  for (const HeuristicFactory& make : settings.heuristics)
+    heuristics_.push_back(make(scratch, goal_));
   values_.resize(heuristics_.size());
   best_values_.assign(heuristics_.size(), Heuristic::kDeadEnd);
   const auto add_queue = [&](std::size_t heuristic, Queue::Key key, Queue::Moves moves) {
-    queues_.push_back({std::make_unique<LowestFirst>(resources), heuristic, key, moves});
+    queues_.push_back({std::make_unique<LowestFirst>(deadline), heuristic, key, moves});
   };
   add_queue(0, Queue::kValue, Queue::kJumps);
   for (std::size_t heuristic = 0; heuristic < heuristics_.size(); ++heuristic) {
@@ -46,12 +39,12 @@ BestFirstSearch::BestFirstSearch(SearchContext& context, const Settings& setting
     add_queue(heuristic, Queue::kValue, Queue::kAll);
   }
   if (settings.seeks_novelty) {
-    novelty_.emplace(context.task, resources);
+    novelty_.emplace(scratch.task, deadline);
     add_queue(heuristics_.size() - 1, Queue::kNoveltyThenValue, Queue::kAll);
     add_queue(heuristics_.size() - 1, Queue::kNoveltyThenValue, Queue::kPreferred);
   }
   if (settings.explores) {
-    auto list = std::make_unique<RandomType>(resources, settings.seed);
+    auto list = std::make_unique<RandomType>(deadline, settings.seed);
     queues_.push_back({std::move(list), 0, Queue::kType, Queue::kAll});
   }
 }
@@ -64,7 +57,7 @@ Search::Outcome BestFirstSearch::step() {
   state_ = parent_state_;
   double cost = tree_[edge->parent].cost;
   for (const OperatorId op : tree_.operators_of(*edge)) {
-    const std::optional<double> step_cost = context_.advance(op, state_);
+    const std::optional<double> step_cost = scratch_.advance(op, state_);
     if (!step_cost) return kSearching;
     cost += *step_cost;
   }
@@ -73,7 +66,7 @@ Search::Outcome BestFirstSearch::step() {
 
 std::optional<Edge> BestFirstSearch::next_edge() {
   if (urgent_) return std::exchange(urgent_, std::nullopt);
-  context_.resources.deadline.tick(16);
+  scratch_.deadline.tick(16);
   Queue* next = nullptr;
   for (Queue& queue : queues_) {
     if (!queue.list->empty()) {
@@ -92,13 +85,13 @@ Search::Outcome BestFirstSearch::visit(const Edge& edge, double cost) {
   if (!is_new) {
     if (!is_cheaper(cost, tree_[id].cost)) return kSearching;
     tree_[id] = {edge, cost};
-    if (settings_.weight == 0) return kSearching;
+    if (weight_ == 0) return kSearching;
   }
   const bool is_goal = state_.has_all(goal_) && (!accepts || accepts(state_));
   if (is_goal) found_ = id;
   // Going on from a goal can only pay where a step can lower the cost.
-  if (is_goal && context_.task.numbers->is_monotone) return kFound;
-  if (!context_.is_known_dead_end(state_) && evaluate(id, edge.parent)) {
+  if (is_goal && scratch_.task.numbers->is_monotone) return kFound;
+  if (!scratch_.is_known_dead_end(state_) && evaluate(id, edge.parent)) {
     bool is_progress = false;
     for (std::size_t index = 0; index < values_.size(); ++index) {
       is_progress |= values_[index] < best_values_[index];
@@ -119,10 +112,10 @@ bool BestFirstSearch::evaluate(StateId id, StateId parent) {
 }
 
 void BestFirstSearch::expand(StateId id, bool is_progress) {
-  ++context_.expansions;
-  context_.transitions.applicable(state_, applicable_);
-  context_.resources.deadline.tick(32 + 3 * applicable_.size());
-  if (settings_.seed != 0) random_.shuffle(applicable_.begin(), applicable_.end());
+  ++scratch_.expansions;
+  scratch_.transitions.applicable(state_, applicable_);
+  scratch_.deadline.tick(32 + 3 * applicable_.size());
+  if (shuffles_) random_.shuffle(applicable_.begin(), applicable_.end());
   const std::uint32_t first = moves_.size();
   others_.clear();
   for (const OperatorId op : applicable_) {
@@ -148,33 +141,25 @@ void BestFirstSearch::expand(StateId id, bool is_progress) {
 }
 
 void BestFirstSearch::add_jumps(StateId id) {
+  const std::uint32_t first = tree_.jumps.size();
   if (guide) {
-    for (const Path& jump : guide(tree_.path_to(id), state_)) add_jump(jump);
+    for (const Path& jump : guide(tree_.path_to(id), state_)) {
+      if (!jump.empty()) tree_.jumps.push_back(jump);
+    }
   }
-  if (!settings_.looks_ahead) return;
-  Lookahead& lookahead = context_.lookahead;
-  const Span<OperatorId> whole = lookahead.follow(state_, planner_.steps(), goal_);
-  if (whole.size() > 1) add_jump(whole);
-  const Span<NodeId> supplies = planner_.short_supplies();
-  if (supplies.empty()) return;
-  // The whole jump may run out of supplies, so there are also jumps to one goal and to each supply.
-  const std::size_t part = lookahead.steps_to_first_goal();
-  if (part > 1 && part < whole.size()) add_jump({whole.begin(), part});
-  for (std::size_t index = 0; index < std::min(supplies.size(), kMostSupplyJumps); ++index) {
-    planner_.plan_for(supplies[index]);
-    add_jump(lookahead.follow(state_, planner_.steps(), goal_));
+  for (const std::unique_ptr<Heuristic>& heuristic : heuristics_) {
+    heuristic->add_jumps(state_, tree_.jumps);
   }
-}
-
-void BestFirstSearch::add_jump(Span<OperatorId> operators) {
-  if (!operators.empty()) moves_.push_back(tree_.add_jump(operators));
+  for (std::uint32_t jump = first; jump < tree_.jumps.size(); ++jump) {
+    moves_.push_back(Edge::kJump + jump);
+  }
 }
 
 double BestFirstSearch::key_for(const Queue& queue, StateId id, std::uint32_t novelty) {
   const double value = values_[queue.heuristic];
   if (queue.key == Queue::kNoveltyThenValue) return novelty * kMajor + value;
-  if (queue.key == Queue::kType || settings_.weight == 0) return value;
-  return tree_[id].cost + settings_.weight * value;
+  if (queue.key == Queue::kType || weight_ == 0) return value;
+  return tree_[id].cost + weight_ * value;
 }
 
 }  // namespace sofai

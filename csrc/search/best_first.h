@@ -14,11 +14,9 @@ namespace sofai {
 class BestFirstSearch : public Search {
  public:
   struct Settings {
-    Weighting supporters = Weighting::kSteps;  // how relaxed plans are chosen
-    Weighting measure = Weighting::kSteps;     // and how they are measured
-    double weight = 0;                         // of the heuristic beside the cost so far
-    bool looks_ahead = false;
-    bool counts_landmarks = false;  // only for the task's own goal
+    std::vector<HeuristicFactory>
+        heuristics;     // the first orders the jumps, and the last has novelty
+    double weight = 0;  // of the heuristic beside the cost so far
     bool seeks_novelty = false;
     bool explores = false;   // with an open list of random types
     std::uint64_t seed = 0;  // any but 0 shuffles the successors
@@ -27,7 +25,7 @@ class BestFirstSearch : public Search {
   // Proposes jumps from the state at the end of a path, the most promising first.
   using Guide = std::function<std::vector<Path>(const Path& path, const GroundState& state)>;
 
-  BestFirstSearch(SearchContext& context, const Settings& settings, const GroundState& start,
+  BestFirstSearch(Scratch& scratch, const Settings& settings, const GroundState& start,
                   Span<FactId> goal);
 
   Outcome step() override;
@@ -56,15 +54,14 @@ class BestFirstSearch : public Search {
   bool evaluate(StateId id, StateId parent);
   void expand(StateId id, bool is_progress);
   void add_jumps(StateId id);
-  void add_jump(Span<OperatorId> operators);
   double key_for(const Queue& queue, StateId id, std::uint32_t novelty);
 
-  SearchContext& context_;
-  const Settings settings_;
+  Scratch& scratch_;
+  const double weight_;
+  const bool shuffles_;
   Buffer<FactId> goal_;
-  RelaxedPlanner& planner_;
-  std::vector<std::unique_ptr<Heuristic>> heuristics_;  // FF comes first
-  std::vector<double> values_, best_values_;            // by heuristic
+  std::vector<std::unique_ptr<Heuristic>> heuristics_;
+  std::vector<double> values_, best_values_;  // by heuristic
   std::optional<Novelty> novelty_;
   std::vector<Queue> queues_;
   SearchSpace tree_;

@@ -36,21 +36,21 @@ void each_access(const GroundTask& task, OperatorId op, const Read& read, const 
 
 }  // namespace
 
-Deordering::Deordering(SearchContext& context, const Path& plan)
-    : deadline_(context.resources.deadline),
+Deordering::Deordering(Scratch& scratch, const Path& plan)
+    : deadline_(scratch.deadline),
       plan_(plan),
-      earlier_(context.resources),
-      later_(context.resources) {
+      earlier_(scratch.deadline),
+      later_(scratch.deadline) {
   // For each fact or variable, a list of the steps that read it, back to the last that wrote it.
   struct Access {
     std::uint32_t step, previous;
   };
-  const GroundTask& task = context.task;
+  const GroundTask& task = scratch.task;
   const std::size_t items = task.facts.size() + task.numbers->initial_values.size();
-  Buffer<std::uint32_t> writers(context.resources, items, kNone);
-  Buffer<std::uint32_t> last_reads(context.resources, items, kNone);
-  Buffer<Access> reads(context.resources);
-  Buffer<std::uint32_t> row(context.resources);
+  Buffer<std::uint32_t> writers(scratch.deadline, items, kNone);
+  Buffer<std::uint32_t> last_reads(scratch.deadline, items, kNone);
+  Buffer<Access> reads(scratch.deadline);
+  Buffer<std::uint32_t> row(scratch.deadline);
   for (std::uint32_t step = 0; step < plan.size(); ++step) {
     row.clear();
     const auto follow = [&](std::uint32_t other) {

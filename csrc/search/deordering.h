@@ -1,7 +1,7 @@
 // Which steps of a plan must keep their order, so that related steps can be moved together.
 #pragma once
 
-#include "search/context.h"
+#include "model/scratch.h"
 #include "support/random.h"
 
 namespace sofai {
@@ -16,7 +16,7 @@ struct Window {
 // What a derived fact rests on is not traced, so a new order must still be checked.
 class Deordering {
  public:
-  Deordering(SearchContext& context, const Path& plan);
+  Deordering(Scratch& scratch, const Path& plan);
 
   // Reorders the plan so that a random group of about `size` related steps is consecutive.
   Window gather(std::size_t size, Random& random);

@@ -1,17 +1,18 @@
 #include "search/elimination.h"
 
 #include "ground/packed_states.h"
+#include "sim/elimination.h"
 
 namespace sofai {
 namespace {
 
 // Cuts out the steps between two visits to one state.
-Path without_cycles(SearchContext& context, const Path& plan) {
-  PackedStates states(context.task, true, context.resources);
-  GroundState state = context.initial_state();
+Path without_cycles(Scratch& scratch, const Path& plan) {
+  PackedStates states(scratch.task, true, scratch.deadline);
+  GroundState state = scratch.initial_state();
   std::vector<StateId> visited = {states.insert(state).first};
   for (const OperatorId op : plan) {
-    context.transitions.apply(op, state);
+    scratch.transitions.apply(op, state);
     visited.push_back(states.insert(state).first);
   }
   std::vector<std::size_t> last_visits(states.size());
@@ -24,55 +25,67 @@ Path without_cycles(SearchContext& context, const Path& plan) {
   return shorter;
 }
 
-class Eliminator {
+// See sim/elimination.h.
+class GroundReplay {
  public:
-  explicit Eliminator(SearchContext& context)
-      : context_(context), transitions_(context.transitions), before_(context.initial_state()) {}
+  GroundReplay(Scratch& scratch, Path& plan, double end_of_work)
+      : scratch_(scratch),
+        plan_(plan),
+        end_of_work_(end_of_work),
+        before_(scratch.initial_state()) {
+    const std::optional<double> cost = scratch.cost_of_plan(plan);
+    assert(cost);
+    best_cost_ = *cost;
+  }
 
-  Path run(Path plan, double end) {
-    double best = *context_.cost_of_plan(plan);
-    double spent = 0;
-    for (std::size_t step = 0; step < plan.size() && context_.work() < end;) {
-      const std::optional<double> rest = cost_without(plan, step);
-      if (rest && !is_cheaper(best, spent + *rest)) {
-        best = spent + *rest;
-        plan.resize(step);
-        plan.insert(plan.end(), kept_.begin(), kept_.end());
-      } else {
-        spent += *transitions_.apply(plan[step++], before_);
-      }
-    }
-    return plan;
+  std::size_t size() const { return scratch_.work() < end_of_work_ ? plan_.size() : 0; }
+
+  bool begin_trial(std::size_t) {
+    trial_ = before_;
+    trial_cost_ = cost_before_;
+    return true;
+  }
+
+  bool try_step(std::size_t step) {
+    const std::optional<double> cost = scratch_.transitions.try_to_apply(plan_[step], trial_);
+    trial_cost_ += cost.value_or(0);
+    return cost.has_value();
+  }
+
+  bool can_lose(std::size_t) const { return true; }
+
+  bool adopt(std::size_t dropped, const std::vector<std::size_t>& kept) {
+    if (!trial_.has_all(scratch_.task.goal)) return false;
+    const double cost = trial_cost_ + scratch_.transitions.final_cost(trial_);
+    if (is_cheaper(best_cost_, cost)) return false;
+    best_cost_ = cost;
+    for (const std::size_t step : kept) plan_[dropped++] = plan_[step];
+    plan_.resize(dropped);
+    return true;
+  }
+
+  void pass(std::size_t step) {
+    const std::optional<double> cost = scratch_.transitions.apply(plan_[step], before_);
+    assert(cost);
+    cost_before_ += *cost;
   }
 
  private:
-  // The cost of the steps after one that still apply without it, which it leaves in `kept_`.
-  // Nothing if they miss the goal.
-  std::optional<double> cost_without(const Path& plan, std::size_t dropped) {
-    state_ = before_;
-    kept_.clear();
-    double total = 0;
-    for (std::size_t step = dropped + 1; step < plan.size(); ++step) {
-      if (const std::optional<double> cost = transitions_.try_to_apply(plan[step], state_)) {
-        total += *cost;
-        kept_.push_back(plan[step]);
-      }
-    }
-    if (!state_.has_all(context_.task.goal)) return std::nullopt;
-    return total + transitions_.final_cost(state_);
-  }
-
-  SearchContext& context_;
-  Transitions& transitions_;
-  GroundState before_, state_;
-  Path kept_;
+  Scratch& scratch_;
+  Path& plan_;
+  const double end_of_work_;
+  GroundState before_, trial_;
+  double best_cost_, cost_before_ = 0, trial_cost_ = 0;
 };
 
 }  // namespace
 
-Path eliminate_actions(SearchContext& context, Path plan, double work) {
-  const double end = context.work() + work;
-  return Eliminator(context).run(without_cycles(context, plan), end);
+Path eliminate_actions(Scratch& scratch, const Path& plan, double work) {
+  const double end = scratch.work() + work;
+  Path shorter = without_cycles(scratch, plan);
+  GroundReplay replay(scratch, shorter, end);
+  eliminate_actions_in(replay);
+  return shorter;
 }
 
 }  // namespace sofai

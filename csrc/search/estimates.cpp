@@ -3,30 +3,28 @@
 #include "heuristics/ff.h"
 #include "heuristics/landmark_count.h"
 #include "heuristics/lm_cut.h"
-#include "search/context.h"
 
 namespace sofai {
 
-std::map<std::string, double> estimate_initial_state(const Task& task, Resources& resources) {
-  const std::unique_ptr<GroundTask> ground_task = ground(task, resources);
-  if (!ground_task) return {};
+std::map<std::string, double> estimate_initial_state(TaskModel& model, Deadline& deadline) {
+  if (!model.ground(deadline)) return {};
   std::size_t expansions = 0;
-  SearchContext context(*ground_task, resources, expansions);
-  const GroundState& state = context.initial_state();
-  const auto value_of = [&](Heuristic&& heuristic) { return heuristic.evaluate(state, 0, kNone); };
+  Scratch scratch(model, /*seed=*/0, deadline, expansions);
+  const GroundState& state = scratch.initial_state();
+  const auto value_of = [&](const HeuristicFactory& heuristic) {
+    return heuristic(scratch, scratch.task.goal)->evaluate(state, 0, kNone);
+  };
 
   std::map<std::string, double> estimates;
-  estimates["operators"] = ground_task->operator_count();
-  RelaxedPlanner& planner = context.planner(Weighting::kSteps);
-  estimates["ff"] = value_of(FFHeuristic(planner, ground_task->goal, Weighting::kSteps));
-  estimates["landmarks"] = value_of(LandmarkCount(context.landmarks(), *ground_task, resources));
-  estimates["lm_cut"] = value_of(LMCut(context.relaxation, context.transitions, resources));
-  context.find_mutexes();
-  estimates["mutex_dead_end"] = context.is_known_dead_end(state);
+  estimates["operators"] = scratch.task.operator_count();
+  estimates["ff"] = value_of(ff(Weighting::kSteps, Weighting::kSteps));
+  estimates["landmarks"] = value_of(landmark_count());
+  estimates["lm_cut"] = value_of(lm_cut());
+  scratch.prune_with(model.mutexes(deadline));
+  estimates["mutex_dead_end"] = scratch.is_known_dead_end(state);
   estimates["lower_bound"] = -std::numeric_limits<double>::infinity();
-  if (ground_task->numbers->is_monotone) {
-    const double rest = value_of(LMCut(context.relaxation, context.transitions, resources));
-    estimates["lower_bound"] = context.transitions.final_cost(state) + rest;
+  if (scratch.task.numbers->is_monotone) {
+    estimates["lower_bound"] = scratch.transitions.final_cost(state) + value_of(lm_cut());
   }
   return estimates;
 }

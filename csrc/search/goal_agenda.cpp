@@ -13,14 +13,15 @@ constexpr double kTieBreak = 0.05;
 
 }  // namespace
 
-GoalAgenda::GoalAgenda(SearchContext& context, const BestFirstSearch::Settings& settings,
+GoalAgenda::GoalAgenda(Scratch& scratch, BestFirstSearch::Settings settings, Weighting weighting,
                        Order order, Path prefix)
-    : context_(context),
-      settings_(settings),
+    : scratch_(scratch),
+      settings_(std::move(settings)),
+      costs_(scratch.planner(weighting).costs),
       order_(order),
-      random_(settings.seed),
+      random_(settings_.seed),
       prefix_(std::move(prefix)),
-      failures_(context.resources, context.task.facts.size(), 0),
+      failures_(scratch.deadline, scratch.task.facts.size(), 0),
       steps_per_goal_(kFirstStepsPerGoal) {
   restart();
 }
@@ -41,43 +42,41 @@ Search::Outcome GoalAgenda::step() {
 }
 
 Search::Outcome GoalAgenda::choose_goal() {
-  const Span<FactId> goals = context_.task.goal;
+  const Span<FactId> goals = scratch_.task.goal;
   if (state_.has_all(goals)) return kFound;
-  AdditiveCosts& costs = context_.planner(settings_.supporters).costs;
-  if (!costs.explore(state_, goals)) return kGaveUp;
+  if (!costs_.explore(state_, goals)) return kGaveUp;
   FactId next = kNone;
   std::pair<double, double> best;
   for (const FactId goal : goals) {
-    context_.resources.deadline.tick(4);
+    scratch_.deadline.tick(4);
     if (state_.has(goal)) continue;
     const double noise = settings_.seed == 0 ? 0 : kNoise * random_.below(100) / 100;
-    const std::pair rank(-1.0 * failures_[goal], rank_of(goal, costs) * (1 + noise));
+    const std::pair rank(-1.0 * failures_[goal], rank_of(goal) * (1 + noise));
     if (next == kNone || rank < best) {
       next = goal;
       best = rank;
     }
   }
   agenda_.push_back(next);
-  search_.emplace(context_, settings_, state_, agenda_);
+  search_.emplace(scratch_, settings_, state_, agenda_);
   // A state from which the other goals are out of reach will not do.
   search_->accepts = [this, goals](const GroundState& state) {
-    return !context_.is_known_dead_end(state) &&
-           context_.planner(settings_.supporters).costs.explore(state, goals);
+    return !scratch_.is_known_dead_end(state) && costs_.explore(state, goals);
   };
   steps_taken_ = 0;
   return kSearching;
 }
 
-double GoalAgenda::rank_of(FactId goal, const AdditiveCosts& costs) const {
-  const double whole = costs[goal].cost;
+double GoalAgenda::rank_of(FactId goal) const {
+  const double whole = costs_[goal].cost;
   if (order_ == Order::kWholeCost) return whole;
-  const auto [op, effect] = context_.relaxation.operators[costs[goal].supporter];
+  const auto [op, effect] = scratch_.relaxation.operators[costs_[goal].supporter];
   if (op == kNone) return whole;
-  const Span<FactId> needed = context_.task.preconditions[op];
+  const Span<FactId> needed = scratch_.task.preconditions[op];
   std::optional<double> to_begin;
-  for (const FactId fact : context_.task.deletes[effect]) {
+  for (const FactId fact : scratch_.task.deletes[effect]) {
     if (std::find(needed.begin(), needed.end(), fact) == needed.end()) continue;
-    to_begin = std::max<double>(to_begin.value_or(0), costs[fact].cost);
+    to_begin = std::max<double>(to_begin.value_or(0), costs_[fact].cost);
   }
   return to_begin ? *to_begin + kTieBreak * whole : whole;
 }
@@ -86,12 +85,12 @@ void GoalAgenda::restart() {
   search_.reset();
   agenda_.clear();
   path_.clear();
-  state_ = context_.initial_state();
+  state_ = scratch_.initial_state();
   append(prefix_);
 }
 
 void GoalAgenda::append(const Path& more) {
-  for (const OperatorId op : more) context_.transitions.apply(op, state_);
+  for (const OperatorId op : more) scratch_.transitions.apply(op, state_);
   path_.insert(path_.end(), more.begin(), more.end());
 }
 

@@ -18,7 +18,8 @@ class GoalAgenda : public Search {
   };
 
   // `settings` are those of the short searches. Their seed, unless it is 0, also varies the order.
-  GoalAgenda(SearchContext& context, const BestFirstSearch::Settings& settings, Order order,
+  // `weighting` is how the goals' costs are counted.
+  GoalAgenda(Scratch& scratch, BestFirstSearch::Settings settings, Weighting weighting, Order order,
              Path prefix = {});
 
   Outcome step() override;
@@ -26,12 +27,13 @@ class GoalAgenda : public Search {
 
  private:
   Outcome choose_goal();
-  double rank_of(FactId goal, const AdditiveCosts& costs) const;
+  double rank_of(FactId goal) const;
   void restart();
   void append(const Path& more);
 
-  SearchContext& context_;
+  Scratch& scratch_;
   BestFirstSearch::Settings settings_;
+  AdditiveCosts& costs_;
   const Order order_;
   Random random_;
   const Path prefix_;

@@ -10,24 +10,24 @@ namespace {
 // The goals that are not in a layer yet, and what they rule out. A goal is named by its place.
 class KeptGoals {
  public:
-  KeptGoals(const Task& lifted, SearchContext& context)
-      : context_(context),
-        task_(context.task),
-        rivals_(rivals_of_goals(lifted, task_, context.resources)),
-        objections_(context.resources, task_.facts.size(), 0),
-        is_kept_(context.resources, task_.facts.size(), false) {
+  KeptGoals(Scratch& scratch)
+      : scratch_(scratch),
+        task_(scratch.task),
+        rivals_(rivals_of_goals(scratch.model.task, task_, scratch.deadline)),
+        objections_(scratch.deadline, task_.facts.size(), 0),
+        is_kept_(scratch.deadline, task_.facts.size(), false) {
     for (std::uint32_t goal = 0; goal < task_.goal.size(); ++goal) set_kept(goal, true);
   }
 
   void set_kept(std::uint32_t goal, bool is_kept) {
-    context_.resources.deadline.tick(4 + rivals_[goal].size());
+    scratch_.deadline.tick(4 + rivals_[goal].size());
     is_kept_[task_.goal[goal]] = is_kept;
     for (const FactId fact : rivals_[goal]) objections_[fact] += is_kept ? 1 : -1;
   }
 
   // A goal that no step is sure to add, such as a comparison, can come at any time.
   bool can_come_last(std::uint32_t goal) {
-    const Span<OperatorId> adders = context_.relaxation.adders[task_.goal[goal]];
+    const Span<OperatorId> adders = scratch_.relaxation.adders[task_.goal[goal]];
     set_kept(goal, false);
     const auto spares_the_others = [&](OperatorId op) { return spares_kept_goals(op); };
     const bool can = adders.empty() || std::any_of(adders.begin(), adders.end(), spares_the_others);
@@ -37,7 +37,7 @@ class KeptGoals {
 
  private:
   bool spares_kept_goals(OperatorId op) const {
-    context_.resources.deadline.tick(4);
+    scratch_.deadline.tick(4);
     for (const FactId fact : task_.preconditions[op]) {
       if (objections_[fact] > 0) return false;
     }
@@ -47,7 +47,7 @@ class KeptGoals {
     return true;
   }
 
-  SearchContext& context_;
+  Scratch& scratch_;
   const GroundTask& task_;
   const Rows<FactId> rivals_;
   Buffer<std::int32_t> objections_;  // by fact: the kept goals that rule it out
@@ -56,9 +56,9 @@ class KeptGoals {
 
 }  // namespace
 
-GoalLayers goal_layers(const Task& lifted, SearchContext& context) {
-  KeptGoals kept(lifted, context);
-  std::vector<std::uint32_t> goals(context.task.goal.size());
+GoalLayers goal_layers(Scratch& scratch) {
+  KeptGoals kept(scratch);
+  std::vector<std::uint32_t> goals(scratch.task.goal.size());
   std::iota(goals.begin(), goals.end(), 0);
   GoalLayers layers;
   while (!goals.empty()) {
@@ -68,7 +68,7 @@ GoalLayers goal_layers(const Task& lifted, SearchContext& context) {
     std::vector<FactId>& layer = layers.emplace_back();
     for (auto goal = last; goal != goals.end(); ++goal) {
       kept.set_kept(*goal, false);
-      layer.push_back(context.task.goal[*goal]);
+      layer.push_back(scratch.task.goal[*goal]);
     }
     goals.erase(last, goals.end());
   }

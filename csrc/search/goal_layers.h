@@ -6,14 +6,13 @@
 // others hold. Those are then set aside, and the same test gives the layer before.
 #pragma once
 
-#include "pddl/task.h"
-#include "search/context.h"
+#include "model/scratch.h"
 
 namespace sofai {
 
 // The first layer comes first.
 using GoalLayers = std::vector<std::vector<FactId>>;
 
-GoalLayers goal_layers(const Task& lifted, SearchContext& context);
+GoalLayers goal_layers(Scratch& scratch);
 
 }  // namespace sofai

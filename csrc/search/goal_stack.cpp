@@ -14,24 +14,24 @@ constexpr std::size_t kRoundsOfGoals = 4;
 // The goals' failures are forgotten after this many attempts, so that no order becomes fixed.
 constexpr std::size_t kAttemptsRemembered = 8;
 // After a setback, a goal's cost is raised at random by up to this part.
-constexpr double kNoise = 1;
+constexpr double kNoiseAfterSetback = 1;
 
 }  // namespace
 
-GoalStack::GoalStack(SearchContext& context, GoalLayers layers)
-    : context_(context),
-      layers_(std::move(layers)),
-      walker_(context),
-      random_(1),
-      failures_(context.resources, context.task.facts.size(), 0) {}
+GoalStack::GoalStack(Scratch& scratch)
+    : scratch_(scratch),
+      layers_(goal_layers(scratch)),
+      walker_(scratch),
+      random_(1 + scratch.seed),
+      failures_(scratch.deadline, scratch.task.facts.size(), 0) {}
 
 Search::Outcome GoalStack::step() {
   if (walker_.is_busy()) {
     work_on_goal();
     return kSearching;
   }
-  const Span<FactId> goals = context_.task.goal;
-  context_.resources.deadline.tick(8 + goals.size());
+  const Span<FactId> goals = scratch_.task.goal;
+  scratch_.deadline.tick(8 + goals.size());
   const std::uint32_t open_goals = goals.size() - walker_.state().count(goals);
   fewest_open_goals_ = std::min(fewest_open_goals_, open_goals);
   if (open_goals == 0) return kFound;
@@ -85,7 +85,7 @@ bool GoalStack::begin_next_goal() {
 
 // The open goals that have failed most often. They should come early, while there is still room.
 std::vector<FactId> GoalStack::candidates_in(const std::vector<FactId>& layer) const {
-  context_.resources.deadline.tick(2 * layer.size());
+  scratch_.deadline.tick(2 * layer.size());
   std::vector<FactId> candidates;
   std::uint32_t most_failures = 0;
   for (const FactId goal : layer) {
@@ -103,7 +103,7 @@ std::vector<FactId> GoalStack::candidates_in(const std::vector<FactId>& layer) c
 FactId GoalStack::choose_among(const std::vector<FactId>& goals) {
   if (!walker_.explore(goals, attempts_ == 0 ? 1 : goals.size())) return kNone;
   const double sign = attempts_ == 0 ? 1 : -1;
-  const double noise = attempts_ < 2 && back_jumps_ == 0 ? 0 : kNoise;
+  const double noise = attempts_ < 2 && back_jumps_ == 0 ? 0 : kNoiseAfterSetback;
   std::pair<double, FactId> best(std::numeric_limits<double>::infinity(), kNone);
   for (const FactId goal : goals) {
     if (walker_.cost_of(goal) == kNone) continue;

@@ -11,7 +11,7 @@ namespace sofai {
 
 class GoalStack : public Search {
  public:
-  GoalStack(SearchContext& context, GoalLayers layers);
+  explicit GoalStack(Scratch& scratch);
 
   Outcome step() override;
   Path path() const override { return walker_.path(); }
@@ -31,7 +31,7 @@ class GoalStack : public Search {
   void jump_back();
   void restart();
 
-  SearchContext& context_;
+  Scratch& scratch_;
   const GoalLayers layers_;
   MeansEnds walker_;
   Random random_;

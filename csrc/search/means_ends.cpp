@@ -6,7 +6,7 @@ namespace {
 // A frame's facts may undo each other, and a means may fail, so each fact gets more than one try.
 constexpr std::size_t kTriesPerFact = 3, kSpareTries = 4;
 // The tries in all frames for one goal. The limit grows each time that it is reached.
-constexpr double kFirstMostTries = 1000, kGrowth = 1.3;
+constexpr double kFirstMostTries = 1000, kGrowthOfTries = 1.3;
 // Numbers can ask for millions of repetitions. Handing on such a plan would overrun any deadline.
 constexpr std::size_t kMostSteps = 100'000;
 // The chance to pass over the cheapest means, where the means vary.
@@ -14,21 +14,21 @@ constexpr double kVariation = 0.1;
 
 }  // namespace
 
-MeansEnds::MeansEnds(SearchContext& context)
-    : context_(context),
-      task_(context.task),
-      deadline_(context.resources.deadline),
-      planner_(context.planner(Weighting::kCosts)),
-      random_(2),
-      deleters_(context.resources),
-      state_(context.initial_state()),
-      path_(context.resources),
-      protected_(context.resources),
-      protections_(context.resources, task_.facts.size(), 0),
-      failed_means_(context.resources),
-      left_out_(context.resources),
+MeansEnds::MeansEnds(Scratch& scratch)
+    : scratch_(scratch),
+      task_(scratch.task),
+      deadline_(scratch.deadline),
+      planner_(scratch.planner(Weighting::kCosts)),
+      random_(2 + scratch.seed),
+      deleters_(scratch.deadline),
+      state_(scratch.initial_state()),
+      path_(scratch.deadline),
+      protected_(scratch.deadline),
+      protections_(scratch.deadline, task_.facts.size(), 0),
+      failed_means_(scratch.deadline),
+      left_out_(scratch.deadline),
       most_tries_(kFirstMostTries) {
-  const Buffer<Relaxation::Operator>& operators = context.relaxation.operators;
+  const Buffer<Relaxation::Operator>& operators = scratch.relaxation.operators;
   deleters_.group(task_.facts.size(), deadline_, [&](auto put) {
     for (RelaxedId id = 0; id < operators.size(); ++id) {
       if (operators[id].op == kNone) continue;
@@ -40,8 +40,8 @@ MeansEnds::MeansEnds(SearchContext& context)
 void MeansEnds::go_back_to(std::size_t length) {
   if (length == path_.size()) return;
   path_.resize(length);
-  state_ = context_.initial_state();
-  for (const OperatorId op : path_) context_.transitions.apply(op, state_);
+  state_ = scratch_.initial_state();
+  for (const OperatorId op : path_) scratch_.transitions.apply(op, state_);
 }
 
 void MeansEnds::keep(Span<FactId> facts) {
@@ -60,6 +60,7 @@ bool MeansEnds::explore(Span<FactId> facts, std::size_t wanted) {
 }
 
 void MeansEnds::begin(FactId goal, bool varies) {
+  assert(is_explored_ && !is_busy());
   varies_ = varies;
   tries_ = 0;
   stack_.push_back({{goal}, kNone, kNone, protected_.size(), path_.size()});
@@ -67,6 +68,7 @@ void MeansEnds::begin(FactId goal, bool varies) {
 
 // It goes on for as long as frames are pushed, since one exploration serves them all.
 MeansEnds::Progress MeansEnds::work() {
+  assert(is_busy());
   Progress progress;
   std::size_t depth;
   do {
@@ -87,7 +89,7 @@ MeansEnds::Progress MeansEnds::work_on_top_frame() {
     return stack_.empty() ? kMet : kWorking;
   }
   if (++tries_ > most_tries_) {
-    most_tries_ *= kGrowth;
+    most_tries_ *= kGrowthOfTries;
     stack_.resize(1);
   } else if (frame.sought.size() < kSpareTries + kTriesPerFact * frame.facts.size()) {
     if (seek(*open)) return kWorking;
@@ -114,14 +116,14 @@ void MeansEnds::give_up_top_frame() {
 // The means may be an axiom, which takes no step.
 void MeansEnds::complete_top_frame() {
   const RelaxedId means = stack_.back().means;
-  const OperatorId op = means == kNone ? kNone : context_.relaxation.operators[means].op;
-  if (op != kNone && context_.transitions.try_to_apply(op, state_)) path_.push_back(op);
+  const OperatorId op = means == kNone ? kNone : scratch_.relaxation.operators[means].op;
+  if (op != kNone && scratch_.transitions.try_to_apply(op, state_)) path_.push_back(op);
   stack_.pop_back();
 }
 
 // Meets a fact of the top frame, or pushes a frame for it. False if there is no way to it.
 bool MeansEnds::seek(FactId fact) {
-  ++context_.expansions;
+  ++scratch_.expansions;
   deadline_.tick(32 + stack_.size());
   const auto is_for_it = [&](const Frame& frame) { return frame.purpose == fact; };
   if (std::any_of(stack_.begin(), stack_.end(), is_for_it)) return false;
@@ -151,7 +153,7 @@ void MeansEnds::push_frame_for(FactId fact) {
     if (!has_another && !explore({&fact, 1}, 1)) return;
   }
   Frame frame{{}, fact, costs[fact].supporter, protected_.size(), path_.size()};
-  for (const NodeId node : context_.relaxation.conditions[frame.means]) {
+  for (const NodeId node : scratch_.relaxation.conditions[frame.means]) {
     if (node < task_.facts.size()) frame.facts.push_back(node);
   }
   const auto is_dearer = [&](FactId a, FactId b) { return costs[a].cost > costs[b].cost; };
@@ -188,7 +190,7 @@ bool MeansEnds::follow_relaxed_plan(FactId fact) {
   bool applies = true;
   for (const RelaxedStep& step : planner_.steps()) {
     for (std::uint32_t done = 0; applies && done < step.repetitions; ++done) {
-      applies = path_.size() < kMostSteps && context_.transitions.try_to_apply(step.op, trial_);
+      applies = path_.size() < kMostSteps && scratch_.transitions.try_to_apply(step.op, trial_);
       path_.push_back(step.op);
     }
   }

@@ -6,7 +6,7 @@
 // would undo what is already met, so a key is not put down on the way to its lock.
 #pragma once
 
-#include "search/context.h"
+#include "model/scratch.h"
 #include "support/random.h"
 
 namespace sofai {
@@ -16,7 +16,7 @@ class MeansEnds {
  public:
   enum Progress { kWorking, kMet, kFailed };
 
-  explicit MeansEnds(SearchContext& context);
+  explicit MeansEnds(Scratch& scratch);
 
   const GroundState& state() const { return state_; }
   Path path() const { return {path_.begin(), path_.end()}; }
@@ -25,12 +25,11 @@ class MeansEnds {
 
   // No step for the next goal will delete these facts.
   void keep(Span<FactId> facts);
-  // Whether `wanted` of the facts are within reach then. It gives `cost_of` its values, until
-  // another search takes a step.
+  // Whether `wanted` of the facts are within reach then. It gives `cost_of` its values.
   bool explore(Span<FactId> facts, std::size_t wanted);
   std::uint32_t cost_of(FactId fact) const { return planner_.costs[fact].cost; }
 
-  // Follows `explore` at once, as the first `work` must follow this. If it `varies`, some means
+  // `explore` must have come first. If it `varies`, some means
   // are not the cheapest.
   void begin(FactId goal, bool varies);
   bool is_busy() const { return !stack_.empty(); }
@@ -62,7 +61,7 @@ class MeansEnds {
   void protect(FactId fact);
   void protect_only_first(std::size_t count);
 
-  SearchContext& context_;
+  Scratch& scratch_;
   const GroundTask& task_;
   Deadline& deadline_;
   RelaxedPlanner& planner_;

@@ -25,21 +25,15 @@ class OpenList {
 // The lowest key first, and first in, first out among equal keys.
 class LowestFirst : public OpenList {
  public:
-  explicit LowestFirst(Resources& resources) : heap_(resources) {}
+  explicit LowestFirst(Deadline& deadline) : heap_(deadline) {}
 
   bool empty() const override { return heap_.empty(); }
 
-  void push(double key, MoveRange moves) override {
-    heap_.push_back({key, moves});
-    std::push_heap(heap_.begin(), heap_.end());
-  }
+  void push(double key, MoveRange moves) override { heap_.push({key, moves}); }
 
   MoveRange pop() override {
-    const MoveRange moves = heap_[0].moves;
-    if (++heap_[0].moves.next == moves.end) {
-      std::pop_heap(heap_.begin(), heap_.end());
-      heap_.pop_back();
-    }
+    const MoveRange moves = heap_.top().moves;
+    if (++heap_.top().moves.next == moves.end) heap_.pop();
     return moves;
   }
 
@@ -53,15 +47,14 @@ class LowestFirst : public OpenList {
     MoveRange moves;
   };
 
-  Buffer<Entry> heap_;
+  Heap<Entry> heap_;
 };
 
 // Exploration by type (Xie, Müller, Holte and Imai, AAAI 2014): a random key, and then a random
 // entry with that key. Low keys are drawn more often (Kuroiwa and Beck, ICAPS 2022).
 class RandomType : public OpenList {
  public:
-  RandomType(Resources& resources, std::uint64_t seed)
-      : resources_(resources), random_(seed), memory_(resources) {}
+  RandomType(Deadline& deadline, std::uint64_t seed) : deadline_(deadline), random_(seed) {}
 
   bool empty() const override { return types_.empty(); }
 
@@ -69,9 +62,8 @@ class RandomType : public OpenList {
     const auto is_lower = [](const Type& type, double wanted) { return type.key < wanted; };
     auto type = std::lower_bound(types_.begin(), types_.end(), key, is_lower);
     if (type == types_.end() || type->key != key) {
-      resources_.deadline.tick(types_.size());
-      memory_.grow_to(kBytesPerType * types_.size());
-      type = types_.insert(type, {key, std::make_unique<Buffer<MoveRange>>(resources_)});
+      deadline_.tick(types_.size());
+      type = types_.insert(type, {key, std::make_unique<Buffer<MoveRange>>(deadline_)});
     }
     type->entries->push_back(moves);
   }
@@ -88,16 +80,13 @@ class RandomType : public OpenList {
   }
 
  private:
-  static constexpr std::size_t kBytesPerType = 96;
-
   struct Type {
     double key;
     std::unique_ptr<Buffer<MoveRange>> entries;
   };
 
-  Resources& resources_;
+  Deadline& deadline_;
   Random random_;
-  Reservation memory_;
   std::vector<Type> types_;  // in order of their keys
 };
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "search/context.h"
+#include "model/scratch.h"
 
 namespace sofai {
 
-// A search that runs in small steps, so that several can take turns.
+// A search that runs in small steps, so that whoever drives it can look at it in between.
 class Search {
  public:
   enum Outcome {
@@ -22,16 +22,6 @@ class Search {
   virtual std::uint32_t fewest_open_goals() const { return kNone; }
   // Whether it is heading straight for the goal, with no setback so far.
   virtual bool is_on_course() const { return false; }
-
-  // Takes steps until it has an outcome, or has done about `work` ticks.
-  Outcome run(const SearchContext& context, double work) {
-    const double end = context.work() + work;
-    Outcome outcome;
-    do {
-      outcome = step();
-    } while (outcome == kSearching && context.work() < end);
-    return outcome;
-  }
 };
 
 }  // namespace sofai

@@ -20,8 +20,8 @@ class SearchSpace {
     double cost;
   };
 
-  SearchSpace(const GroundTask& task, bool keeps_metric, Resources& resources)
-      : states(task, keeps_metric, resources), nodes_(resources), jumps_(resources) {}
+  SearchSpace(const GroundTask& task, bool keeps_metric, Deadline& deadline)
+      : states(task, keeps_metric, deadline), jumps(deadline), nodes_(deadline) {}
 
   // The state's number, and whether it is new. A known state keeps its node.
   std::pair<StateId, bool> insert(const GroundState& state, Node node) {
@@ -33,17 +33,17 @@ class SearchSpace {
   Node& operator[](StateId id) { return nodes_[id]; }
 
   std::uint32_t add_jump(Span<OperatorId> operators) {
-    jumps_.push_back(operators);
-    return Edge::kJump + jumps_.size() - 1;
+    jumps.push_back(operators);
+    return Edge::kJump + jumps.size() - 1;
   }
 
   Span<OperatorId> operators_of(const Edge& edge) const {
     if (edge.move < Edge::kJump) return {&edge.move, 1};
-    return jumps_[edge.move - Edge::kJump];
+    return jumps[edge.move - Edge::kJump];
   }
 
-  bool is_on_path(StateId id, StateId end) const {
-    while (end != id && end != kNone) end = nodes_[end].edge.parent;
+  bool is_on_path(StateId id, StateId end, Deadline& deadline) const {
+    for (; end != id && end != kNone; end = nodes_[end].edge.parent) deadline.tick();
     return end == id;
   }
 
@@ -59,10 +59,10 @@ class SearchSpace {
   }
 
   PackedStates states;
+  Rows<OperatorId> jumps;
 
  private:
   Buffer<Node> nodes_;
-  Rows<OperatorId> jumps_;
 };
 
 }  // namespace sofai

@@ -9,44 +9,39 @@ bool is_makespan(const std::optional<Metric>& metric) {
 
 }  // namespace
 
-TimedContext::TimedContext(const Task& temporal, SearchContext& context,
-                           std::function<void(Plan)> announce)
+TimedContext::TimedContext(const Task& temporal, Scratch& scratch)
     : temporal(temporal),
-      search(context),
+      search(scratch),
       has_timed_literals(!temporal.timed_literals.empty()),
       counts_time(sofai::counts_time(temporal)),
       minimizes_makespan(is_makespan(temporal.metric)),
-      announce_(std::move(announce)),
-      scheduler_(temporal, context.resources.deadline),
-      validator_(temporal, context.resources.deadline),
-      memory_(context.resources),
-      operators_(context.task.operator_count()) {}
+      maker_(temporal, scratch.deadline),
+      scheduler_(maker_.scheduler),
+      operators_(scratch.task.operator_count()) {}
 
-void TimedContext::offer(const Path& path) {
+std::optional<Schedule> TimedContext::schedule_if_promising(const Path& path,
+                                                            const Schedule* best) {
   const bool is_estimate_exact = minimizes_makespan && !scheduler_.has_varying_durations();
-  if (has_plan_ && is_estimate_exact && !is_cheaper(makespan_of(path), best_makespan_)) return;
-  Plan plan = search.task.plan_of(path);
-  const std::vector<Timing> timings = scheduler_.schedule(plan);
-  if (timings.size() < plan.size()) return;
-  const Verdict verdict = validator_.check(plan, timings, search.resources.deadline);
-  if (!verdict.valid) return;
-  const double cost =
-      temporal.metric && !temporal.metric->minimize ? -verdict.value : verdict.value;
-  const bool gains_a_value = std::isnan(best_cost_) && !std::isnan(cost);
-  if (has_plan_ && !is_cheaper(cost, best_cost_) && !gains_a_value) return;
-  for (std::size_t step = 0; step < path.size(); ++step) {
-    describe(path[step]).duration = timings[step].duration;
+  if (best && is_estimate_exact && !is_cheaper(makespan_of(path), best->estimated_makespan)) {
+    return std::nullopt;
   }
-  has_plan_ = true;
-  best_path_ = path;
-  best_cost_ = cost;
-  best_makespan_ = makespan_of(path);
-  announce_(std::move(plan));
+  std::optional<Schedule> schedule = maker_.schedule(search.task.plan_of(path));
+  if (!schedule) return std::nullopt;
+  schedule->path = path;
+  if (is_estimate_exact) schedule->estimated_makespan = makespan_of(path);
+  return schedule;
+}
+
+void TimedContext::learn_durations(const Schedule& schedule) {
+  const Path& path = *schedule.path;
+  for (std::size_t step = 0; step < path.size(); ++step) {
+    describe(path[step]).duration = schedule.timings[step].duration;
+  }
 }
 
 double TimedContext::earliest(const Timeline& timeline, OperatorId op, double from) {
   const TimedOperator& step = describe(op);
-  search.resources.deadline.tick(4 + step.footprint.accesses.size());
+  search.deadline.tick(4 + step.footprint.accesses.size());
   return timeline.earliest(step.footprint, step.duration, from);
 }
 
@@ -54,7 +49,7 @@ bool TimedContext::place(Timeline& timeline, OperatorId op) {
   const double start = earliest(timeline, op);
   if (start == Timeline::kNever) return false;
   const TimedOperator& step = describe(op);
-  search.resources.deadline.tick(2 * step.footprint.accesses.size());
+  search.deadline.tick(2 * step.footprint.accesses.size());
   timeline.place(step.footprint, start, step.duration);
   return true;
 }
@@ -74,8 +69,6 @@ TimedContext::TimedOperator& TimedContext::describe(OperatorId op) {
   std::copy(step.begin() + 1, step.end(), binding.begin());
   Footprint footprint = scheduler_.footprints.of(temporal.actions[step[0]], binding);
   const double duration = scheduler_.first_duration(step[0], binding);
-  bytes_ += sizeof(TimedOperator) + footprint.accesses.capacity() * sizeof(Access);
-  memory_.grow_to(bytes_);
   operators_[op] = std::make_unique<TimedOperator>(
       TimedOperator{std::move(footprint), duration > 0 ? duration : 0});
   return *operators_[op];

@@ -1,25 +1,23 @@
-// What the searches for a short schedule share: the operators' footprints and durations, and the
-// best timed plan so far.
+// One worker's tools for a temporal task: the operators' footprints and durations, and schedules.
 #pragma once
 
-#include "search/context.h"
-#include "temporal/scheduler.h"
-#include "validate/validator.h"
+#include "model/scratch.h"
+#include "search/schedule.h"
 
 namespace sofai {
 
 class TimedContext {
  public:
-  // `context` is that of the temporal task's planning form. `announce` gets each better plan.
-  TimedContext(const Task& temporal, SearchContext& context, std::function<void(Plan)> announce);
+  // `scratch` is for the temporal task's planning form.
+  TimedContext(const Task& temporal, Scratch& scratch);
 
-  // Schedules and validates a plan, and keeps it if it is the best so far.
-  void offer(const Path& path);
-  bool has_plan() const { return has_plan_; }
-  const Path& best_path() const { return best_path_; }
+  // Nothing if the path has no valid schedule, or is plainly no better than `best`.
+  std::optional<Schedule> schedule_if_promising(const Path& path, const Schedule* best);
+  // From now on, the steps of this schedule are taken to last as long as they do there.
+  void learn_durations(const Schedule& schedule);
 
   // The calls below take a duration that depends on the state to be what it is at the start, or
-  // what it was in the latest valid plan.
+  // what has been learnt.
   double duration_of(OperatorId op) { return describe(op).duration; }
   double earliest(const Timeline& timeline, OperatorId op, double from = 0);
   // Puts an operator on the timeline as early as it can go. False if timed literals forbid it.
@@ -29,7 +27,7 @@ class TimedContext {
   double makespan_of(const Path& path);
 
   const Task& temporal;
-  SearchContext& search;
+  Scratch& search;
   const bool has_timed_literals;
   const bool counts_time;         // whether the makespan matters to a plan's value
   const bool minimizes_makespan;  // and whether nothing else does
@@ -42,15 +40,9 @@ class TimedContext {
 
   TimedOperator& describe(OperatorId op);
 
-  std::function<void(Plan)> announce_;
-  Scheduler scheduler_;
-  Validator validator_;
-  Reservation memory_;
-  std::size_t bytes_ = 0;
+  ScheduleMaker maker_;
+  Scheduler& scheduler_;
   std::vector<std::unique_ptr<TimedOperator>> operators_;  // each is made on first use
-  bool has_plan_ = false;
-  Path best_path_;
-  double best_cost_ = 0, best_makespan_ = 0;
 };
 
 }  // namespace sofai

@@ -35,11 +35,11 @@ TimedSearch::TimedSearch(TimedContext& context, RelaxedPlanner& planner, const S
       prefix_(std::move(prefix)),
       random_(settings.seed),
       ticks_per_time_(kTicks / std::max(horizon_of(context, settings.bound), kSeparation)),
-      tree_(search_.task, false, search_.resources),
-      preferred_(search_.resources),
-      others_(search_.resources),
-      moves_(search_.resources),
-      applicable_(search_.resources),
+      tree_(search_.task, false, search_.deadline),
+      preferred_(search_.deadline),
+      others_(search_.deadline),
+      moves_(search_.deadline),
+      applicable_(search_.deadline),
       state_(search_.initial_state()),
       after_prefix_(context.empty_timeline()),
       timeline_(after_prefix_),
@@ -93,7 +93,8 @@ Search::Outcome TimedSearch::visit(const Edge& edge) {
   const double cost = timeline_.makespan() + kWorkWeight * work_done_;
   const auto [id, is_new] = tree_.insert(state_, {edge, cost});
   if (!is_new) {
-    if (!is_cheaper(cost, tree_[id].cost) || tree_.is_on_path(id, edge.parent)) return kSearching;
+    if (!is_cheaper(cost, tree_[id].cost) || tree_.is_on_path(id, edge.parent, search_.deadline))
+      return kSearching;
     tree_[id] = {edge, cost};
   }
   if (state_.has_all(search_.task.goal)) {
@@ -132,7 +133,7 @@ void TimedSearch::expand(StateId id, double key) {
   ++search_.expansions;
   search_.transitions.applicable(state_, applicable_);
   random_.shuffle(applicable_.begin(), applicable_.end());
-  search_.resources.deadline.tick(32 + 4 * applicable_.size());
+  search_.deadline.tick(32 + 4 * applicable_.size());
   const auto is_preferred = [&](OperatorId op) { return planner_.uses(op); };
   OperatorId* const first_other =
       std::partition(applicable_.begin(), applicable_.end(), is_preferred);
@@ -149,7 +150,7 @@ void TimedSearch::expand(StateId id, double key) {
 void TimedSearch::add_jumps() {
   const Span<FactId> goal = search_.task.goal;
   const std::uint32_t first = moves_.size();
-  Lookahead& lookahead = search_.lookahead;
+  Lookahead& lookahead = search_.lookahead();
   const Span<OperatorId> whole = lookahead.follow(state_, planner_.steps(), goal);
   const std::size_t part = lookahead.steps_to_first_goal();
   add_jump({whole.begin(), part == 0 ? whole.size() : part});

@@ -37,7 +37,7 @@ class TimedSearch : public Search, private AdditiveCosts::Clock {
   void add_jump(Span<OperatorId> operators);
 
   TimedContext& context_;
-  SearchContext& search_;
+  Scratch& search_;
   RelaxedPlanner& planner_;
   const Settings settings_;
   const Path prefix_;

@@ -10,30 +10,30 @@ std::uint64_t key_of(std::uint64_t novelty, std::uint64_t open_goals, std::uint3
 
 }  // namespace
 
-WidthSearch::WidthSearch(SearchContext& context)
-    : context_(context),
-      deadline_(context.resources.deadline),
-      tree_(context.task, false, context.resources),
-      novelty_(context.task, context.resources),
-      progress_(context.resources),
-      unreached_(context.resources),
-      open_(context.resources),
-      goal_bits_(context.resources, context.initial_state().bits.size(), 0),
-      unreached_bits_(context.resources),
-      facts_(context.resources),
-      applicable_(context.resources),
-      state_(context.initial_state()) {
-  for (const FactId goal : context.task.goal) set_bit(goal_bits_.begin(), goal);
+WidthSearch::WidthSearch(Scratch& scratch)
+    : scratch_(scratch),
+      deadline_(scratch.deadline),
+      tree_(scratch.task, false, scratch.deadline),
+      novelty_(scratch.task, scratch.deadline),
+      progress_(scratch.deadline),
+      unreached_(scratch.deadline),
+      open_(scratch.deadline),
+      random_(scratch.seed),
+      goal_bits_(scratch.deadline, scratch.initial_state().bits.size(), 0),
+      unreached_bits_(scratch.deadline),
+      facts_(scratch.deadline),
+      applicable_(scratch.deadline),
+      state_(scratch.initial_state()) {
+  for (const FactId goal : scratch.task.goal) set_bit(goal_bits_.begin(), goal);
 }
 
 Search::Outcome WidthSearch::step() {
   if (tree_.states.size() == 0) return visit({kNone, kNone});
   if (open_.empty()) return kExhausted;
   deadline_.tick(32);
-  std::pop_heap(open_.begin(), open_.end());
-  const Edge edge = open_.pop_back().edge;
+  const Edge edge = open_.pop().edge;
   tree_.states.unpack(edge.parent, state_);
-  context_.transitions.apply(edge.move, state_);
+  scratch_.transitions.apply(edge.move, state_);
   return visit(edge);
 }
 
@@ -47,7 +47,7 @@ Search::Outcome WidthSearch::visit(const Edge& edge) {
     found_ = id;
     return kFound;
   }
-  if (context_.is_known_dead_end(state_)) return kSearching;
+  if (scratch_.is_known_dead_end(state_)) return kSearching;
   if (const std::optional<Progress> progress = progress_after(edge.parent)) {
     progress_[id] = *progress;
     expand(id);
@@ -61,8 +61,8 @@ std::optional<WidthSearch::Progress> WidthSearch::progress_after(StateId parent)
   std::uint32_t reached = 0;
   Span<FactId> before;
   if (parent == kNone || goals < progress_[parent].open_goals) {
-    RelaxedPlanner& planner = context_.planner(Weighting::kSteps);
-    if (!planner.plan(state_, context_.task.goal)) return std::nullopt;
+    RelaxedPlanner& planner = scratch_.planner(Weighting::kSteps);
+    if (!planner.plan(state_, scratch_.task.goal)) return std::nullopt;
     before = planner.needed_nodes();
   } else {
     before = unreached_[progress_[parent].unreached];
@@ -74,24 +74,25 @@ std::optional<WidthSearch::Progress> WidthSearch::progress_after(StateId parent)
   facts_.clear();
   deadline_.tick(2 * before.size());
   for (const NodeId node : before) {
-    if (node < context_.task.facts.size() && !state_.has(node)) facts_.push_back(node);
+    if (node < scratch_.task.facts.size() && !state_.has(node)) facts_.push_back(node);
   }
   unreached_.push_back(facts_);
   return Progress{goals, reached, unreached_.size() - 1};
 }
 
 void WidthSearch::expand(StateId id) {
-  ++context_.expansions;
+  ++scratch_.expansions;
   const Progress progress = progress_[id];
   const std::size_t words = state_.bits.size();
   unreached_bits_.assign(words, 0);
   deadline_.tick(unreached_[progress.unreached].size());
   for (const FactId fact : unreached_[progress.unreached]) set_bit(unreached_bits_.begin(), fact);
-  context_.transitions.applicable(state_, applicable_);
+  scratch_.transitions.applicable(state_, applicable_);
+  if (scratch_.seed != 0) random_.shuffle(applicable_.begin(), applicable_.end());
   for (const OperatorId op : applicable_) {
     deadline_.tick(16 + words);
     successor_ = state_;
-    if (!context_.transitions.apply(op, successor_)) continue;
+    if (!scratch_.transitions.apply(op, successor_)) continue;
     std::uint64_t goals = progress.open_goals;
     std::uint64_t reached = progress.reached;
     for (std::size_t word = 0; word < words; ++word) {
@@ -106,8 +107,7 @@ void WidthSearch::expand(StateId id) {
     const std::uint32_t novelty = novelty_.measure(partition, state_, successor_);
     // A goal state goes before all others.
     const std::uint32_t rank = goals == 0 ? 0 : std::max(novelty, 1u);
-    open_.push_back({key_of(rank, goals, pushes_++), {id, op}});
-    std::push_heap(open_.begin(), open_.end());
+    open_.push({key_of(rank, goals, pushes_++), {id, op}});
   }
 }
 

@@ -7,12 +7,13 @@
 #include "heuristics/novelty.h"
 #include "search/search.h"
 #include "search/search_space.h"
+#include "support/random.h"
 
 namespace sofai {
 
 class WidthSearch : public Search {
  public:
-  explicit WidthSearch(SearchContext& context);
+  explicit WidthSearch(Scratch& scratch);
 
   Outcome step() override;
   Path path() const override { return tree_.path_to(found_); }
@@ -37,13 +38,14 @@ class WidthSearch : public Search {
   void expand(StateId id);
   std::uint32_t open_goals(const GroundState& state) const;
 
-  SearchContext& context_;
+  Scratch& scratch_;
   Deadline& deadline_;
   SearchSpace tree_;
   Novelty novelty_;
   Buffer<Progress> progress_;  // by state
   Rows<FactId> unreached_;
-  Buffer<Entry> open_;
+  Heap<Entry> open_;
+  Random random_;
   Buffer<Word> goal_bits_, unreached_bits_;
   Buffer<FactId> facts_;
   Buffer<OperatorId> applicable_;

@@ -17,6 +17,12 @@ inline double tolerance_between(double left, double right) {
   return kAbsolute + kRelative * std::min(std::abs(left), std::abs(right));
 }
 
+// Whether one cost is below another by more than rounding.
+inline bool is_cheaper(double cost, double other) {
+  if (std::isinf(cost) || std::isinf(other)) return cost < other;
+  return other - cost > tolerance_between(cost, other);
+}
+
 // The result may be undefined or infinite.
 inline double updated(Update::Kind kind, double old, double amount) {
   switch (kind) {

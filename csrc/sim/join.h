@@ -20,17 +20,18 @@ class Join {
   // of each run must then include those of the one before.
   Join(const Task& task, const Action& action, Deadline& deadline, const Condition* seed = nullptr);
 
-  // `facts` and `seeds` are sorted fluent atoms. test(condition) decides a conjunct whose variables
-  // are bound, and emit() is called for each binding that passes them all.
-  template <class Test, class Emit>
-  void run(Span<Atom> facts, Span<Atom> seeds, Binding& binding, Deadline& deadline,
+  // facts_of(symbol) gives the sorted atoms of a fluent predicate, and `seeds` are sorted atoms.
+  // test(condition) decides a conjunct whose variables are bound, and emit() is called for each
+  // binding that passes them all.
+  template <class FactsOf, class Test, class Emit>
+  void run(const FactsOf& facts_of, Span<Atom> seeds, Binding& binding, Deadline& deadline,
            const Test& test, const Emit& emit) {
     for (const Condition* condition : opening_tests_) {
       if (!test(*condition)) return;
     }
     for (Stage& stage : stages_) {
       if (!stage.symbol || stage.symbol->source == Source::kStatic) continue;
-      stage.rows = atoms_of(*stage.symbol, stage.is_seed ? seeds : facts);
+      stage.rows = stage.is_seed ? atoms_of(*stage.symbol, seeds) : facts_of(*stage.symbol);
       if (stage.rows.empty()) return;
       stage.visits = 0;
       stage.is_sorted = stage.key_is_prefix;

@@ -1,5 +1,6 @@
 #include "sim/shorten.h"
 
+#include "sim/elimination.h"
 #include "sim/world.h"
 
 namespace sofai {
@@ -81,57 +82,56 @@ class LastAchievers {
   std::vector<std::uint32_t> ends_;   // by step: where its goals end in `goals_`
 };
 
-class ActionElimination {
+// See sim/elimination.h. The plan is whole at every moment, so the deadline may stop this anywhere.
+class LiftedReplay {
  public:
-  ActionElimination(const Task& task, Plan& plan, Deadline& deadline)
+  LiftedReplay(const Task& task, Plan& plan, Deadline& deadline)
       : task_(task),
         plan_(plan),
         deadline_(deadline),
         achievers_(task, deadline),
         before_(task, deadline),
-        trial_(task, deadline) {}
-
-  // The plan is whole at every moment, so the deadline may stop this anywhere.
-  void run() {
+        trial_(task, deadline) {
     achievers_.find_in(plan_);
     trial_.reset();
     for (std::size_t step = 0; step < plan_.size(); ++step) apply(step, trial_);
     best_ = outcome_of_trial();
-
     before_.reset();
-    for (std::size_t step = 0; step < plan_.size();) {
-      if (!try_to_drop(step)) apply(step++, before_);
-    }
   }
 
- private:
-  // `before_` must be in the state before the step.
-  bool try_to_drop(std::size_t dropped) {
-    const std::size_t spare_goals = achievers_.within_reach - best_.goals_met;
-    std::size_t lost = achievers_.lost_without(dropped, before_);
-    if (lost > spare_goals) return false;
+  std::size_t size() const { return plan_.size(); }
+
+  bool begin_trial(std::size_t dropped) {
+    lost_goals_ = achievers_.lost_without(dropped, before_);
+    if (lost_goals_ > spare_goals()) return false;
     deadline_.tick(task_.initial.facts.size() / 8);
     trial_ = before_;
-    kept_.clear();
-    for (std::size_t step = dropped + 1; step < plan_.size(); ++step) {
-      if (apply(step, trial_)) {
-        kept_.push_back(step);
-        continue;
-      }
-      lost += achievers_.lost_without(step, trial_);
-      if (lost > spare_goals) return false;
-    }
+    return true;
+  }
+
+  bool try_step(std::size_t step) { return apply(step, trial_); }
+
+  bool can_lose(std::size_t step) {
+    lost_goals_ += achievers_.lost_without(step, trial_);
+    return lost_goals_ <= spare_goals();
+  }
+
+  bool adopt(std::size_t dropped, const std::vector<std::size_t>& kept) {
     const Outcome outcome = outcome_of_trial();
     if (!outcome.is_no_worse_than(best_)) return false;
-
     best_ = outcome;
     Plan shorter = plan_;
     shorter.truncate(dropped);
-    for (const std::size_t step : kept_) shorter.add(plan_, step);
+    for (const std::size_t step : kept) shorter.add(plan_, step);
     plan_ = std::move(shorter);
     achievers_.find_in(plan_);
     return true;
   }
+
+  void pass(std::size_t step) { apply(step, before_); }
+
+ private:
+  std::size_t spare_goals() const { return achievers_.within_reach - best_.goals_met; }
 
   bool apply(std::size_t step, World& world) {
     return world.take(plan_.bind(task_, step, binding_), binding_, change_);
@@ -148,7 +148,7 @@ class ActionElimination {
   LastAchievers achievers_;
   World before_, trial_;
   Outcome best_{};
-  std::vector<std::size_t> kept_;  // the later steps that still apply in a trial
+  std::size_t lost_goals_ = 0;  // in the trial, for good
   Binding binding_{};
   Change change_;
 };
@@ -157,7 +157,8 @@ class ActionElimination {
 
 Plan shorten(const Task& task, Plan plan, Deadline deadline) {
   try {
-    ActionElimination(task, plan, deadline).run();
+    LiftedReplay replay(task, plan, deadline);
+    eliminate_actions_in(replay);
   } catch (const OutOfTime&) {
     // The plan is as short as it has become.
   }

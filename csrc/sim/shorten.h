@@ -5,8 +5,8 @@
 
 namespace sofai {
 
-// Action elimination (Nakhost and Müller, ICAPS 2010): drops a step and those that then fail,
-// wherever as many goals are still met at no worse a value. `plan` must be applicable. When the
+// Action elimination in the lifted task. What is left meets as many goals, at no worse a
+// value. `plan` must be applicable. When the
 // deadline passes, it returns what it has.
 Plan shorten(const Task& task, Plan plan, Deadline deadline);
 

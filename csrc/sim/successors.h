@@ -26,7 +26,8 @@ class Successors {
       const Action& action = task_.actions[id];
       deadline_->tick(2);
       joins_[id].allowed = allowed;
-      joins_[id].run(state_->facts, {}, binding_, *deadline_, test, [&] {
+      const auto facts_of = [&](const Symbol& symbol) { return atoms_of(symbol, state_->facts); };
+      joins_[id].run(facts_of, {}, binding_, *deadline_, test, [&] {
         if (is_numeric_[id] && !world_.predict(action, binding_, change_)) return;
         visit(id, Span<ObjectId>(binding_.data(), action.parameters.size()));
       });

@@ -2,6 +2,7 @@
 // stopped within about a millisecond. A tick stands for a few nanoseconds of work.
 #pragma once
 
+#include <cassert>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -23,41 +24,36 @@ class Deadline {
   explicit Deadline(double seconds = kNever, std::function<void()> poll = {})
       : end_(seconds == kNever ? kNever : now() + seconds), poll_(std::move(poll)) {}
 
+  // A work clock, with no end in time. At each check it calls `on_check` with the ticks so far,
+  // which may pause the work or throw. The checks come at the same ticks in every run.
+  static Deadline work_clock(std::function<void(std::int64_t ticks)> on_check) {
+    Deadline clock;
+    clock.on_check_ = std::move(on_check);
+    return clock;
+  }
+
   void tick(std::int64_t work = 1) {
     if ((credit_ -= work) < 0) check();
   }
 
-  void check() {
-    earlier_ticks_ = ticks();
-    credit_ = kTicksPerCheck;
-    const double time = now();
-    if (time >= end_) {
-      if (!extend_) throw OutOfTime();
-      end_ = extend_();
-    }
-    if (next_poll_ == 0) next_poll_ = time + kPollSeconds;
-    if (poll_ && time >= next_poll_) {
-      next_poll_ = time + kPollSeconds;
-      poll_();
-    }
-  }
+  // It is rare beside `tick`, and kept out of line so that hot loops stay small.
+  void check();
+
+  // For waiting. It leaves the ticks at which later checks come as they were.
+  void check_without_work();
 
   double left() const { return end_ - now(); }
 
   // The work so far. Unlike the time, it is the same in every run.
   std::int64_t ticks() const { return earlier_ticks_ + kTicksPerCheck - credit_; }
 
-  // From now on the work waits when its time is up: `extend` returns the new end, as a value of
-  // now(), or throws. Portions of this deadline still end with OutOfTime.
-  void pause_with(std::function<double()> extend, double end) {
-    extend_ = std::move(extend);
-    end_ = end;
-  }
-
   // Ends after `seconds`, or with this one if that is sooner.
   Deadline portion(double seconds) const {
     return Deadline(seconds < left() ? seconds : left(), poll_);
   }
+
+  // Ends after about `work` ticks, which count on this one too. This one must outlive it.
+  Deadline portion_of_work(double work);
 
   static double now() {
     using Seconds = std::chrono::duration<double>;
@@ -73,7 +69,7 @@ class Deadline {
   std::int64_t credit_ = kTicksPerCheck;
   std::int64_t earlier_ticks_ = 0;
   std::function<void()> poll_;
-  std::function<double()> extend_;
+  std::function<void(std::int64_t)> on_check_;
 };
 
 }  // namespace sofai

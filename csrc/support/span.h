@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <vector>
 
@@ -15,7 +16,10 @@ class Span {
 
   const T* begin() const { return first_; }
   const T* end() const { return first_ + size_; }
-  const T& operator[](std::size_t index) const { return first_[index]; }
+  const T& operator[](std::size_t index) const {
+    assert(index < size_);
+    return first_[index];
+  }
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
 

@@ -192,11 +192,32 @@ def all_steps(task: Task, fixed_statics: bool, most: int, /) -> list[str]:
 def all_atoms(task: Task, numeric: bool, fixed_statics: bool, most: int, /) -> list[str]:
     """The atoms or numeric fluents that the types allow. `fixed_statics` leaves static ones out."""
 
+class Solve:
+    """What the calls of one solve share: the model of its task, and one budget for memory."""
+
+    def __init__(self, task: Task, memory_cap: int, /) -> None: ...
+    @property
+    def peak_bytes(self) -> int: ...
+
+current_solve: ContextVar[Solve]
+
+def worker_names(optimal: bool = False) -> list[str]:
+    """The rows of the engine's table, in order."""
+
 class Search:
-    """The embedded planner at work on one task. `prefix` is a plan to try to complete."""
+    """The embedded planner at work on one task.
+
+    `shares` multiplies the shares of the workers that it names, and 0 leaves one out.
+    """
 
     def __init__(
-        self, task: Task, prefix: Plan | None, memory_cap: int, optimal: bool = False
+        self,
+        task: Task,
+        memory_cap: int,
+        optimal: bool = False,
+        threads: int = 1,
+        seed: int = 0,
+        shares: dict[str, float] = {},
     ) -> None: ...
     def run(self, seconds: float, check: Callable[[], None] | None = None) -> Plan | None:
         """Work on until there is a better plan, the search has ended, or the time is up.
@@ -204,19 +225,23 @@ class Search:
         `check` is called now and then in place of the look for Ctrl-C, and stops it by raising.
         """
     def suggest(self, prefix: Plan, /) -> None:
-        """Give it another plan to try to complete, in place of the one before."""
+        """Give it a plan to try to complete, in place of any before."""
     def offer(self, plan: Plan, /) -> None:
         """Give it a valid plan to improve on."""
     def guide(self, model: Model, /) -> None:
         """Let a model on the kernel, which takes the task, guide one search for a first plan."""
     @property
-    def optimal(self) -> bool: ...
+    def status(
+        self,
+    ) -> Literal[
+        "searching", "optimal", "unsolvable", "unbounded", "out of memory", "nothing left"
+    ]: ...
     @property
-    def unsolvable(self) -> bool: ...
+    def worker(self) -> str | None:
+        """The one that found the latest plan."""
     @property
-    def out_of_memory(self) -> bool: ...
-    @property
-    def completes_prefix(self) -> bool: ...
+    def work(self) -> dict[str, float]:
+        """The ticks of each worker that has done any."""
     @property
     def lower_bound(self) -> float:
         """No plan costs less. Under `maximize`, a cost is the metric with its sign changed."""
@@ -227,14 +252,8 @@ class Search:
     @property
     def expansions(self) -> int: ...
 
-def lifted_search(task: Task, seconds: float, memory_cap: int, /) -> Plan | None:
-    """The search for tasks too large to ground, on its own. None proves that there is no plan."""
-
 def estimates(task: Task, memory_cap: int, /) -> dict[str, float]:
     """What each heuristic says of the initial state. Empty if grounding shows there is no plan."""
-
-def is_hopeless(task: Task, seconds: float, memory_cap: int, /) -> bool:
-    """Whether some goal cannot be reached even if no fact is ever lost."""
 
 def why_unsolvable(task: Task, seconds: float, memory_cap: int, /) -> list[str]:
     """The sentences that it has when it is done, or when its time or memory runs out."""
@@ -273,7 +292,7 @@ class Layout:
         self, channels: Sequence[Sequence[int]], layers: int, counts: int, takes_advice: bool, /
     ) -> None: ...
 
-class Habits:
+class DecoderSettings:
     def __init__(self, has_dead_ends: bool, advice: int, /) -> None: ...
 
 def channels(task: Task, shape: Shape, /) -> list[tuple[int, int]]: ...
@@ -291,11 +310,16 @@ class OnnxFile:
 
 class Model:
     @staticmethod
-    def on_kernel(file: OnnxFile, layout: Layout, habits: Habits, kernel: str, /) -> Model | None:
+    def on_kernel(
+        file: OnnxFile, layout: Layout, decoder_settings: DecoderSettings, kernel: str, /
+    ) -> Model | None:
         """None if the file's graph is not one that the kernel computes."""
     @staticmethod
     def on_runtime(
-        run: Callable[[dict[str, NDArray[Any]]], NDArray[Any]], layout: Layout, habits: Habits, /
+        run: Callable[[dict[str, NDArray[Any]]], NDArray[Any]],
+        layout: Layout,
+        decoder_settings: DecoderSettings,
+        /,
     ) -> Model:
         """`run` takes the graph's inputs by name, and returns its scores."""
 
@@ -387,12 +411,12 @@ class Trainer:
     def gradient(self) -> Weights:
         """That of the latest step."""
 
-class Carver:
-    """csrc/labels/carver.h describes it."""
+class SubproblemMaker:
+    """csrc/labels/subproblems.h describes it."""
 
     def __init__(self, task: Task, share: float, seed: int, seconds: float, /) -> None: ...
     def has_targets(self) -> bool: ...
-    def carve(self, goals: int, spare: int, seed: int, seconds: float, /) -> Task: ...
+    def subproblem(self, goals: int, spare: int, seed: int, seconds: float, /) -> Task: ...
 
 def plain_goals(task: Task, seconds: float, /) -> Task:
     """The task with literals and comparisons that imply its goal, or itself if that is plain."""

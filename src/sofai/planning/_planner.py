@@ -13,10 +13,10 @@ from sofai.core import Agent, Budget, Decision, Experience, OutOfTime, Policy, S
 from sofai.core.budget import usable_cores
 from sofai.errors import InputError
 from sofai.pddl import Task
-from sofai.pddl._internal import is_temporal, planning_form
+from sofai.pddl._internal import compiled, is_temporal, planning_form
 from sofai.planning._result import KEPT, Learning, Result, result_of, result_without_plan
 from sofai.planning._solvers import Catalogue, LlmSettings, Solvers, reusable
-from sofai.planning._world import PlanSolver, describe, judge
+from sofai.planning._world import DEFAULT_MEMORY_LIMIT, PlanSolver, describe, judge
 
 if TYPE_CHECKING:
     from sofai._system.memory import MemoryFolder
@@ -239,7 +239,15 @@ class Planner:
         def decide() -> Result:
             return self._decide(task, budget, listeners, previous)
 
-        return decide() if self._llm_client is None else self._llm_client.accounted(task, decide)
+        # All solvers share one model of the task, and one count of memory.
+        memory_cap = (self._memory_limit or DEFAULT_MEMORY_LIMIT) << 20
+        token = _native.current_solve.set(_native.Solve(compiled(task), memory_cap))
+        try:
+            if self._llm_client is None:
+                return decide()
+            return self._llm_client.accounted(task, decide)
+        finally:
+            _native.current_solve.reset(token)
 
     def _decide(
         self, task: Task, budget: Budget, listeners: Listeners, previous: "PlanLike | None"

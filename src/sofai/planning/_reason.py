@@ -9,8 +9,7 @@ from sofai.core import Attempt, Budget, Decision, Outcome, Status
 from sofai.core.trace import duration
 from sofai.pddl import Task
 from sofai.pddl._internal import compiled, is_temporal, size_of
-from sofai.planning._world import PlanSolver
-from sofai.planning.slow._search import DEFAULT_MEMORY_LIMIT
+from sofai.planning._world import DEFAULT_MEMORY_LIMIT, PlanSolver
 
 # Explaining may take as long as the proof did, or this long, which people hardly notice.
 _LEAST_SECONDS = 1.0

@@ -16,6 +16,8 @@ from sofai.pddl._internal import (
 )
 
 # The built-in solvers answer with a `Plan`, and users' solvers with a list of steps.
+DEFAULT_MEMORY_LIMIT = 2048  # MiB
+
 Answer = Plan | list[str]
 PlanSolver = Solver[Task, Any]
 

@@ -28,7 +28,7 @@ def decoder(task, model):
 def scripted(domain, run, dead_ends=False):
     """A model for a bundled domain whose passes are calls of `run`."""
     return _native.Model.on_runtime(
-        run, ModelFile(f"{BUNDLED}/{domain}.onnx").layout, _native.Habits(dead_ends, 0)
+        run, ModelFile(f"{BUNDLED}/{domain}.onnx").layout, _native.DecoderSettings(dead_ends, 0)
     )
 
 

@@ -89,7 +89,7 @@ def untrained(task, architecture):
         shapes.update({name: array.shape for name, array in inputs.items()})
         return np.zeros((len(inputs["traits"]), 2))
 
-    probe = _native.Model.on_runtime(measure, card.layout(), card.habits())
+    probe = _native.Model.on_runtime(measure, card.layout(), card.decoder_settings())
     _native.Guide(compiled(task), probe).rank(task.initial_state._native, [])
     relations = 3 * 2 + 2 * 6 + 2  # `at` in four roles, and the two wide predicates
     sizes = (shapes["tokens"][1], relations, shapes["arguments"][1], shapes["traits"][1])
@@ -99,7 +99,7 @@ def untrained(task, architecture):
 
 def on_pytorch(network, file):
     return _native.Model.on_runtime(
-        lambda inputs: scores_of(network, inputs).numpy(), file.layout, file.habits
+        lambda inputs: scores_of(network, inputs).numpy(), file.layout, file.decoder_settings
     )
 
 

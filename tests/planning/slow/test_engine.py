@@ -100,27 +100,27 @@ def cost_of(task, plan):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_optimal_search_finds_the_optimal_cost_or_proves_that_there_is_no_plan(language):
     for seed, task, cost in solved_by_exhaustion(language):
-        engine = _native.Search(compiled(task), None, MEMORY, optimal=True)
+        engine = _native.Search(compiled(task), MEMORY, optimal=True)
         plan = engine.run(20)
         if math.isinf(cost):
             assert plan is None, seed
-            assert engine.unsolvable, seed
+            assert engine.status == "unsolvable", seed
         else:
-            assert engine.optimal, seed
+            assert engine.status == "optimal", seed
             assert cost_of(task, plan) == pytest.approx(cost), seed
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_anytime_search_gives_ever_cheaper_plans_and_ends_with_a_proof(language):
     for seed, task, cost in solved_by_exhaustion(language):
-        engine = _native.Search(compiled(task), None, MEMORY)
+        engine = _native.Search(compiled(task), MEMORY)
         costs = []
         while (plan := engine.run(20)) is not None:
             costs.append(cost_of(task, plan))
             assert engine.lower_bound <= cost + 1e-9, seed
-        assert engine.unsolvable == math.isinf(cost), seed
+        assert (engine.status == "unsolvable") == math.isinf(cost), seed
         if math.isfinite(cost):
-            assert engine.optimal, seed
+            assert engine.status == "optimal", seed
             assert costs == sorted(costs, reverse=True), seed
             assert costs[-1] == pytest.approx(cost), seed
 
@@ -139,8 +139,10 @@ def test_lm_cut_never_overestimates_and_no_dead_end_is_false(language):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_lifted_search_is_sound_and_complete(language):
     for seed, task, cost in solved_by_exhaustion(language):
-        plan = _native.lifted_search(compiled(task), 20, MEMORY)
-        assert (plan is None) == math.isinf(cost), seed
+        engine = _native.Search(compiled(task), MEMORY, shares={"grounding": 0, "reachability": 0})
+        plan = engine.run(20)
+        assert (plan is None) == (engine.status == "unsolvable") == math.isinf(cost), seed
+        assert set(engine.work) <= {"lifted"}, seed
         assert plan is None or check_plan(task, plan).valid, seed
 
 

@@ -51,7 +51,7 @@ def both_ways(predicate, links):
 
 
 def first_plan(task):
-    engine = _native.Search(compiled(task), None, 1 << 30, False)
+    engine = _native.Search(compiled(task), 1 << 30, False)
     plan = engine.run(60)
     assert task.validate(plan.steps()).valid
     return engine

@@ -40,8 +40,8 @@ class Card(NamedTuple):
     def layout(self) -> _native.Layout:
         return _native.Layout(self.channels, self.layers, self.counts, bool(self.takes_advice))
 
-    def habits(self) -> _native.Habits:
-        return _native.Habits(bool(self.dead_ends), self.advice)
+    def decoder_settings(self) -> _native.DecoderSettings:
+        return _native.DecoderSettings(bool(self.dead_ends), self.advice)
 
     def describes(self, inputs: int) -> bool:
         """Whether it could be the card of a graph with this many inputs."""
@@ -72,7 +72,7 @@ class ModelFile:
         try:
             self.card = Card(**json.loads(metadata[_CARD_KEY.encode()]))
             self.layout = self.card.layout()
-            self.habits = self.card.habits()
+            self.decoder_settings = self.card.decoder_settings()
             is_sound = self.card.describes(self.onnx.input_count())
         except (KeyError, TypeError, ValueError, RecursionError):
             is_sound = False
@@ -99,7 +99,7 @@ class Model:
 
 
 def on_kernel(file: ModelFile, kernel: str) -> _native.Model | None:
-    return _native.Model.on_kernel(file.onnx, file.layout, file.habits, kernel)
+    return _native.Model.on_kernel(file.onnx, file.layout, file.decoder_settings, kernel)
 
 
 def _on_runtime(file: ModelFile, provider: str) -> _native.Model:
@@ -108,7 +108,7 @@ def _on_runtime(file: ModelFile, provider: str) -> _native.Model:
         file.content, provider, name=file.place, advice="move it away", optimize=False
     )
     return _native.Model.on_runtime(
-        lambda inputs: session.run(["scores"], inputs)[0], file.layout, file.habits
+        lambda inputs: session.run(["scores"], inputs)[0], file.layout, file.decoder_settings
     )
 
 

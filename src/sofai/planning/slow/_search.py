@@ -1,15 +1,13 @@
-"""The embedded slow solvers, `search` and `search-opt`. The engine itself is in csrc/search."""
+"""The embedded slow solvers, `search` and `search-opt`. The engine itself is in csrc/engine."""
 
 from collections.abc import Callable
 from math import inf
 
 from sofai import _native
-from sofai.core import Budget, Context, Declined, GaveUp, OutOfTime, Proposal, Unsolvable
+from sofai.core import Context, Declined, GaveUp, OutOfTime, Proposal, Unsolvable
 from sofai.pddl import Task
 from sofai.pddl._internal import Plan, check_plan, compiled, is_temporal, planning_form, size_of
-from sofai.planning._world import Answer
-
-DEFAULT_MEMORY_LIMIT = 2048  # MiB
+from sofai.planning._world import DEFAULT_MEMORY_LIMIT, Answer
 
 _OUT_OF_REACH = "the goal is out of reach even without deletes"
 
@@ -27,14 +25,12 @@ class Search:
     def __init__(self, memory_limit: int | None = None, threads: int = 1, seed: int = 0) -> None:
         self.threads = threads
         self.seed = seed
-        self._memory_limit = memory_limit or DEFAULT_MEMORY_LIMIT
+        self.memory_limit = memory_limit or DEFAULT_MEMORY_LIMIT
 
     def open_session(self, task: Task) -> "SearchSession":
-        if is_temporal(task):
-            if self.optimal:
-                raise Declined("it does not prove timed plans optimal")
-            return TemporalSession(task, self._memory_limit)
-        return SearchSession(task, self._memory_limit, self.optimal)
+        if self.optimal and is_temporal(task):
+            raise Declined("it does not prove timed plans optimal")
+        return SearchSession(task, self)
 
     def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:
         return self.open_session(task).resume(context)
@@ -48,71 +44,25 @@ class OptimalSearch(Search):
     optimal = True
 
 
-class ReachabilityTest:
-    """The proof of `sofai check` that a goal is out of reach, as a search tries it now and then.
-
-    It sees more than the engine's own relaxation does, such as the ranges of numbers. It cannot be
-    paused, so each try starts anew and gets a share of the time that the search has had.
-    """
-
-    _FIRST_TRY_SECONDS = 0.016  # easy tasks are solved by then, and never pay for it
-    _GROWTH = 4  # of the search's time from one try to the next
-    _SHARE_OF_TIME = 1 / 8
-    _SHARE_OF_MEMORY = 1 / 8  # the engine holds its own memory meanwhile
-
-    def __init__(self, task: Task, memory_limit: int) -> None:
-        self._task = task
-        self._memory_cap = memory_limit << 20
-        self._searched = 0.0
-        # Without further features, the engine's grounding proves just as much.
-        self._next_try = self._FIRST_TRY_SECONDS if task.features - {"equality"} else inf
-
-    @property
-    def seconds_to_next_try(self) -> float:
-        return max(self._next_try - self._searched, 0.0)
-
-    def after_searching(self, seconds: float, budget: Budget) -> None:
-        """Make a try if one is due, and raise `Unsolvable` if it finds the proof."""
-        self._searched += seconds
-        if self._searched < self._next_try or budget.left == 0:
-            return
-        allowance = self._SHARE_OF_TIME * self._searched
-        try:
-            self.prove(min(allowance, budget.left), self._SHARE_OF_MEMORY)
-        except OutOfTime:
-            self._next_try = self._searched * self._GROWTH
-        else:
-            self._next_try = inf
-
-    def prove(self, seconds: float, share_of_memory: float = 1.0) -> None:
-        """Raise `Unsolvable` if there is such a proof, and the memory is enough to find it."""
-        memory_cap = int(share_of_memory * self._memory_cap)
-        try:
-            is_hopeless = _native.is_hopeless(compiled(self._task), seconds, memory_cap)
-        except MemoryError:
-            return
-        if is_hopeless:
-            raise Unsolvable(_OUT_OF_REACH)
-
-
 class SearchSession:
     """One engine's work on one task. Each `resume` ends with a better plan or with the slice."""
 
-    def __init__(self, task: Task, memory_limit: int, optimal: bool) -> None:
+    def __init__(self, task: Task, solver: Search) -> None:
         self._task = task
         self._sequential = planning_form(task)
-        self._memory_limit = memory_limit
-        self._optimal = optimal
+        self._solver = solver
         self._engine: _native.Search | None = None
         self._latest_hint: Answer | None = None
         self._prefix_length = 0
         self._prefix_correctness = -inf
         self._best: Plan | None = None  # the latest plan that the engine gave or was given
-        self._reachability = ReachabilityTest(task, memory_limit)
 
     @property
     def lower_bound(self) -> float | None:
-        return None if self._engine is None else self._engine.lower_bound
+        """The engine's bound is for the planning form, and says nothing of a temporal task."""
+        if self._engine is None or is_temporal(self._task):
+            return None
+        return self._engine.lower_bound
 
     @property
     def headway(self) -> float:
@@ -123,52 +73,51 @@ class SearchSession:
 
     def resume(self, context: Context[Answer]) -> Proposal[Answer]:
         engine = self._prepare(context)
-        plan = self._run(engine, context.budget)
-        work = f"expanded {engine.expansions} states"
+        plan = engine.run(context.budget.left)
+        context.work.update(engine.work)
+        note = f"expanded {engine.expansions} states"
+        is_optimal = engine.status == "optimal"
         if plan is not None:
-            if self._best is None and engine.completes_prefix:
-                work = f"completed a prefix of {self._prefix_length} steps and {work}"
+            if engine.worker == "prefix":
+                note = f"completed a prefix of {self._prefix_length} steps and {note}"
             self._best = plan
-            return Proposal(plan, note=work, optimal=engine.optimal)
-        if engine.optimal and self._best is not None:
-            return Proposal(self._best, note=work, optimal=True)
-        if engine.unsolvable:
-            raise Unsolvable(work if engine.expansions else _OUT_OF_REACH)
-        raise self._unfinished(engine)
+            return Proposal(plan, note=note, optimal=is_optimal, worker=engine.worker)
+        if is_optimal and self._best is not None:
+            return Proposal(self._best, note=note, optimal=True, worker=engine.worker)
+        if engine.status == "unsolvable":
+            raise Unsolvable(note if engine.expansions else _OUT_OF_REACH)
+        if engine.status != "searching":
+            raise GaveUp(self._why_given_up(engine))
+        if not engine.is_grounded:
+            note += ", and had not yet grounded the task"
+        elif engine.open_goals:
+            note += f", one of which lacked only {engine.open_goals} of the goal's facts"
+        raise OutOfTime(note)
 
     def close(self) -> None:
         self._engine = None
 
-    def _run(self, engine: _native.Search, budget: Budget) -> Plan | None:
-        """Run the engine. Until there is a plan, it pauses for the test of reachability."""
+    def _why_given_up(self, engine: _native.Search) -> str:
+        if engine.status == "out of memory":
+            return f"it reached its memory limit of {self._solver.memory_limit} MiB"
+        if engine.status == "unbounded":
+            return "no plan is the cheapest, since repeating some steps lowers the cost without end"
         if self._best is not None:
-            return engine.run(budget.left)
-        while True:
-            stretch = budget.portion(self._reachability.seconds_to_next_try)
-            plan = engine.run(stretch.left)
-            if plan is not None or engine.unsolvable or engine.optimal or engine.out_of_memory:
-                return plan
-            self._reachability.after_searching(stretch.spent, budget)
-            if budget.left == 0:
-                return None
-
-    def _unfinished(self, engine: _native.Search) -> GaveUp | OutOfTime:
-        """Why a run ended with neither a plan nor a proof."""
-        if engine.out_of_memory:
-            return GaveUp(f"it reached its memory limit of {self._memory_limit} MiB")
-        work = f"expanded {engine.expansions} states"
-        if not engine.is_grounded:
-            work += ", and had not yet grounded the task"
-        elif engine.open_goals:
-            work += f", one of which lacked only {engine.open_goals} of the goal's facts"
-        return OutOfTime(work)
+            return "it has nothing more to try"
+        return "it found no plan whose steps could also be taken one after another"
 
     def _prepare(self, context: Context[Answer]) -> _native.Search:
         """Start the engine, and pass on to it what the other solvers have found."""
+        solver = self._solver
         if self._engine is None:
-            memory_cap = self._memory_limit << 20
-            self._engine = _native.Search(compiled(self._task), None, memory_cap, self._optimal)
-        if not self._optimal:
+            self._engine = _native.Search(
+                compiled(self._task),
+                solver.memory_limit << 20,
+                solver.optimal,
+                solver.threads,
+                solver.seed,
+            )
+        if not solver.optimal:
             self._pass_on_hint(self._engine, context)
             for source in context.guidance:
                 if isinstance(source, _native.Model):
@@ -190,36 +139,12 @@ class SearchSession:
             self._prefix_length, self._prefix_correctness = len(plan), correctness
 
 
-class TemporalSession(SearchSession):
-    """The engine searches the planning form, so its proofs say nothing of the temporal task."""
-
-    def __init__(self, task: Task, memory_limit: int) -> None:
-        super().__init__(task, memory_limit, optimal=False)
-
-    @property
-    def lower_bound(self) -> float | None:
-        return None
-
-    def resume(self, context: Context[Answer]) -> Proposal[Answer]:
-        engine = self._prepare(context)
-        plan = self._run(engine, context.budget)
-        if plan is not None:
-            self._best = plan
-            return Proposal(plan, note=f"expanded {engine.expansions} states")
-        if not (engine.unsolvable or engine.optimal):
-            raise self._unfinished(engine)
-        if self._best is not None:
-            raise GaveUp("it has nothing more to try")
-        self._reachability.prove(context.budget.left)
-        raise GaveUp("it found no plan whose steps could also be taken one after another")
-
-
 def first_plan(
     task: Task, seconds: float, memory_cap: int, check: Callable[[], None] | None = None
 ) -> Plan | None:
     """The engine's first plan, or None if there is none. `check` can stop it by raising."""
-    engine = _native.Search(compiled(task), None, memory_cap)
+    engine = _native.Search(compiled(task), memory_cap)
     plan = engine.run(seconds, check)
-    if plan is None and not engine.unsolvable:
+    if plan is None and engine.status != "unsolvable":
         raise OutOfTime("the search did not finish")
     return plan

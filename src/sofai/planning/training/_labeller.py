@@ -6,7 +6,7 @@ from math import inf
 from sofai import _native
 from sofai.pddl import Task
 from sofai.pddl._internal import compiled
-from sofai.planning.slow._search import DEFAULT_MEMORY_LIMIT
+from sofai.planning._world import DEFAULT_MEMORY_LIMIT
 
 
 class Labeller:

@@ -63,18 +63,18 @@ class Problems:
         self._sources = sources
         self._shares = [1.0] * len(sources)
         self._most_goals = _FIRST_MOST_GOALS
-        self._latest: tuple[int, _native.Carver] | None = None
+        self._latest: tuple[int, _native.SubproblemMaker] | None = None
         self._lock = threading.Lock()
 
     def make_one(self, budget: Budget, rng: Random) -> None:
         """Make a subproblem, and keep it if a short search solves it."""
         if (sample := self._sample(budget, rng)) is None:
             return
-        source, carver = self._sources[sample[0]], sample[1]
+        source, maker = self._sources[sample[0]], sample[1]
         goals, spares = _draw_size(min(size_of(source).goals, self._most_goals), rng)
         seed = rng.getrandbits(63)
         for _ in range(_TRIES_WITH_MORE_SPARES):
-            task = derived_from(source, carver.carve(goals, spares, seed, budget.left))
+            task = derived_from(source, maker.subproblem(goals, spares, seed, budget.left))
             check = budget.portion(
                 _CHECK_SECONDS + _CHECK_SECONDS_PER_OBJECT * size_of(task).objects
             )
@@ -91,8 +91,8 @@ class Problems:
         elif goals > _MOST_TINY_GOALS:
             self._most_goals *= _FALL
 
-    def _sample(self, budget: Budget, rng: Random) -> tuple[int, _native.Carver] | None:
-        """A source's index, and a carver for it."""
+    def _sample(self, budget: Budget, rng: Random) -> tuple[int, _native.SubproblemMaker] | None:
+        """A source's index, and a maker of its subproblems."""
         latest = self._latest
         index = rng.randrange(len(self._sources))
         if latest is not None:
@@ -101,7 +101,7 @@ class Problems:
                 return latest
         task, share = compiled(self._sources[index]), self._shares[index]
         try:
-            carver = _native.Carver(
+            maker = _native.SubproblemMaker(
                 task, share, rng.getrandbits(63), min(budget.left, _SAMPLING_SECONDS)
             )
         except (MemoryError, OutOfTime):
@@ -109,10 +109,10 @@ class Problems:
             self._shares[index] = share * _THINNING
             return latest
         self._shares[index] = min(share * _THICKENING, 1)
-        if not carver.has_targets():
+        if not maker.has_targets():
             return latest
-        self._latest = index, carver
-        return index, carver
+        self._latest = index, maker
+        return index, maker
 
     def _add(self, problem: Problem, rng: Random) -> None:
         with self._lock:

@@ -31,7 +31,7 @@ def quick_plan(task: Task, budget: Budget) -> Plan | None:
 def improved(task: Task, plan: Plan, budget: Budget) -> Plan:
     """The cheapest plan that the search makes of this one within the budget."""
     with suppress(OutOfTime, MemoryError):
-        engine = _native.Search(compiled(task), None, _SEARCH_BYTES)
+        engine = _native.Search(compiled(task), _SEARCH_BYTES)
         engine.offer(plan)
         while (cheaper := engine.run(budget.left, budget.check)) is not None:
             plan = cheaper

@@ -1,0 +1,243 @@
+#include "engine/engine.h"
+
+namespace sofai {
+namespace {
+
+// The part of the memory that a worker may use beside the grounding, until that has failed.
+constexpr double kMemoryBesideGrounding = 0.25;
+
+}  // namespace
+
+std::shared_ptr<Engine> Engine::on(std::shared_ptr<TaskModel> model, EngineOptions options) {
+  const auto discard = [](Engine* engine) {
+    std::size_t bytes = 0;
+    for (const Member& member : engine->members_) bytes += member.job->memory.used();
+    free_without_waiting(std::unique_ptr<Engine>(engine), bytes);
+  };
+  return {new Engine(std::move(model), std::move(options)), discard};
+}
+
+Engine::Engine(std::shared_ptr<TaskModel> model, EngineOptions options)
+    : options_(std::move(options)),
+      table_(options_.is_optimal ? optimal_workers() : anytime_workers()),
+      board_{std::move(model), options_.temporal, options_.seed, [this] { update(); }},
+      latest_(table_.size()),
+      scheduler_(options_.threads, board_.model->memory) {
+  for (const auto& [name, factor] : options_.share_factors) {
+    const auto has_name = [&name = name](const WorkerRow& row) { return row.name == name; };
+    if (std::none_of(table_.begin(), table_.end(), has_name) || !(factor >= 0)) {
+      throw std::invalid_argument("there is no such share for a worker " + name);
+    }
+  }
+}
+
+void Engine::run(Deadline& deadline) {
+  update();
+  // A run also ends when the last worker falls asleep, and the next update then sees that.
+  while (status_ == kSearching && (options_.is_optimal || !board_.pool.has_news())) {
+    scheduler_.run(deadline);
+    if (!scheduler_.is_idle()) return;
+    update();
+  }
+}
+
+void Engine::suggest(Plan prefix) {
+  if (prefix.size() > 0) board_.prefix = std::make_shared<const Plan>(std::move(prefix));
+}
+
+void Engine::offer(Plan plan) { board_.given_plan = std::make_shared<const Plan>(std::move(plan)); }
+
+void Engine::guide(std::shared_ptr<const Model> policy) { board_.policy = std::move(policy); }
+
+std::optional<Pool::News> Engine::take_plan() {
+  if (options_.is_optimal && status_ != kOptimal) return std::nullopt;
+  return board_.pool.take_news();
+}
+
+// Brings the workers and the status into line with the blackboard.
+void Engine::update() {
+  if (status_ != kSearching) return;
+  if (!has_answer_ && board_.pool.has_answer()) {
+    has_answer_ = true;
+    scheduler_.give_up_order();
+  }
+  for (Member& member : members_) {
+    if (is_obsolete(member.row)) {
+      dismiss(member);
+    } else {
+      member.job->share = share_of(member.row);
+    }
+    if (board_.model->has_grounding_failed())
+      member.job->memory.set_limit(MemoryBudget::kUnlimited);
+  }
+  start_due_workers();
+  scheduler_.wake_if_ready();
+
+  status_ = final_status();
+  if (status_ == kOptimal) board_.pool.lower_bound = board_.pool.solution()->cost;
+  const bool has_news = board_.pool.has_news() && !options_.is_optimal;
+  if (status_ != kSearching || has_news) scheduler_.interrupt();
+}
+
+void Engine::start_due_workers() {
+  const double now = scheduler_.now();
+  std::optional<Yardsticks> yardsticks;
+  for (std::size_t index = 0; index < table_.size(); ++index) {
+    const WorkerRow& row = table_[index];
+    Member* const earlier = latest_[index];
+    if (earlier && !needs_new_start(*earlier)) continue;
+    if (!is_due(row) || is_obsolete(row) || !row.suits(board_)) continue;
+    if (!yardsticks) {
+      yardsticks = {0, 0, work_so_far()};
+      if (board_.is_grounded) {
+        const GroundModel& ground = board_.model->ground_model();
+        yardsticks->evaluation = ground.relaxation.conditions.item_count();
+        yardsticks->mutexes = Mutexes::estimated_work(*ground.task);
+      }
+    }
+    // One that takes another's place gets no new head start.
+    const bool replaces = earlier && !earlier->job->has_ended() && row.start != Start::kGivenPlan;
+    const double delay = replaces ? earlier->job->position() - now : row.delay(*yardsticks);
+    if (earlier) dismiss(*earlier);
+    start(row, now, delay);
+    latest_[index] = &members_.back();
+  }
+}
+
+// One that had too little memory beside the grounding gets another try if that fails.
+bool Engine::needs_new_start(const Member& earlier) const {
+  if (earlier.input != input_for(earlier.row)) return true;
+  return earlier.is_out_of_memory && !earlier.has_all_memory &&
+         board_.model->has_grounding_failed();
+}
+
+bool Engine::is_due(const WorkerRow& row) const {
+  const bool has_solution = board_.pool.solution() != nullptr;
+  switch (row.start) {
+    case Start::kAtOnce:
+      return true;
+    case Start::kUntilGrounded:
+      return !board_.model->is_grounded();
+    case Start::kGrounded:
+      return board_.is_grounded;
+    case Start::kPrefix:
+    case Start::kPolicy:
+      return board_.is_grounded && input_for(row) && !has_solution;
+    case Start::kGivenPlan:
+      return board_.is_grounded && input_for(row);
+    case Start::kSolution:
+      return has_solution;
+    case Start::kTimeMatters:
+      return board_.is_grounded && board_.temporal &&
+             (has_solution || !board_.temporal->timed_literals.empty());
+  }
+  return false;
+}
+
+bool Engine::is_obsolete(const WorkerRow& row) const {
+  if (share_of(row) == 0) return true;
+  if (row.start == Start::kUntilGrounded) {
+    return board_.is_grounded || board_.given_plan || board_.proof != Proof::kNothing;
+  }
+  // In a temporal task, the end of the sequential search leaves the schedule open.
+  if (board_.proof != Proof::kNoCheaperSolution || row.start == Start::kAtOnce) return false;
+  const bool is_about_time = row.start == Start::kTimeMatters || row.start == Start::kGivenPlan;
+  return !is_about_time || !board_.pool.solution();
+}
+
+std::shared_ptr<const void> Engine::input_for(const WorkerRow& row) const {
+  if (row.start == Start::kPrefix) return board_.prefix;
+  if (row.start == Start::kPolicy) return board_.policy;
+  if (row.start == Start::kGivenPlan) return board_.given_plan;
+  return nullptr;
+}
+
+void Engine::start(const WorkerRow& row, double now, double delay) {
+  Member& member = members_.emplace_back(Member{row, input_for(row)});
+  member.record = {row.name, [this] { return work_so_far(); }};
+  member.first_position = now + std::max(delay, 0.0);
+  member.job = &scheduler_.start(share_of(row), now + delay,
+                                 [this, &member](Job& job) { run_worker(member, job); });
+  if (row.start == Start::kUntilGrounded && !board_.model->has_grounding_failed()) {
+    member.has_all_memory = false;
+    member.job->memory.set_limit(kMemoryBesideGrounding * board_.model->memory->limit());
+  }
+}
+
+void Engine::dismiss(Member& member) {
+  member.last_position = std::min(member.last_position, scheduler_.now());
+  scheduler_.dismiss(*member.job);
+}
+
+// A worker that runs out of memory is dropped, and the others go on.
+void Engine::run_worker(Member& member, Job& job) {
+  bool is_out_of_memory = false;
+  try {
+    const MemoryScope scope(job.memory);
+    Worker worker(job, board_, member.record);
+    member.row.body(worker);
+  } catch (const std::bad_alloc&) {
+    is_out_of_memory = true;
+  }
+  job.in_order([&] {
+    dismiss(member);
+    member.is_out_of_memory = is_out_of_memory;
+    update();
+  });
+}
+
+double Engine::share_of(const WorkerRow& row) const {
+  const auto factor = options_.share_factors.find(row.name);
+  const double share = has_answer_ ? row.later_share : row.share;
+  return factor == options_.share_factors.end() ? share : share * factor->second;
+}
+
+// It counts positions and not ticks, since further threads run ahead.
+double Engine::work_so_far() const {
+  const double now = scheduler_.now();
+  double work = 0;
+  for (const Member& member : members_) {
+    const double end = std::min(now, member.last_position);
+    work += member.row.share * std::max(end - member.first_position, 0.0);
+  }
+  return work;
+}
+
+Engine::Status Engine::final_status() const {
+  if (board_.proof == Proof::kNoPlan) return kUnsolvable;
+  if (board_.proof == Proof::kNoCheaperSolution && !board_.temporal) {
+    return board_.pool.solution() ? kOptimal : kUnsolvable;
+  }
+  if (board_.proof == Proof::kNoCheapestSolution && options_.is_optimal) return kUnbounded;
+  const auto goes_on = [&](const Member& member) {
+    return member.job->is_awake() && (member.row.role == Role::kLeads || has_answer_);
+  };
+  if (std::any_of(members_.begin(), members_.end(), goes_on)) return kSearching;
+  const auto is_out_of_memory = [](const Member* member) {
+    return member && member->is_out_of_memory;
+  };
+  return std::any_of(latest_.begin(), latest_.end(), is_out_of_memory) ? kOutOfMemory
+                                                                       : kNothingLeft;
+}
+
+std::size_t Engine::expansions() const {
+  std::size_t total = 0;
+  for (const Member& member : members_) total += member.record.expansions;
+  return total;
+}
+
+std::optional<std::uint32_t> Engine::open_goals() const {
+  std::uint32_t fewest = kNone;
+  for (const Member& member : members_) fewest = std::min(fewest, member.record.fewest_open_goals);
+  return fewest == kNone ? std::nullopt : std::optional(fewest);
+}
+
+std::map<std::string_view, double> Engine::work() const {
+  std::map<std::string_view, double> ticks;
+  for (const Member& member : members_) {
+    if (member.job->deadline.ticks() > 0) ticks[member.row.name] += member.job->deadline.ticks();
+  }
+  return ticks;
+}
+
+}  // namespace sofai

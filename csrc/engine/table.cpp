@@ -1,0 +1,147 @@
+// docs/performance.md gives the evidence for each row: what is lost without it.
+#include "engine/table.h"
+
+#include "heuristics/ff.h"
+#include "heuristics/landmark_count.h"
+#include "heuristics/lm_cut.h"
+#include "workers/eliminating.h"
+#include "workers/first_plans.h"
+#include "workers/neighbourhood.h"
+#include "workers/preparation.h"
+#include "workers/rescheduling.h"
+#include "workers/resequencing.h"
+#include "workers/restarts.h"
+#include "workers/windows.h"
+
+namespace sofai {
+namespace {
+
+// The tasks that a worker suits.
+
+bool any_task(const Blackboard&) { return true; }
+
+bool several_goals(const Blackboard& board) {
+  return board.model->ground_model().task->goal.size() > 1;
+}
+
+// In any other task, grounding proves as much as the test of reachability does.
+bool beyond_strips(const Blackboard& board) {
+  const std::set<std::string>& features = board.model->task.features;
+  return board.temporal || features.size() > features.count("equality");
+}
+
+// Delays.
+
+double no_delay(const Yardsticks&) { return 0; }
+
+// The first search runs alone for a dozen evaluations, which solves most easy tasks.
+double second(const Yardsticks& work) { return 100'000 + 12 * work.evaluation; }
+
+// Landmarks, goal layers and one estimate of LM-cut each cost about 30 evaluations.
+double third(const Yardsticks& work) { return second(work) + 30 * work.evaluation; }
+
+double head_start(const Yardsticks& work) { return -second(work); }
+
+// A model that guides the search must first make a graph of the task.
+double after_graph(const Yardsticks& work) { return second(work) + work.so_far; }
+
+// Mutexes wait until the searches have done more work than they will cost.
+double after_as_much(const Yardsticks& work) { return 0.35 * work.mutexes; }
+
+// A greedy agenda often halves the cost of a first plan, so it runs alone at first, for half the
+// work of that plan.
+double before_others(const Yardsticks& work) { return -2 * work.so_far; }
+
+// Nearly every task that can be grounded at all is searched better that way. So the lifted search
+// starts after about 45 ms.
+double after_45_ms(const Yardsticks&) { return 12e6; }
+
+double after_3_ms(const Yardsticks&) { return 1e6; }
+
+double first_of_all(const Yardsticks& work) { return -1e6 - 4 * work.so_far; }
+
+// Searches.
+
+enum Queues { kPlain = 0, kNovelty = 1, kRandomTypes = 2 };
+
+BestFirstSearch::Settings with(std::vector<HeuristicFactory> heuristics, int queues = kPlain) {
+  BestFirstSearch::Settings settings{std::move(heuristics)};
+  settings.seeks_novelty = queues & kNovelty;
+  settings.explores = queues & kRandomTypes;
+  return settings;
+}
+
+std::vector<WorkerRow> make_anytime_workers() {
+  using S = Start;
+  using Order = GoalAgenda::Order;
+  constexpr Role kLeads = Role::kLeads, kAssists = Role::kAssists;
+  constexpr Weighting kSteps = Weighting::kSteps, kCosts = Weighting::kCosts;
+  const HeuristicFactory steps = ff(kSteps, kSteps);
+  const HeuristicFactory jumps = ff_with_lookahead(kSteps, kSteps);
+  const HeuristicFactory cheap_jumps = ff_with_lookahead(kCosts, kSteps);
+  const HeuristicFactory costs = ff_with_lookahead(kCosts, kCosts);
+  const BestFirstSearch::Settings lookahead = with({cheap_jumps}, kNovelty | kRandomTypes);
+
+  // clang-format off
+  return {
+    // name                starts             suits          role      share later delay
+    {"grounding",          S::kAtOnce,        any_task,      kLeads,   1,    1,    no_delay,      ground_task},
+    {"lifted",             S::kUntilGrounded, any_task,      kLeads,   0.25, 0,    after_45_ms,   lifted_search},
+    {"reachability",       S::kAtOnce,        beyond_strips, kLeads,   0.15, 0,    after_3_ms,    test_reachability},
+    {"given-plan",         S::kGivenPlan,     any_task,      kLeads,   1,    1,    first_of_all,  adopt_given_plan},
+    {"mutexes",            S::kGrounded,      any_task,      kAssists, 4,    2,    after_as_much, find_mutexes},
+
+    // The first plan. Each search is far ahead of the others in some domains, and coverage grows
+    // only slowly with time, so sharing the time pays.
+    {"lookahead",          S::kGrounded,      any_task,      kLeads,   0.7,  0.16, no_delay,      greedy_search(lookahead)},
+    {"goal-agenda",        S::kGrounded,      several_goals, kAssists, 0.5,  0.11, second,        goal_agenda(with({jumps}))},
+    {"width",              S::kGrounded,      any_task,      kLeads,   1,    0.23, second,        width_search},
+    {"landmarks",          S::kGrounded,      any_task,      kLeads,   1,    0.23, third,         greedy_search(with({steps, landmark_count()}, kNovelty | kRandomTypes))},
+    {"landmark-lookahead", S::kGrounded,      any_task,      kLeads,   0.5,  0.11, third,         greedy_search(with({jumps, landmark_count()}, kNovelty))},
+    {"goal-stack",         S::kGrounded,      any_task,      kAssists, 0.7,  0.16, third,         goal_stack},
+    // What S1 offers may be wrong, so it gets no more than the best of the other searches.
+    {"prefix",             S::kPrefix,        any_task,      kLeads,   1,    0.23, head_start,    complete_prefix(lookahead)},
+    {"policy",             S::kPolicy,        any_task,      kLeads,   1,    0.23, after_graph,   follow_policy(with({steps}))},
+
+    // Cheaper plans.
+    {"nearest-first",      S::kSolution,      several_goals, kLeads,   0.25, 0.25, before_others, greedy_agenda(costs, Order::kCostToBegin)},
+    {"cheapest-first",     S::kSolution,      several_goals, kLeads,   0.25, 0.25, before_others, greedy_agenda(costs, Order::kWholeCost)},
+    {"elimination",        S::kSolution,      any_task,      kLeads,   0.5,  0.5,  no_delay,      eliminate_from_each_solution},
+    {"agenda-restarts",    S::kSolution,      several_goals, kLeads,   1,    1,    no_delay,      agenda_restarts(costs)},
+    {"resequencing",       S::kSolution,      any_task,      kLeads,   3,    3,    no_delay,      resequence},
+    {"neighbourhood",      S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      search_neighbourhood},
+    {"small-windows",      S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      replan_windows({costs, 12, 1.5, 10})},
+    {"large-windows",      S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      replan_windows({costs, 40, 5, 3})},
+    {"weighted-restarts",  S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      weighted_restarts(costs)},
+    {"a-star",             S::kSolution,      any_task,      kLeads,   0.5,  0.5,  third,         a_star(lm_cut())},
+    // It gets 70% of the work. Lowering the sum of the durations often shortens the makespan too.
+    {"rescheduling",       S::kTimeMatters,   any_task,      kLeads,   10,   28,   no_delay,      reschedule},
+  };
+  // clang-format on
+}
+
+std::vector<WorkerRow> make_optimal_workers() {
+  using S = Start;
+  // clang-format off
+  return {
+    {"grounding",    S::kAtOnce,   any_task,      Role::kLeads,   1,    1, no_delay,      ground_task},
+    {"reachability", S::kAtOnce,   beyond_strips, Role::kAssists, 0.15, 0, after_3_ms,    test_reachability},
+    {"mutexes",      S::kGrounded, any_task,      Role::kAssists, 8,    8, after_as_much, find_mutexes},
+    {"a-star",       S::kGrounded, any_task,      Role::kLeads,   1,    1, no_delay,      a_star(lm_cut())},
+  };
+  // clang-format on
+}
+
+}  // namespace
+
+const std::vector<WorkerRow>& anytime_workers() {
+  static const auto* const rows = new std::vector<WorkerRow>(make_anytime_workers());
+  return *rows;
+}
+
+const std::vector<WorkerRow>& optimal_workers() {
+  static const auto* const rows = new std::vector<WorkerRow>(make_optimal_workers());
+  return *rows;
+}
+
+}  // namespace sofai

@@ -1,0 +1,180 @@
+#include "relaxation/optimistic.h"
+
+#include "pddl/analysis.h"
+#include "pddl/patterns.h"
+#include "pddl/tolerance.h"
+#include "relaxation/interval.h"
+#include "temporal/durations.h"
+#include "temporal/regression.h"
+
+namespace sofai {
+namespace {
+
+// Within the default tolerances, a step whose duration may be less than this can start and end in
+// one happening. It then needs nothing over all.
+constexpr double kShortestInterval = 2 * kValTolerance;
+
+bool never_changes(const Condition& condition) {
+  bool is_static = true;
+  each_pattern_of_condition(condition, [&](const Pattern& pattern) {
+    is_static &= pattern.source == Source::kStatic || pattern.source == Source::kStaticValue;
+  });
+  return is_static;
+}
+
+bool is_lower_bound(const Condition& condition) {
+  return is_duration_constraint(condition) && !condition.negated &&
+         condition.relation >= Condition::kEqual && condition.moment != Moment::kOverAll &&
+         !contains(condition.sides[1], Expression::kDuration);
+}
+
+Condition comparison(const Expression& left, Condition::Relation relation, double right) {
+  Condition result;
+  result.kind = Condition::kCompare;
+  result.relation = relation;
+  result.sides = {left, {Expression::kNumber, right, {}, {}}};
+  return result;
+}
+
+// Makes `condition` hold also where `alternative` does.
+void add_alternative(Condition& condition, const Condition& alternative) {
+  Condition either;
+  either.kind = Condition::kOr;
+  either.moment = condition.moment;
+  either.level = std::exchange(condition.level, 0);
+  either.parts = {std::move(condition), alternative};
+  condition = std::move(either);
+}
+
+class Relaxer {
+ public:
+  Relaxer(const Task& task, Deadline& deadline)
+      : deadline_(deadline), static_ranges_(task.symbols.size()) {
+    for (const auto& [fluent, value] : task.static_values) {
+      deadline.tick(8);
+      Interval& range = static_ranges_[task.symbol_of(fluent)];
+      range = {std::min(range.low, value), std::max(range.high, value)};
+    }
+  }
+
+  Action relaxed(Action durative) const {
+    const std::optional<Expression> duration = fixed_duration(durative);
+    const std::optional<Condition> takes_no_time = condition_for_no_time(durative);
+    std::vector<Condition>& conditions = durative.precondition;
+    conditions.erase(std::remove_if(conditions.begin(), conditions.end(), is_duration_constraint),
+                     conditions.end());
+    if (duration)
+      conditions.insert(conditions.begin(), comparison(*duration, Condition::kAtLeast, 0));
+    if (takes_no_time) waive_invariants(durative, *takes_no_time);
+    Action action = as_start_and_end(durative);
+    // These analyses take (total-time) for any number from 0.
+    const Expression any_duration{Expression::kTotalTime, 0, {}, {}};
+    substitute_duration(action, duration.value_or(any_duration), deadline_);
+    return action;
+  }
+
+ private:
+  static std::optional<Expression> fixed_duration(const Action& durative) {
+    for (const Condition& condition : durative.precondition) {
+      if (is_met_by_choice(condition) && is_lower_bound(condition)) return condition.sides[1];
+    }
+    return std::nullopt;
+  }
+
+  // Nothing if each step of the action surely takes time.
+  std::optional<Condition> condition_for_no_time(const Action& durative) const {
+    Condition all_are_short;
+    for (const Condition& condition : durative.precondition) {
+      if (!is_lower_bound(condition)) continue;
+      const Expression& bound = condition.sides[1];
+      if (range(bound).low >= kShortestInterval) return std::nullopt;
+      all_are_short.parts.push_back(comparison(bound, Condition::kLess, kShortestInterval));
+    }
+    return all_are_short;
+  }
+
+  // Over all steps and all states.
+  Interval range(const Expression& expression) const {
+    deadline_.tick(4);
+    if (expression.kind == Expression::kNumber) return Interval::of(expression.number);
+    if (expression.operands.empty()) {
+      const Pattern& function = expression.function;
+      const bool is_static = function.source == Source::kStaticValue;
+      return is_static ? static_ranges_[function.symbol] : Interval::everything();
+    }
+    Interval result = range(expression.operands[0]);
+    for (std::size_t index = 1; index < expression.operands.size(); ++index) {
+      result = updated(update_for(expression.kind), result, range(expression.operands[index]));
+    }
+    return result;
+  }
+
+  void waive_invariants(Action& durative, const Condition& takes_no_time) const {
+    const auto waive = [&](std::vector<Condition>& conditions) {
+      for (Condition& condition : conditions) {
+        deadline_.tick(64 * (1 + takes_no_time.parts.size()));
+        if (condition.moment == Moment::kOverAll) add_alternative(condition, takes_no_time);
+      }
+    };
+    waive(durative.precondition);
+    for (Effect& effect : durative.effect.nested) waive(effect.conditions);
+  }
+
+  // The start needs its own conditions and those that cannot change. The end needs the others.
+  static Action as_start_and_end(const Action& durative) {
+    Action action{durative.parameters, {}, {}};
+    Effect end;
+    end.moment = Moment::kEnd;
+    for (const Condition& condition : durative.precondition) {
+      const bool is_needed_to_start =
+          condition.moment == Moment::kStart || never_changes(condition);
+      (is_needed_to_start ? action.precondition : end.conditions).push_back(condition);
+    }
+    for (Effect part : durative.effect.nested) {
+      const bool is_at_start = std::exchange(part.moment, Moment::kStart) == Moment::kStart;
+      Effect& phase = is_at_start ? action.effect : end;
+      if (is_unconditional(part)) {
+        append_parts(phase, part);
+      } else {
+        phase.nested.push_back(std::move(part));
+      }
+    }
+    if (end.conditions.empty() && end.updates.empty()) {
+      append_parts(action.effect, end);  // nothing can hold it up
+    } else {
+      action.effect.nested.push_back(std::move(end));
+    }
+    return action;
+  }
+
+  Deadline& deadline_;
+  std::vector<Interval> static_ranges_;  // by symbol
+};
+
+}  // namespace
+
+Task optimistic_task(const Task& temporal, Deadline& deadline) {
+  Task task = temporal;
+  const Relaxer relaxer(temporal, deadline);
+  for (Action& action : task.actions) {
+    deadline.tick(256);
+    if (action.is_durative) action = relaxer.relaxed(std::move(action));
+  }
+  if (!task.timed_literals.empty()) {
+    task.action_names.add("timed literals");
+    Effect& all = task.actions.emplace_back().effect;
+    for (const TimedLiteral& literal : task.timed_literals) append_parts(all, literal.effect);
+    task.timed_literals.clear();
+  }
+  find_features(task);
+  return task;
+}
+
+// No disjunction that was read from a file has a part with a moment of its own.
+const Condition& as_written(const Condition& condition) {
+  const bool has_alternative = condition.kind == Condition::kOr && !condition.parts.empty() &&
+                               condition.parts[0].moment == Moment::kOverAll;
+  return has_alternative ? condition.parts[0] : condition;
+}
+
+}  // namespace sofai

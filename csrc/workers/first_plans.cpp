@@ -1,0 +1,106 @@
+#include "workers/first_plans.h"
+
+#include "search/goal_agenda.h"
+#include "search/goal_stack.h"
+#include "search/lifted_search.h"
+#include "search/policy_jumps.h"
+#include "search/width_search.h"
+#include "sim/shorten.h"
+
+namespace sofai {
+namespace {
+
+// A plan of the lifted task is shortened for about 2 ms, and then for this part of the work that it
+// took.
+constexpr double kLeastShortening = 700'000, kShorteningShare = 0.5;
+
+// For a search from the initial state that has no bound.
+void run_to_first_plan(Worker& worker, Search& search) {
+  const Search::Outcome outcome = worker.run(search);
+  if (outcome == Search::kFound) worker.offer_polished(search.path());
+  if (outcome == Search::kExhausted) worker.prove(Proof::kNoCheaperSolution);
+}
+
+BestFirstSearch::Settings seeded(BestFirstSearch::Settings settings, const Worker& worker) {
+  settings.seed = worker.seed(0);
+  return settings;
+}
+
+}  // namespace
+
+Worker::Body greedy_search(BestFirstSearch::Settings settings) {
+  return [settings](Worker& worker) {
+    Scratch& scratch = worker.scratch();
+    BestFirstSearch search(scratch, seeded(settings, worker), scratch.initial_state(),
+                           scratch.task.goal);
+    run_to_first_plan(worker, search);
+  };
+}
+
+Worker::Body complete_prefix(BestFirstSearch::Settings settings) {
+  return [settings](Worker& worker) {
+    const auto prefix = worker.read([](const Blackboard& board) { return board.prefix; });
+    Scratch& scratch = worker.scratch();
+    GroundState state = scratch.initial_state();
+    Path path;
+    scratch.transitions.follow(*prefix, state, path);
+    BestFirstSearch search(scratch, seeded(settings, worker), state, scratch.task.goal);
+    if (worker.run(search) != Search::kFound) return;
+    const Path rest = search.path();
+    path.insert(path.end(), rest.begin(), rest.end());
+    worker.offer_polished(path);
+  };
+}
+
+Worker::Body follow_policy(BestFirstSearch::Settings settings) {
+  return [settings](Worker& worker) {
+    const auto policy = worker.read([](const Blackboard& board) { return board.policy; });
+    Scratch& scratch = worker.scratch();
+    PolicyJumps jumps(worker.model.task, policy, scratch.task, scratch.transitions,
+                      worker.deadline);
+    BestFirstSearch search(scratch, seeded(settings, worker), scratch.initial_state(),
+                           scratch.task.goal);
+    search.guide = [&](const Path& path, const GroundState& end) {
+      return jumps.propose(path, end);
+    };
+    run_to_first_plan(worker, search);
+  };
+}
+
+Worker::Body goal_agenda(BestFirstSearch::Settings settings) {
+  return [settings](Worker& worker) {
+    GoalAgenda search(worker.scratch(), seeded(settings, worker), Weighting::kSteps,
+                      GoalAgenda::Order::kWholeCost);
+    run_to_first_plan(worker, search);
+  };
+}
+
+void goal_stack(Worker& worker) {
+  GoalStack search(worker.scratch());
+  run_to_first_plan(worker, search);
+}
+
+void width_search(Worker& worker) {
+  WidthSearch search(worker.scratch());
+  run_to_first_plan(worker, search);
+}
+
+void lifted_search(Worker& worker) {
+  Deadline& deadline = worker.deadline;
+  const Task& task = worker.model.task;
+  std::optional<ScheduleMaker> schedules;
+  LiftedSearch::EndOf end_of;
+  if (worker.temporal && !worker.temporal->timed_literals.empty()) {
+    schedules.emplace(*worker.temporal, deadline);
+    end_of = [&](const Plan& steps) { return schedules->end_of(steps); };
+  }
+  LiftedSearch search(task, deadline, worker.record.expansions, end_of);
+  while (const std::optional<Plan> plan = search.next_plan()) {
+    const double work = kLeastShortening + kShorteningShare * deadline.ticks();
+    if (worker.offer_lifted(shorten(task, *plan, deadline.portion_of_work(work)))) return;
+    if (worker.offer_lifted(*plan)) return;
+  }
+  if (!worker.temporal) worker.prove(Proof::kNoCheaperSolution);
+}
+
+}  // namespace sofai

@@ -1,0 +1,144 @@
+#include "workers/neighbourhood.h"
+
+#include "search/search_space.h"
+
+namespace sofai {
+namespace {
+
+class NeighbourhoodSearch {
+ public:
+  explicit NeighbourhoodSearch(Scratch& scratch);
+
+  void expand_around(const Path& plan, std::size_t expansions_per_state);
+  Path cheapest_path();
+  bool has_seen_every_state() const { return arcs_.size() == vertices_.size(); }
+
+ private:
+  struct Arc {
+    StateId target;
+    OperatorId op;
+    double cost;
+  };
+  struct Vertex {
+    std::uint32_t arcs = kNone;  // a row of `arcs_`, once it is expanded
+    std::uint32_t sweep = 0;     // the last that came by
+    bool is_goal = false;
+  };
+
+  StateId add(const GroundState& state);
+  void sweep_from(StateId root, std::size_t expansions);
+  void expand(StateId id);
+
+  Scratch& scratch_;
+  SearchSpace tree_;  // of the last run of Dijkstra's algorithm
+  Buffer<Vertex> vertices_;
+  Rows<Arc> arcs_;
+  Buffer<Arc> row_;
+  Buffer<StateId> frontier_;
+  Buffer<OperatorId> applicable_;
+  GroundState state_, successor_;
+  std::uint32_t sweeps_ = 0;
+};
+
+NeighbourhoodSearch::NeighbourhoodSearch(Scratch& scratch)
+    : scratch_(scratch),
+      tree_(scratch.task, false, scratch.deadline),
+      vertices_(scratch.deadline),
+      arcs_(scratch.deadline),
+      row_(scratch.deadline),
+      frontier_(scratch.deadline),
+      applicable_(scratch.deadline) {}
+
+void NeighbourhoodSearch::expand_around(const Path& plan, std::size_t expansions_per_state) {
+  GroundState state = scratch_.initial_state();
+  for (const OperatorId op : plan) {
+    sweep_from(add(state), expansions_per_state);
+    scratch_.transitions.apply(op, state);
+  }
+  sweep_from(add(state), expansions_per_state);
+}
+
+StateId NeighbourhoodSearch::add(const GroundState& state) {
+  const auto [id, is_new] = tree_.insert(state, {});
+  if (is_new) vertices_.push_back({kNone, 0, state.has_all(scratch_.task.goal)});
+  return id;
+}
+
+// Breadth-first search.
+void NeighbourhoodSearch::sweep_from(StateId root, std::size_t expansions) {
+  vertices_[root].sweep = ++sweeps_;
+  frontier_.assign(1, root);
+  for (std::size_t next = 0; next < expansions && next < frontier_.size(); ++next) {
+    const StateId id = frontier_[next];
+    if (vertices_[id].arcs == kNone) expand(id);
+    for (const Arc& arc : arcs_[vertices_[id].arcs]) {
+      scratch_.deadline.tick(2);
+      if (std::exchange(vertices_[arc.target].sweep, sweeps_) == sweeps_) continue;
+      frontier_.push_back(arc.target);
+    }
+  }
+}
+
+void NeighbourhoodSearch::expand(StateId id) {
+  ++scratch_.expansions;
+  tree_.states.unpack(id, state_);
+  scratch_.transitions.applicable(state_, applicable_);
+  row_.clear();
+  for (const OperatorId op : applicable_) {
+    successor_ = state_;
+    const std::optional<double> cost = scratch_.advance(op, successor_);
+    if (cost) row_.push_back({add(successor_), op, *cost});
+  }
+  vertices_[id].arcs = arcs_.size();
+  arcs_.push_back(row_);
+}
+
+// Dijkstra's algorithm, from the initial state to the nearest goal.
+Path NeighbourhoodSearch::cheapest_path() {
+  struct Entry {
+    bool operator<(const Entry& other) const { return cost > other.cost; }
+
+    double cost;
+    StateId id;
+  };
+  Deadline& deadline = scratch_.deadline;
+  for (StateId id = 0; id < vertices_.size(); ++id) {
+    deadline.tick();
+    tree_[id] = {{kNone, kNone}, id == 0 ? 0 : std::numeric_limits<double>::infinity()};
+  }
+  Heap<Entry> open(deadline);
+  open.push({0, 0});
+  while (!open.empty()) {
+    deadline.tick(16);
+    const auto [cost, id] = open.pop();
+    if (vertices_[id].is_goal) return tree_.path_to(id);
+    if (cost > tree_[id].cost || vertices_[id].arcs == kNone) continue;
+    for (const Arc& arc : arcs_[vertices_[id].arcs]) {
+      deadline.tick(3);
+      if (cost + arc.cost >= tree_[arc.target].cost) continue;
+      tree_[arc.target] = {{id, arc.op}, cost + arc.cost};
+      if (vertices_[arc.target].arcs == kNone && !vertices_[arc.target].is_goal) continue;
+      open.push({cost + arc.cost, arc.target});
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+// The neighbourhood grows only while the plan stays the same.
+void search_neighbourhood(Worker& worker) {
+  NeighbourhoodSearch search(worker.scratch());
+  std::size_t expansions_per_state = 1;
+  for (std::uint32_t seen_version = 0;;) {
+    const std::shared_ptr<const Solution> best = worker.solution();
+    if (std::exchange(seen_version, best->version) == best->version) {
+      if (search.has_seen_every_state()) return;
+      expansions_per_state *= 2;
+    }
+    search.expand_around(best->path, expansions_per_state);
+    worker.offer(search.cheapest_path());
+  }
+}
+
+}  // namespace sofai

@@ -1,0 +1,49 @@
+#include "workers/pool.h"
+
+namespace sofai {
+
+bool Pool::add(const GroundTask& task, Path path, double cost, std::string_view worker) {
+  const Rank rank{cost, path.size()};
+  if (solution_ && !rank.beats({solution_->cost, solution_->path.size()})) return false;
+  if (is_news(rank)) news_ = {task.plan_of(path), worker};
+  const std::uint32_t version = solution_ ? solution_->version + 1 : 1;
+  solution_ = std::make_shared<const Solution>(Solution{std::move(path), cost, version, worker});
+  return true;
+}
+
+bool Pool::add(Schedule schedule, std::string_view worker) {
+  assert(is_temporal_);
+  const bool is_better = !schedule_ || schedule.is_cheaper_than(*schedule_);
+  // Workers can go on only from a schedule that has a path.
+  const bool gains_a_path = !is_better && !schedule_->path && schedule.path;
+  if (!is_better && (!gains_a_path || schedule_->is_cheaper_than(schedule))) return false;
+  if (is_better) news_ = {schedule.plan, worker};
+  schedule_ = std::make_shared<const Schedule>(std::move(schedule));
+  return true;
+}
+
+bool Pool::add(Plan plan, std::string_view worker) {
+  assert(!is_temporal_);
+  if (has_answer()) return false;
+  has_lifted_plan_ = true;
+  news_ = {std::move(plan), worker};
+  return true;
+}
+
+void Pool::note_known(const GroundTask& task, double cost, std::size_t length) {
+  const bool could_not_compare = has_lifted_plan_ && !known_;
+  known_ = {cost, length};
+  if (could_not_compare && solution_ && is_news({solution_->cost, solution_->path.size()})) {
+    news_ = {task.plan_of(solution_->path), solution_->worker};
+  }
+}
+
+// The cost of a plan of the lifted task is known only once it has been made a solution.
+bool Pool::is_news(const Rank& rank) const {
+  if (is_temporal_) return false;
+  return known_ ? rank.beats(*known_) : !has_lifted_plan_;
+}
+
+std::optional<Pool::News> Pool::take_news() { return std::exchange(news_, std::nullopt); }
+
+}  // namespace sofai
