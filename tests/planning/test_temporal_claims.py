@@ -148,7 +148,10 @@ def test_what_a_random_plan_does_is_never_ruled_out(random_task):
             plan.pop()
         goal = goal_met_by(interpreter.run(plan)[0], interpreter.initial)
         task = loads(domain, re.sub(r"\(:goal .*", f"(:goal {goal})", problem[:-1]) + ")")
-        assert not _native.is_hopeless(compiled(task), inf, 64 << 20), seed
+        others = {name: 0 for name in _native.worker_names() if name != "reachability"}
+        proof = _native.Search(compiled(task), 64 << 20, shares=others)
+        proof.run(20)
+        assert proof.status == "nothing left", seed
         *_, idle_actions = _native.survey(compiled(task), inf, 64 << 20)
         taken = {step.strip("()").split()[0] for _, step, _ in plan}
         assert taken.isdisjoint(name for (_, name, _), _ in idle_actions), seed

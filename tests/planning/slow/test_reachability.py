@@ -2,11 +2,8 @@
 
 import pytest
 
-from sofai import _native
-from sofai.core import Budget, OutOfTime, Unsolvable
 from sofai.pddl import loads
 from sofai.planning import Planner
-from sofai.planning.slow._search import ReachabilityTest
 
 KITS = """(define (domain kits) (:predicates (packed)) (:functions (bolts) (nuts))
   (:action fetch-bolt :effect (increase (bolts) 1))
@@ -48,22 +45,3 @@ def test_a_goal_that_is_out_of_reach_is_unsolvable(name, s2):
 def test_the_optimal_search_proves_it_too():
     task = task_of(*HOPELESS["no value"][:3])
     assert Planner(s2="search-opt").solve(task, 30).status == "unsolvable"
-
-
-def test_tries_come_ever_more_seldom_and_get_more_time(monkeypatch):
-    allowances = []
-
-    def is_hopeless(task, seconds, memory_cap):
-        allowances.append(seconds)
-        if seconds < 0.1:
-            raise OutOfTime("out of time")
-        return True
-
-    monkeypatch.setattr(_native, "is_hopeless", is_hopeless)
-    test = ReachabilityTest(task_of(*HOPELESS["no value"][:3]), 64)
-    test.after_searching(0.01, Budget(60))
-    assert allowances == []  # an easy task pays nothing
-    with pytest.raises(Unsolvable):
-        for _ in range(10):
-            test.after_searching(test.seconds_to_next_try + 1e-9, Budget(60))
-    assert allowances == pytest.approx([0.002, 0.008, 0.032, 0.128])
