@@ -80,6 +80,16 @@ def test_the_last_whole_plan_is_found_with_its_times(name):
     assert task.validate(PLAN).value == 8.001
 
 
+def test_the_command_judges_a_log_only_with_extract(run_sofai, tmp_path, capsys):
+    files = {"domain": DOMAIN, "problem": PROBLEM, "log": POPF}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    paths = [tmp_path / name for name in files]
+    assert run_sofai("validate", *paths) == 1
+    assert run_sofai("validate", *paths, "--extract") == 0
+    assert "Its value is 8.001" in capsys.readouterr().out
+
+
 def test_a_log_without_a_plan_gives_none():
     log = POPF.partition(";;;;")[0] + "\n;; Problem unsolvable!\n"
     assert loads(DOMAIN, PROBLEM).extract_plan(log) == []

@@ -5,6 +5,7 @@ import sys
 
 import psutil
 import pytest
+from timed_samples import BAKERY, BEST_PLAN
 
 from sofai import InputError, pddl, sweep
 from sofai.planning import Planner
@@ -52,6 +53,17 @@ def test_placeholders_are_arguments_and_no_shell_reads_them(lab, plan):
     folder, _, *others = (lab.folder / "seen").read_text().split("\n")
     assert others == ["--limit=30s", "7", "$HOME; {x} *"]
     assert not (lab.folder / folder).exists()
+
+
+def test_a_timed_plan_is_recorded_with_its_own_times_and_cost(lab, plan):
+    close = [line.replace("5.002", "5.001") for line in BEST_PLAN]
+    domain, problem = (json.dumps(str(path)) for path in BAKERY)
+    suite = f"[[suite]]\ndomain = {domain}\nproblems = {problem}\n"
+    code = f"Path('plan').write_text('\\n'.join({close}))"
+    lab.write("time_limit = 30\n" + suite + config(lab, "mine", plan, code))
+    sweep.run(lab.file, lab.out, workers=1)
+    (row,) = lab.rows()
+    assert (row["plan"], row["cost"]) == (close, 48)
 
 
 def test_the_last_plan_counts_and_each_failure_is_named(lab, plan):

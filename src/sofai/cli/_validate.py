@@ -11,7 +11,6 @@ from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
 from sofai.errors import InputError, OutOfTime
 from sofai.pddl import Task, load
-from sofai.pddl._internal import is_temporal
 from sofai.pddl._text import read_plan
 from sofai.pddl._verdict import unjudged
 
@@ -33,12 +32,12 @@ def add_arguments(parser: Parser) -> None:
         type=float,
         default=DEFAULT_TOLERANCE,
         metavar="T",
-        help="For the times and durations of a temporal plan.",
+        help="For the times and durations of a timed plan.",
     )
     parser.add_argument(
         "--extract",
         action="store_true",
-        help="Each PLAN is an LLM's reply: judge the final plan in it.",
+        help="Each PLAN is an LLM's reply or a planner's log: judge the final plan in it.",
     )
     parser.add_argument("--json", action="store_true", help="Print one JSON object a plan.")
 
@@ -48,8 +47,6 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"--tolerance must be a number from 0, not {arguments.tolerance}")
     with working_on(arguments.problem):
         task = load(arguments.domain, arguments.problem, time_limit=arguments.time_limit)
-    if arguments.extract and is_temporal(task):
-        raise InputError("--extract finds steps without their times, which a temporal task needs")
     for warning in task.warnings:
         print(f"sofai: warning: {warning}", file=sys.stderr)
     return max([_validate_file(task, plan_file, arguments) for plan_file in arguments.plans])

@@ -160,9 +160,10 @@ class Task(_native.Judge):
         )
 
     def extract_plan(self, reply: str) -> list[str]:
-        """The steps of the final plan in a language model's reply, or [] if it holds none.
+        """The steps of the final plan in a language model's reply or a planner's log, or [].
 
-        Wrong steps are kept, and validity plays no part in choosing among drafts.
+        Wrong steps are kept, and validity plays no part in choosing among drafts. In a temporal
+        task the steps keep their times.
         """
         if not isinstance(reply, str):
             raise InputError(f"a reply is text, not {reply!r:.80}")
@@ -179,11 +180,13 @@ class Task(_native.Judge):
 
         Here and in `apply`, a durative action is one step, and timed literals play no part.
         """
-        return self._native.one_step_form().applicable(self._own(state), time_limit)
+        return self._native.one_step_form(time_limit).applicable(self._own(state), time_limit)
 
     def apply(self, state: State, step: str | Iterable[str], *, time_limit: float = inf) -> State:
         """The state after one step. A step that cannot be applied raises `InputError`."""
-        result = self._native.one_step_form().apply(self._own(state), plan_text([step]), time_limit)
+        result = self._native.one_step_form(time_limit).apply(
+            self._own(state), plan_text([step]), time_limit
+        )
         if isinstance(result, dict):
             raise InputError(f"The step, {fault(result)}")
         return State(self, result)

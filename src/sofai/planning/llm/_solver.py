@@ -70,7 +70,8 @@ class LlmPlanner:
     ) -> str | None:
         """Ask for plans, which `critic` keeps. Unless one reaches the goal, say why it ended."""
         client = self.llm_client
-        conversation = Conversation(_plans_as_answers(task), self._task_text(task))
+        answers = _plans_as_answers(planning_form(task, context.budget.left))
+        conversation = Conversation(answers, self._task_text(task))
         if context.hint:
             hint = "\n".join(context.hint)
             fault = _Critic(task, context.budget).feedback(hint)
@@ -116,7 +117,7 @@ class _Critic:
     """Judges an LLM's plans, and keeps the one whose applicable steps get furthest."""
 
     def __init__(self, task: Task, budget: Budget) -> None:
-        self._task = planning_form(task)
+        self._task = planning_form(task, budget.left)
         self._budget = budget
         self._progress = (-1.0, 0)  # of the best plan: the share of goals met, and steps applied
         self.best: list[str] = []

@@ -18,7 +18,7 @@ from sofai._system.workspace import Workspace
 from sofai.core import Budget
 from sofai.errors import InputError
 from sofai.pddl import Task
-from sofai.pddl._internal import check_plan, is_temporal, metric_of
+from sofai.pddl._internal import is_temporal, metric_of, standard_steps
 from sofai.pddl._text import read_text
 from sofai.sweep._errors import file_errors, shown
 from sofai.sweep._kinds import Session
@@ -223,7 +223,7 @@ class CommandSession(Session):
         valid_ages = (age for age, text in snapshots if task.validate(text).valid)
         return {
             "status": "solved",
-            "plan": check_plan(task, plan).plan.steps(),
+            "plan": standard_steps(task, plan),
             "cost": verdict.value,
             "metric": metric_of(task),
             "correctness": 1.0,
