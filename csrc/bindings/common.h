@@ -13,6 +13,10 @@
 #include "sim/successors.h"
 #include "validate/timed_plan.h"
 
+// Ids stay in C++. Python gets plain numbers, so handing it an id must not compile.
+template <class Kind>
+class pybind11::detail::type_caster<sofai::Id<Kind>>;
+
 namespace sofai {
 
 namespace py = pybind11;

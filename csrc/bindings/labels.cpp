@@ -25,10 +25,10 @@ std::optional<double> compute_costs(StateSpace& space, const SharedTask& shared,
   return space.cost_to_goal(shared.task.initial);
 }
 
-State state_at(const StateSpace& space, StateId id) {
-  if (id >= space.size()) throw py::index_error();
+State state_at(const StateSpace& space, std::size_t index) {
+  if (index >= space.size()) throw py::index_error();
   State state;
-  space.unpack(id, state);
+  space.unpack(StateId(index), state);
   return state;
 }
 

@@ -46,13 +46,13 @@ class ExclusionFinder {
   // Only facts that effects set are in mutexes.
   std::string name(FactId id) const {
     const Fact& fact = task_.facts[id];
-    if (fact.is_negation()) return "(not " + name(fact.subject) + ")";
+    if (fact.is_negation()) return "(not " + name(fact.negated()) + ")";
     return printer_.atom(task_.atoms[id]);
   }
 
   std::string link(FactId fact, OperatorId op, const std::string& needs) const {
-    const Span<std::uint32_t> step = task_.steps[op];
-    return name(fact) + " would come from " + printer_.step(step[0], step.begin() + 1) +
+    const StepRow step = task_.steps[op];
+    return name(fact) + " would come from " + printer_.step(action_in(step), step.begin() + 1) +
            ", which needs " + needs + ".";
   }
 
@@ -60,8 +60,8 @@ class ExclusionFinder {
   std::vector<std::string> chain_from(FactId goal) {
     Rows<OperatorId> adders(deadline_);
     adders.group(task_.facts.size(), deadline_, [&](auto put) {
-      for (OperatorId op = 0; op < task_.operator_count(); ++op) {
-        for (EffectId effect = task_.first_effect(op); effect < task_.end_effect(op); ++effect) {
+      for (const OperatorId op : task_.operators()) {
+        for (const EffectId effect : task_.effects_of(op)) {
           for (const FactId fact : task_.adds[effect]) put(fact, op);
         }
       }

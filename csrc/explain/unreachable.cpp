@@ -83,7 +83,7 @@ std::string plain_cause(const Reachability& reachability, const Action& action) 
 void report_idle_actions(Reachability& reachability, Survey& survey) {
   const Task& task = reachability.task;
   std::optional<Ways> ways;
-  for (ActionId id = 0; id < task.actions.size(); ++id) {
+  for (const ActionId id : task.action_ids()) {
     if (reachability.may_apply(id)) continue;
     reachability.deadline.tick(256);
     std::string cause = plain_cause(reachability, task.actions[id]);

@@ -48,17 +48,17 @@ class UnusedFinder {
       for (const Variable& parameter : action.parameters) is_used_type_[parameter.type] = true;
     }
     std::vector<bool> is_in_use = is_used_type_;
-    for (TypeId type = kObjectType + 1; type < task_.types.size(); ++type) {
+    for (const TypeId type : task_.declared_type_ids()) {
       const std::vector<bool> is_above = supertypes_of(task_, type, deadline_);
       deadline_.tick(task_.types.size());
       const bool has_objects = !task_.types[type].objects.empty();
-      for (TypeId other = kObjectType + 1; other < task_.types.size(); ++other) {
+      for (const TypeId other : task_.declared_type_ids()) {
         if (!is_above[other]) continue;
         if (is_used_type_[other]) is_in_use[type] = true;
         if (is_used_type_[type] || has_objects) is_in_use[other] = true;
       }
     }
-    for (TypeId type = kObjectType + 1; type < task_.types.size(); ++type) {
+    for (const TypeId type : task_.declared_type_ids()) {
       if (is_in_use[type] || !task_.types[type].alternatives.empty()) continue;
       report(":types", "type", task_.type_names[type]);
     }
@@ -69,15 +69,15 @@ class UnusedFinder {
     for (ObjectId constant = 0; constant < task_.constant_count; ++constant) {
       bool is_used = is_used_object_[constant];
       deadline_.tick(task_.types.size());
-      for (TypeId type = 0; type < task_.types.size() && !is_used; ++type) {
-        is_used = is_used_type_[type] && task_.types[type].has(constant);
+      for (const TypeId type : task_.type_ids()) {
+        is_used |= is_used_type_[type] && task_.types[type].has(constant);
       }
       if (!is_used) report(":constants", "constant", task_.object_names[constant]);
     }
   }
 
   void report_symbols() {
-    for (SymbolId id = 0; id < task_.symbols.size(); ++id) {
+    for (const SymbolId id : task_.symbol_ids()) {
       const Symbol& symbol = task_.symbols[id];
       if (is_used_symbol_[id]) continue;
       if (symbol.source == Source::kDerived) {
@@ -98,7 +98,7 @@ class UnusedFinder {
   }
 
   void report_parameters() {
-    for (ActionId id = 0; id < task_.actions.size(); ++id) {
+    for (const ActionId id : task_.action_ids()) {
       const Owner owner{Owner::kAction, id};
       for (const Variable& parameter : task_.actions[id].parameters) {
         if (used_slots_[id][parameter.slot] || asks_for_an_object(id, parameter)) continue;

@@ -130,7 +130,7 @@ class Ways::Search {
 
 Ways::Ways(Reachability& reachability)
     : reachability_(reachability), task_(reachability.task), by_symbol_(task_.symbols.size()) {
-  for (ActionId id = 0; id < task_.actions.size(); ++id) {
+  for (const ActionId id : task_.action_ids()) {
     add_ways(task_.actions[id].effect, way_of_applying(task_, id));
   }
   for (const Rule& rule : task_.rules) {

@@ -13,7 +13,7 @@ AxiomEvaluator::AxiomEvaluator(const GroundTask& task, Deadline& deadline)
       negations_(deadline),
       pending_(deadline) {
   if (task.heads.empty()) return;
-  for (FactId fact = 0; fact < task.facts.size(); ++fact) {
+  for (const FactId fact : task.facts.ids()) {
     if (task.facts[fact].kind >= Fact::kDerived) set_bit(derived_mask_.begin(), fact);
   }
   for (std::uint32_t axiom = 0; axiom < task.heads.size(); ++axiom) {
@@ -28,7 +28,7 @@ AxiomEvaluator::AxiomEvaluator(const GroundTask& task, Deadline& deadline)
   });
   const std::uint32_t top = *std::max_element(task.strata.begin(), task.strata.end());
   negations_.group(top + 1, deadline_, [&](auto put) {
-    for (FactId id = 0; id < task.facts.size(); ++id) {
+    for (const FactId id : task.facts.ids()) {
       const Fact& fact = task.facts[id];
       if (fact.kind == Fact::kNegatedDerived) put(task.strata[fact.symbol], id);
     }
@@ -48,7 +48,7 @@ void AxiomEvaluator::derive(GroundState& state) {
   for (std::uint32_t stratum = 0; stratum < negations_.size(); ++stratum) {
     deadline_.tick(negations_[stratum].size());
     for (const FactId negation : negations_[stratum]) {
-      if (!state.has(task_.facts[negation].subject)) make_true(negation, state);
+      if (!state.has(task_.facts[negation].negated())) make_true(negation, state);
     }
     propagate(state);
   }

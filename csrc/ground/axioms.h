@@ -21,7 +21,7 @@ class AxiomEvaluator {
   const GroundTask& task_;
   Deadline& deadline_;
   Buffer<Word> derived_mask_;
-  Rows<std::uint32_t> waiting_;  // by fact: the axioms with it in their bodies
+  Rows<std::uint32_t, FactId> waiting_;  // the axioms with a fact in their bodies
   Buffer<std::uint32_t> body_sizes_, missing_;
   Buffer<FactId> unconditional_heads_;
   Rows<FactId> negations_;  // by the stratum of what they negate

@@ -207,8 +207,9 @@ void ConditionGrounder::add_derivations() {
 }
 
 FactId ConditionGrounder::add_fact(Fact fact) {
+  const FactId id = out_.facts.next_id();
   out_.facts.push_back(fact);
-  return out_.facts.size() - 1;
+  return id;
 }
 
 FactId ConditionGrounder::negation_of(FactId fact, Fact::Kind kind) {

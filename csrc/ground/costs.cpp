@@ -19,20 +19,20 @@ double cost_of(const GroundUpdate& update, const Role& role) {
 
 template <class Visit>
 void each_update(const GroundTask& task, Deadline& deadline, Visit visit) {
-  for (EffectId effect = 0; effect < task.updates.size(); ++effect) {
+  for (const EffectId effect : task.updates.ids()) {
     deadline.tick(1 + 4 * task.updates[effect].size());
     for (const GroundUpdate& update : task.updates[effect]) visit(update);
   }
 }
 
-Buffer<Role> find_roles(const GroundTask& task, Deadline& deadline) {
+Buffer<Role, VariableId> find_roles(const GroundTask& task, Deadline& deadline) {
   const Numbers& numbers = *task.numbers;
-  Buffer<Role> roles(deadline, numbers.initial_values.size(), {});
+  Buffer<Role, VariableId> roles(deadline, numbers.initial_values.size(), {});
   const auto keep_in_state = [&](VariableId variable) {
     deadline.tick();
     roles[variable].is_in_state = true;
   };
-  for (VariableId variable = 0; variable < roles.size(); ++variable) {
+  for (const VariableId variable : roles.ids()) {
     // Increasing it fails until an assignment has given it a value.
     if (std::isnan(numbers.initial_values[variable])) keep_in_state(variable);
   }
@@ -62,7 +62,7 @@ bool is_never_negative(const Numbers& numbers, Quantity quantity, const std::vec
   if (quantity.is_constant()) return !(quantity.constant < 0);
   for (const Instruction& step : numbers.programs[quantity.program]) {
     if (step.kind == Instruction::kConstant && step.constant < 0) return false;
-    if (step.kind == Instruction::kVariable && !known[step.operand]) return false;
+    if (step.kind == Instruction::kVariable && !known[step.variable()]) return false;
     if (step.kind == Instruction::kOperation && step.operand == Update::kDecrease) return false;
   }
   return true;
@@ -100,10 +100,10 @@ bool is_monotone(const GroundTask& task, Deadline& deadline) {
 }  // namespace
 
 void turn_counters_into_costs(GroundTask& task, Deadline& deadline) {
-  const Buffer<Role> roles = find_roles(task, deadline);
-  Rows<GroundUpdate> remaining(deadline);
+  const Buffer<Role, VariableId> roles = find_roles(task, deadline);
+  Rows<GroundUpdate, EffectId> remaining(deadline);
   Buffer<GroundUpdate> row(deadline);
-  for (EffectId effect = 0; effect < task.updates.size(); ++effect) {
+  for (const EffectId effect : task.updates.ids()) {
     row.clear();
     for (const GroundUpdate& update : task.updates[effect]) {
       deadline.tick(2);
@@ -119,7 +119,7 @@ void turn_counters_into_costs(GroundTask& task, Deadline& deadline) {
   task.updates.swap(remaining);
 
   Numbers& numbers = *task.numbers;
-  for (VariableId variable = 0; variable < roles.size(); ++variable) {
+  for (const VariableId variable : roles.ids()) {
     const Role& role = roles[variable];
     if (role.is_cost || !role.is_updated) continue;
     numbers.has_final_cost |= role.is_in_metric;

@@ -9,7 +9,7 @@ ExpressionGrounder::ExpressionGrounder(const Task& task, const Grounding& ground
       numbers_(numbers),
       deadline_(deadline),
       step_counter_(grounding.updated_fluents.size()) {
-  for (VariableId variable = 0; variable < step_counter_; ++variable) {
+  for (const VariableId variable : Ids<VariableId>(step_counter_)) {
     deadline_.tick(8);
     numbers.fluents.push_back(grounding.updated_fluents[variable]);
     numbers.initial_values.push_back(initial_value(grounding.updated_fluents[variable]));
@@ -31,7 +31,8 @@ Quantity ExpressionGrounder::ground(const Expression& expression, const Binding&
 }
 
 GroundUpdate ExpressionGrounder::ground(const Update& update, const Binding& binding) {
-  const VariableId variable = grounding_.updated_fluents.find(update.function.ground(binding));
+  const VariableId variable = grounding_.find_variable(update.function.ground(binding));
+  assert(variable != kNone);
   return {variable, update.kind, ground(update.amount, binding)};
 }
 
@@ -45,7 +46,7 @@ void ExpressionGrounder::emit(const Expression& expression, const Binding& bindi
   } else if (expression.kind == Expression::kFunction) {
     const Atom fluent = expression.function.ground(binding);
     const bool is_static = expression.function.source == Source::kStaticValue;
-    const VariableId variable = is_static ? kNone : grounding_.updated_fluents.find(fluent);
+    const VariableId variable = is_static ? kNone : grounding_.find_variable(fluent);
     if (variable == kNone) {
       program_.push_back({Instruction::kConstant, 0, initial_value(fluent)});
     } else {

@@ -9,7 +9,7 @@ GroundTask::GroundTask(Deadline& deadline)
       goal(deadline),
       steps(deadline),
       preconditions(deadline),
-      effect_starts(deadline, 1, 0),
+      effect_starts(deadline, 1, EffectId(0)),
       conditions(deadline),
       adds(deadline),
       deletes(deadline),
@@ -19,14 +19,17 @@ GroundTask::GroundTask(Deadline& deadline)
       bodies(deadline),
       strata(deadline) {}
 
-void GroundTask::add_operator(Span<std::uint32_t> step, Span<FactId> precondition) {
+void GroundTask::add_operator(StepRow step, Span<FactId> precondition) {
+  assert(costs.size() > effect_starts.back());
+  assert(conditions[effect_starts.back()].empty());
   steps.push_back(step);
   preconditions.push_back(precondition);
-  effect_starts.push_back(costs.size());
+  effect_starts.push_back(costs.next_id());
 }
 
 void GroundTask::add_effect(Span<FactId> condition, Span<FactId> added, Span<FactId> deleted,
                             Span<GroundUpdate> updated, double cost) {
+  assert(cost >= 0);
   conditions.push_back(condition);
   adds.push_back(added);
   deletes.push_back(deleted);
@@ -35,18 +38,15 @@ void GroundTask::add_effect(Span<FactId> condition, Span<FactId> added, Span<Fac
 }
 
 bool GroundTask::is_step(OperatorId op, const Plan& plan, std::size_t index) const {
-  const Span<std::uint32_t> step = steps[op];
+  const StepRow step = steps[op];
   const Span<ObjectId> arguments = plan.arguments(index);
-  return step[0] == plan.action(index) &&
+  return action_in(step) == plan.action(index) &&
          std::equal(arguments.begin(), arguments.end(), step.begin() + 1);
 }
 
 Plan GroundTask::plan_of(const Path& path) const {
   Plan plan;
-  for (const OperatorId op : path) {
-    const Span<std::uint32_t> step = steps[op];
-    plan.add(step[0], step.begin() + 1, step.size() - 1);
-  }
+  for (const OperatorId op : path) plan.add(steps[op]);
   return plan;
 }
 

@@ -10,9 +10,6 @@
 
 namespace sofai {
 
-using FactId = std::uint32_t;
-using OperatorId = std::uint32_t;  // a ground action
-using EffectId = std::uint32_t;
 using Path = std::vector<OperatorId>;
 
 struct Fact {
@@ -27,16 +24,38 @@ struct Fact {
   bool is_negation() const { return kind == kNegatedFluent || kind == kNegatedDerived; }
   bool is_set_by_effects() const { return kind <= kNegatedFluent; }
 
+  FactId negated() const {
+    assert(is_negation());
+    return FactId(subject);
+  }
+
+  // Its place among the comparisons of the task's Numbers.
+  std::uint32_t comparison() const {
+    assert(kind == kComparison);
+    return subject;
+  }
+
   Kind kind;
-  std::uint32_t subject = kNone;  // the fact that it negates, or its comparison
+  std::uint32_t subject = kNone;  // what `negated` or `comparison` returns
   SymbolId symbol = kNone;        // of an atom or its negation
   FactId negation = kNone;        // if any condition needs it
 };
 
 struct GroundState {
-  bool has(FactId fact) const { return has_bit(bits.data(), fact); }
-  void add(FactId fact) { set_bit(bits.data(), fact); }
-  void remove(FactId fact) { clear_bit(bits.data(), fact); }
+  bool has(FactId fact) const {
+    assert(fact < 64 * bits.size());
+    return has_bit(bits.data(), fact);
+  }
+
+  void add(FactId fact) {
+    assert(fact < 64 * bits.size());
+    set_bit(bits.data(), fact);
+  }
+
+  void remove(FactId fact) {
+    assert(fact < 64 * bits.size());
+    clear_bit(bits.data(), fact);
+  }
 
   bool has_all(Span<FactId> facts) const {
     for (const FactId fact : facts) {
@@ -53,7 +72,7 @@ struct GroundState {
 
   template <class Visit>
   void each_fact(Visit&& visit) const {
-    each_bit(bits.data(), bits.size(), visit);
+    each_bit<FactId>(bits.data(), bits.size(), visit);
   }
 
   std::vector<Word> bits;
@@ -64,37 +83,39 @@ struct GroundTask {
   explicit GroundTask(Deadline& deadline);
 
   std::uint32_t operator_count() const { return preconditions.size(); }
+  Ids<OperatorId> operators() const { return preconditions.ids(); }
+
+  // The facts are the first nodes of the relaxation. kNone for any other node.
+  FactId fact_of(NodeId node) const { return node < facts.size() ? FactId(node) : kNone; }
 
   // An operator's first effect is unconditional, and any others have conditions.
   EffectId first_effect(OperatorId op) const { return effect_starts[op]; }
-  EffectId end_effect(OperatorId op) const { return effect_starts[op + 1]; }
-  bool has_conditional_effects(OperatorId op) const {
-    return end_effect(op) - first_effect(op) > 1;
+  Ids<EffectId> effects_of(OperatorId op) const {
+    return {first_effect(op), effect_starts[op + 1]};
   }
+  bool has_conditional_effects(OperatorId op) const { return effects_of(op).size() > 1; }
   double least_cost(OperatorId op) const { return costs[first_effect(op)]; }
 
   // Completes the operator whose effects were added last.
-  void add_operator(Span<std::uint32_t> step, Span<FactId> precondition);
+  void add_operator(StepRow step, Span<FactId> precondition);
   void add_effect(Span<FactId> condition, Span<FactId> added, Span<FactId> deleted,
                   Span<GroundUpdate> updated, double cost);
 
   bool is_step(OperatorId op, const Plan& plan, std::size_t index) const;
   Plan plan_of(const Path& path) const;
 
-  Buffer<Fact> facts;
-  Buffer<Atom> atoms;            // of the first facts, which are those of the kind kFluent
+  Buffer<Fact, FactId> facts;
+  Buffer<Atom, FactId> atoms;    // of the first facts, which are those of the kind kFluent
   Buffer<FactId> initial_facts;  // of those that effects set
   Buffer<FactId> goal;
 
-  // By operator.
-  Rows<std::uint32_t> steps;  // the action's schema, then its arguments
-  Rows<FactId> preconditions;
-  Buffer<EffectId> effect_starts;
+  Rows<std::uint32_t, OperatorId> steps;  // the action's schema, then its arguments
+  Rows<FactId, OperatorId> preconditions;
+  Buffer<EffectId> effect_starts;  // and last the number of effects
 
-  // By effect.
-  Rows<FactId> conditions, adds, deletes;
-  Rows<GroundUpdate> updates;
-  Buffer<double> costs;  // never negative
+  Rows<FactId, EffectId> conditions, adds, deletes;
+  Rows<GroundUpdate, EffectId> updates;
+  Buffer<double, EffectId> costs;  // never negative
 
   // By axiom.
   Buffer<FactId> heads;

@@ -103,7 +103,7 @@ Grounding::Grounding(const Task& task, Deadline& deadline)
   };
   std::vector<SeededJoin> joins;
   std::vector<std::vector<std::uint32_t>> joins_by_seed(task.symbols.size());
-  for (ActionId id = 0; id < task.actions.size(); ++id) {
+  for (const ActionId id : task.action_ids()) {
     const Action& action = task.actions[id];
     const auto emit = [&] { add_action(id, binding); };
     Join(task, action, deadline_).run(facts_of, {}, binding, deadline_, may_hold, emit);

@@ -18,7 +18,9 @@ class Grounding {
   Grounding(const Task& task, Deadline& deadline);
 
   // kNone for an atom that is unreachable.
-  std::uint32_t find_fact(Atom atom) const { return facts.find(atom); }
+  FactId find_fact(Atom atom) const { return FactId(facts.find(atom)); }
+  // kNone for a numeric fluent that no action changes.
+  VariableId find_variable(Atom fluent) const { return VariableId(updated_fluents.find(fluent)); }
   // The goals that are plain atoms, and unreachable.
   std::vector<Atom> unreached_goals() const;
 

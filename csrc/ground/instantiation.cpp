@@ -23,7 +23,7 @@ class Instantiator {
 
   // False if the goal can never hold.
   bool run() {
-    for (FactId fact = 0; fact < grounding_.facts.size(); ++fact) {
+    for (const FactId fact : Ids<FactId>(grounding_.facts.size())) {
       deadline_.tick(4);
       out_.facts.push_back({Fact::kFluent, kNone, task_.symbol_of(grounding_.facts[fact])});
       out_.atoms.push_back(grounding_.facts[fact]);
@@ -54,8 +54,8 @@ class Instantiator {
     Buffer<GroundUpdate> updates;
   };
 
-  void add_operator(Span<std::uint32_t> step) {
-    const Action& action = task_.actions[step[0]];
+  void add_operator(StepRow step) {
+    const Action& action = task_.actions[action_in(step)];
     std::copy(step.begin() + 1, step.end(), binding_.begin());
     precondition_.clear();
     if (!conditions_.require(action.precondition, binding_, precondition_)) return;
@@ -117,7 +117,9 @@ class Instantiator {
   void collect(const Effect& effect, Outcome& outcome) {
     deadline_.tick(8 + 4 * (effect.adds.size() + effect.deletes.size()));
     for (const Pattern& add : effect.adds) {
-      outcome.adds.push_back(grounding_.find_fact(add.ground(binding_)));
+      const FactId fact = grounding_.find_fact(add.ground(binding_));
+      assert(fact != kNone);
+      outcome.adds.push_back(fact);
     }
     for (const Pattern& deleted : effect.deletes) {
       const FactId fact = grounding_.find_fact(deleted.ground(binding_));

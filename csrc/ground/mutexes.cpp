@@ -36,7 +36,7 @@ Mutexes::Mutexes(const GroundTask& task, const GroundState& start, Span<FactId> 
       is_used_(deadline),
       after_(deadline),
       changed_(deadline) {
-  for (FactId fact = 0; fact < task.facts.size(); ++fact) {
+  for (const FactId fact : task.facts.ids()) {
     if (!task.facts[fact].is_set_by_effects()) set_bit(unconstrained_.begin(), fact);
   }
   for (int round = 0; round < kMostRounds; ++round) {
@@ -65,18 +65,18 @@ bool Mutexes::reach_forwards(const GroundState& start) {
 // A goal state can hold whatever is allowed beside all the goals.
 bool Mutexes::reach_backwards(Span<FactId> goal) {
   if (!find_companions(allowed_, goal, limits_.begin())) limits_.assign(words_, 0);
-  for (FactId fact = 0; fact < 64 * words_; ++fact) {
+  for (const FactId fact : Ids<FactId>(64 * words_)) {
     if (fact >= task_.facts.size() || are_mutex(fact, fact)) clear_bit(limits_.begin(), fact);
   }
   start_from(limits_.begin());
-  return reach([&](OperatorId op) { regress(task_.operator_count() - 1 - op); });
+  return reach([&](OperatorId op) { regress(OperatorId(task_.operator_count() - 1 - op)); });
 }
 
 void Mutexes::start_from(const Word* facts) {
   reached_.assign(allowed_.size(), 0);
   reached_facts_.assign(unconstrained_);
   for (std::size_t word = 0; word < words_; ++word) reached_facts_[word] |= facts[word];
-  for (FactId fact = 0; fact < task_.facts.size(); ++fact) {
+  for (const FactId fact : task_.facts.ids()) {
     deadline_.tick(words_);
     for (std::size_t word = 0; word < words_; ++word) {
       Word pairs = unconstrained_[word];
@@ -93,10 +93,10 @@ bool Mutexes::reach(const Step& step) {
   is_used_.assign(task_.operator_count(), false);
   do {
     has_grown_ = false;
-    for (OperatorId op = 0; op < task_.operator_count(); ++op) step(op);
+    for (const OperatorId op : task_.operators()) step(op);
   } while (has_grown_);
   bool has_ruled_out = false;
-  for (OperatorId op = 0; op < task_.operator_count(); ++op) {
+  for (const OperatorId op : task_.operators()) {
     if (is_used_[op] || is_forbidden(op)) continue;
     is_forbidden_[op] = true;
     has_ruled_out = true;
@@ -115,12 +115,11 @@ void Mutexes::progress(OperatorId op) {
   if (!find_companions(reached_, task_.preconditions[op], companions)) return;
   is_used_[op] = true;
   for (std::size_t word = 0; word < words_; ++word) companions[word] &= reached_facts_[word];
-  const EffectId first = task_.first_effect(op);
-  for (const FactId fact : task_.deletes[first]) clear_bit(companions, fact);
-  for (EffectId effect = first; effect < task_.end_effect(op); ++effect) {
+  for (const FactId fact : task_.deletes[task_.first_effect(op)]) clear_bit(companions, fact);
+  for (const EffectId effect : task_.effects_of(op)) {
     for (const FactId fact : task_.adds[effect]) set_bit(companions, fact);
   }
-  for (EffectId effect = first; effect < task_.end_effect(op); ++effect) {
+  for (const EffectId effect : task_.effects_of(op)) {
     for (const FactId fact : task_.adds[effect]) add_pairs(fact, companions);
   }
 }
@@ -132,7 +131,7 @@ void Mutexes::regress(OperatorId op) {
   const Span<FactId> precondition = task_.preconditions[op];
   changed_.clear();
   after_.clear();
-  for (EffectId effect = task_.first_effect(op); effect < task_.end_effect(op); ++effect) {
+  for (const EffectId effect : task_.effects_of(op)) {
     changed_.append(task_.deletes[effect]);
   }
   deadline_.tick(changed_.size() * (1 + precondition.size()));
@@ -146,7 +145,7 @@ void Mutexes::regress(OperatorId op) {
   if (!find_companions(reached_, after_, companions)) return;
   if (!find_companions(allowed_, precondition, limits_.begin())) return;
   is_used_[op] = true;
-  for (EffectId effect = task_.first_effect(op); effect < task_.end_effect(op); ++effect) {
+  for (const EffectId effect : task_.effects_of(op)) {
     changed_.append(task_.adds[effect]);
   }
   for (std::size_t word = 0; word < words_; ++word) companions[word] &= reached_facts_[word];
@@ -182,7 +181,7 @@ void Mutexes::add_pairs(FactId fact, const Word* companions) {
     if (fresh == 0) continue;
     has_grown_ = true;
     pairs[word] |= fresh;
-    each_bit_of_word(fresh, word, [&](FactId other) {
+    each_bit_of_word<FactId>(fresh, word, [&](FactId other) {
       deadline_.tick();
       set_bit(row(reached_, other), fact);
     });

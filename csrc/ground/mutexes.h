@@ -46,8 +46,8 @@ class Mutexes {
   Buffer<Word> reached_facts_, companions_, limits_;
   // Facts that effects do not set are paired with everything.
   Buffer<Word> unconstrained_;
-  Buffer<bool> is_forbidden_;
-  Buffer<bool> is_used_;  // by operator, in this pass
+  Buffer<bool, OperatorId> is_forbidden_;
+  Buffer<bool, OperatorId> is_used_;  // in this pass
   Buffer<FactId> after_, changed_;
   bool has_grown_ = false;
   bool finds_dead_ends_ = false;

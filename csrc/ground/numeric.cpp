@@ -39,9 +39,10 @@ double Numbers::run(std::uint32_t program, const Values& values) const {
       if (!std::isfinite(top)) return kUndefined;
       continue;
     }
+    assert(size < std::size(stack));
     stack[size++] = top;
     const bool is_variable = instruction.kind == Instruction::kVariable;
-    top = is_variable ? values[instruction.operand] : instruction.constant;
+    top = is_variable ? values[instruction.variable()] : instruction.constant;
   }
   return top;
 }
@@ -53,7 +54,7 @@ LinearForm LinearForm::of(const Numbers& numbers, Quantity quantity) {
     if (instruction.kind == Instruction::kConstant) {
       stack.push_back({instruction.constant, {}, {}});
     } else if (instruction.kind == Instruction::kVariable) {
-      stack.push_back({0, {{instruction.operand, 1}}, {}});
+      stack.push_back({0, {{instruction.variable(), 1}}, {}});
     } else {
       const LinearForm right = std::move(stack.back());
       stack.pop_back();

@@ -9,7 +9,6 @@
 
 namespace sofai {
 
-using VariableId = std::uint32_t;
 using Values = std::vector<double>;  // by variable
 
 // A number as part of a key.
@@ -33,6 +32,11 @@ struct Instruction {
 
   bool operator==(const Instruction& other) const {
     return std::memcmp(this, &other, sizeof other) == 0;
+  }
+
+  VariableId variable() const {
+    assert(kind == kVariable);
+    return VariableId(operand);
   }
 
   Kind kind;
@@ -72,7 +76,7 @@ struct Numbers {
   void each_variable(Quantity quantity, Visit&& visit) const {
     if (quantity.is_constant()) return;
     for (const Instruction& instruction : programs[quantity.program]) {
-      if (instruction.kind == Instruction::kVariable) visit(instruction.operand);
+      if (instruction.kind == Instruction::kVariable) visit(instruction.variable());
     }
   }
 

@@ -13,7 +13,7 @@ using FactSet = std::bitset<kMostFacts>;
 template <class Visit>
 void each_object(const Task& lifted, const GroundTask& task, FactId fact, const Visit& visit) {
   if (!task.facts[fact].is_set_by_effects()) return;
-  if (task.facts[fact].kind == Fact::kNegatedFluent) fact = task.facts[fact].subject;
+  if (task.facts[fact].kind == Fact::kNegatedFluent) fact = task.facts[fact].negated();
   const Symbol& symbol = lifted.symbols[task.facts[fact].symbol];
   for (std::size_t place = 0; place < symbol.positions.size(); ++place) {
     visit(symbol.argument(task.atoms[fact], place));
@@ -31,8 +31,8 @@ class Projection {
         steps_(deadline) {
     for (const FactId fact : task.initial_facts) is_initial_[fact] = true;
     adders_.group(task.facts.size(), deadline_, [&](auto put) {
-      for (OperatorId op = 0; op < task.operator_count(); ++op) {
-        for (EffectId effect = task.first_effect(op); effect < task.end_effect(op); ++effect) {
+      for (const OperatorId op : task.operators()) {
+        for (const EffectId effect : task.effects_of(op)) {
           for (const FactId fact : task.adds[effect]) put(fact, op);
         }
       }
@@ -75,7 +75,7 @@ class Projection {
   Step project(OperatorId op, std::uint32_t target) {
     deadline_.tick(8);
     Step step{op, target, {}, among_ours(task_.deletes[task_.first_effect(op)])};
-    for (EffectId effect = task_.first_effect(op); effect < task_.end_effect(op); ++effect) {
+    for (const EffectId effect : task_.effects_of(op)) {
       deadline_.tick();
       step.adds |= among_ours(task_.adds[effect]);
     }
@@ -112,9 +112,9 @@ class Projection {
 
   const GroundTask& task_;
   Deadline& deadline_;
-  Buffer<bool> is_initial_;
-  Buffer<std::uint32_t> places_;  // by fact: where it is among `facts_`, or kNone
-  Rows<OperatorId> adders_;
+  Buffer<bool, FactId> is_initial_;
+  Buffer<std::uint32_t, FactId> places_;  // where a fact is among `facts_`, or kNone
+  Rows<OperatorId, FactId> adders_;
   Span<FactId> facts_;
   Buffer<Step> steps_;
   FactSet reached_;
@@ -126,7 +126,7 @@ class Projection {
 Rows<FactId> rivals_of_goals(const Task& lifted, const GroundTask& task, Deadline& deadline) {
   Rows<FactId> facts_of(deadline);
   facts_of.group(lifted.object_names.size(), deadline, [&](auto put) {
-    for (FactId fact = 0; fact < task.facts.size(); ++fact) {
+    for (const FactId fact : task.facts.ids()) {
       each_object(lifted, task, fact, [&](ObjectId object) { put(object, fact); });
     }
   });

@@ -30,13 +30,14 @@ PackedStates::PackedStates(const GroundTask& task, bool keeps_metric, Deadline& 
 }
 
 Span<std::uint8_t> PackedStates::pack(const GroundState& state) {
+  assert(state.bits.size() == words_);
   std::uint8_t* out = scratch_.begin();
   for (const VariableId variable : variables_) {
     std::memcpy(out, &state.values[variable], sizeof(double));
     out += sizeof(double);
   }
   if (stores_gaps_) {
-    FactId last = 0;
+    FactId last(0);
     state.each_fact([&](FactId fact) { put_varint(out, fact - std::exchange(last, fact)); });
   } else {
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(state.bits.data());
@@ -61,9 +62,9 @@ void PackedStates::unpack(StateId id, GroundState& state) const {
     std::copy(in, bytes.end(), reinterpret_cast<std::uint8_t*>(state.bits.data()));
     return;
   }
-  for (FactId fact = 0; in != bytes.end();) {
-    fact += take_varint(in);
-    state.add(fact);
+  for (std::uint32_t number = 0; in != bytes.end();) {
+    number += take_varint(in);
+    state.add(FactId(number));
   }
 }
 

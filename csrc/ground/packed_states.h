@@ -4,8 +4,6 @@
 
 namespace sofai {
 
-using StateId = std::uint32_t;
-
 // Numbers ground states, and stores each in few bytes: a bit for every fact, or the gaps between
 // the facts that hold where those are few.
 class PackedStates {
@@ -28,7 +26,7 @@ class PackedStates {
   std::size_t words_;
   bool stores_gaps_;
   std::vector<VariableId> variables_;
-  Interner<std::uint8_t> packed_;
+  Interner<std::uint8_t, StateId> packed_;
   Buffer<std::uint8_t> scratch_;
 };
 

@@ -22,7 +22,7 @@ class Simplifier {
     find_relevant();
     auto out = std::make_unique<GroundTask>(deadline_);
     copy_facts(*out);
-    for (OperatorId op = 0; op < whole_.operator_count(); ++op) {
+    for (const OperatorId op : whole_.operators()) {
       if (effects_[whole_.first_effect(op)].is_relevant) copy_operator(op, *out);
     }
     for (std::uint32_t axiom = 0; axiom < whole_.heads.size(); ++axiom) {
@@ -49,7 +49,7 @@ class Simplifier {
 
   bool is_possible(FactId id) const {
     const Fact& fact = whole_.facts[id];
-    if (fact.kind == Fact::kNegatedFluent) return facts_[fact.subject].can_be_false;
+    if (fact.kind == Fact::kNegatedFluent) return facts_[fact.negated()].can_be_false;
     return facts_[id].can_be_true || fact.kind == Fact::kComparison || fact.is_negation();
   }
 
@@ -61,7 +61,7 @@ class Simplifier {
   bool is_constant(FactId id) const {
     const Fact& fact = whole_.facts[id];
     if (fact.kind == Fact::kComparison) return false;
-    const FactStatus& status = facts_[fact.is_negation() ? fact.subject : id];
+    const FactStatus& status = facts_[fact.is_negation() ? fact.negated() : id];
     return !status.can_be_true || !status.can_be_false;
   }
 
@@ -70,7 +70,7 @@ class Simplifier {
     for (const FactId fact : whole_.initial_facts) facts_[fact] = {true, true, false};
     for (bool has_grown = true; has_grown;) {
       has_grown = false;
-      for (OperatorId op = 0; op < whole_.operator_count(); ++op) has_grown |= try_operator(op);
+      for (const OperatorId op : whole_.operators()) has_grown |= try_operator(op);
       // An axiom is found before those that its body needs, so these go backwards.
       for (std::uint32_t axiom = whole_.heads.size(); axiom-- > 0;) {
         if (is_possible_axiom_[axiom] || !are_possible(whole_.bodies[axiom])) continue;
@@ -85,7 +85,7 @@ class Simplifier {
     const EffectId first = whole_.first_effect(op);
     if (effects_[first].op == kNone && !are_possible(whole_.preconditions[op])) return false;
     bool has_grown = false;
-    for (EffectId effect = first; effect < whole_.end_effect(op); ++effect) {
+    for (const EffectId effect : whole_.effects_of(op)) {
       deadline_.tick();
       if (effects_[effect].op != kNone || !are_possible(whole_.conditions[effect])) continue;
       effects_[effect].op = op;
@@ -109,9 +109,9 @@ class Simplifier {
 
   // Works back from the goal. An effect matters if it changes a fact that does, or any number.
   void find_relevant() {
-    Rows<EffectId> changers(deadline_);
+    Rows<EffectId, FactId> changers(deadline_);
     changers.group(facts_.size(), deadline_, [&](auto put) {
-      for (EffectId effect = 0; effect < effects_.size(); ++effect) {
+      for (const EffectId effect : effects_.ids()) {
         const OperatorId op = effects_[effect].op;
         if (op == kNone) continue;
         for (const FactId fact : whole_.adds[effect]) {
@@ -120,20 +120,23 @@ class Simplifier {
         for (const FactId fact : whole_.deletes[effect]) put(fact, effect);
       }
     });
-    Rows<std::uint32_t> derivers(deadline_);
+    Rows<std::uint32_t, FactId> derivers(deadline_);
     derivers.group(facts_.size(), deadline_, [&](auto put) {
       for (std::uint32_t axiom = 0; axiom < whole_.heads.size(); ++axiom) {
         if (is_possible_axiom_[axiom]) put(whole_.heads[axiom], axiom);
       }
     });
     mark_facts(whole_.goal);
-    for (EffectId effect = 0; effect < effects_.size(); ++effect) {
+    for (const EffectId effect : effects_.ids()) {
       if (!whole_.updates[effect].empty()) mark_effect(effect);
     }
     while (!pending_.empty()) {
       const FactId id = pending_.pop_back();
       const Fact& fact = whole_.facts[id];
-      if (fact.is_negation()) mark_facts({&fact.subject, 1});
+      if (fact.is_negation()) {
+        const FactId negated = fact.negated();
+        mark_facts({&negated, 1});
+      }
       for (const EffectId effect : changers[id]) mark_effect(effect);
       for (const std::uint32_t axiom : derivers[id]) mark_facts(whole_.bodies[axiom]);
     }
@@ -155,24 +158,25 @@ class Simplifier {
     const EffectId first = whole_.first_effect(op);
     if (effect != first) return mark_effect(first);
     mark_facts(whole_.preconditions[op]);
-    for (EffectId other = first + 1; other < whole_.end_effect(op); ++other) {
-      if (whole_.costs[other] > 0) mark_effect(other);
+    for (const EffectId other : whole_.effects_of(op)) {
+      if (other != first && whole_.costs[other] > 0) mark_effect(other);
     }
   }
 
   void copy_facts(GroundTask& out) {
-    for (FactId id = 0; id < facts_.size(); ++id) {
+    for (const FactId id : facts_.ids()) {
       deadline_.tick(2);
       if (!facts_[id].is_relevant) continue;
-      const FactId new_id = out.facts.size();
+      const FactId new_id = out.facts.next_id();
       facts_[id].new_id = new_id;
       Fact fact = whole_.facts[id];
       fact.negation = kNone;
       bool is_initial = facts_[id].is_initial;
-      if (fact.is_negation()) {  // which comes after its subject
-        is_initial = fact.kind == Fact::kNegatedFluent && !facts_[fact.subject].is_initial;
-        fact.subject = facts_[fact.subject].new_id;
-        out.facts[fact.subject].negation = new_id;
+      if (fact.is_negation()) {
+        assert(fact.negated() < id);
+        is_initial = fact.kind == Fact::kNegatedFluent && !facts_[fact.negated()].is_initial;
+        fact.subject = facts_[fact.negated()].new_id;
+        out.facts[fact.negated()].negation = new_id;
       }
       out.facts.push_back(fact);
       if (fact.kind == Fact::kFluent) out.atoms.push_back(whole_.atoms[id]);
@@ -181,7 +185,7 @@ class Simplifier {
   }
 
   void copy_operator(OperatorId op, GroundTask& out) {
-    for (EffectId effect = whole_.first_effect(op); effect < whole_.end_effect(op); ++effect) {
+    for (const EffectId effect : whole_.effects_of(op)) {
       if (!effects_[effect].is_relevant) continue;
       adds_.clear();
       deletes_.clear();
@@ -214,8 +218,8 @@ class Simplifier {
 
   GroundTask& whole_;
   Deadline& deadline_;
-  Buffer<FactStatus> facts_;
-  Buffer<EffectStatus> effects_;
+  Buffer<FactStatus, FactId> facts_;
+  Buffer<EffectStatus, EffectId> effects_;
   Buffer<bool> is_possible_axiom_;
   Buffer<FactId> pending_, condition_, adds_, deletes_;
 };

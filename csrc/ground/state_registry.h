@@ -5,8 +5,6 @@
 
 namespace sofai {
 
-using StateId = std::uint32_t;
-
 // Numbers states, and packs each as the gaps between its atoms: about a byte a fact.
 class StateRegistry {
  public:
@@ -20,7 +18,7 @@ class StateRegistry {
  private:
   Span<std::uint8_t> pack(const State& state);
 
-  Interner<std::uint8_t> packed_;
+  Interner<std::uint8_t, StateId> packed_;
   std::vector<std::uint8_t> scratch_;
 };
 

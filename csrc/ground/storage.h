@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "pddl/names.h"
+#include "ground/ids.h"
 #include "support/deadline.h"
 #include "support/hash.h"
 #include "support/memory.h"
@@ -17,8 +17,9 @@
 
 namespace sofai {
 
-// A vector that grows without copying its items, once they are many.
-template <class T>
+// A vector that grows without copying its items, once they are many. With a kind of id as its
+// `Index`, it is a table with an item for each id.
+template <class T, class Index = std::size_t>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
 
@@ -41,7 +42,8 @@ class Buffer {
     items_[size_++] = item;
   }
 
-  void append(Span<T> items) {
+  template <class Items = Span<T>>
+  void append(const Items& items) {
     reserve(size_ + items.size());
     std::copy(items.begin(), items.end(), items_ + size_);
     size_ += items.size();
@@ -82,15 +84,17 @@ class Buffer {
   void clear() { size_ = 0; }
   bool empty() const { return size_ == 0; }
   std::uint32_t size() const { return static_cast<std::uint32_t>(size_); }
-  T& operator[](std::size_t index) {
+  T& operator[](Index index) {
     assert(index < size_);
     return items_[index];
   }
-  const T& operator[](std::size_t index) const {
+  const T& operator[](Index index) const {
     assert(index < size_);
     return items_[index];
   }
-  T& back() { return (*this)[size_ - 1]; }
+  Ids<Index> ids() const { return Ids<Index>(size()); }
+  Index next_id() const { return Index(size_); }  // of the item that is pushed next
+  T& back() { return (*this)[Index(size_ - 1)]; }
   T* begin() { return items_; }
   T* end() { return items_ + size_; }
   const T* begin() const { return items_; }
@@ -138,6 +142,7 @@ class Heap {
   }
 
   T pop() {
+    assert(!empty());
     std::pop_heap(items_.begin(), items_.end());
     return items_.pop_back();
   }
@@ -152,7 +157,7 @@ class Heap {
 };
 
 // A list of lists, stored end to end.
-template <class T>
+template <class T, class Index = std::size_t>
 class Rows {
  public:
   explicit Rows(Deadline& deadline) : items_(deadline), ends_(deadline) { ends_.push_back(0); }
@@ -167,18 +172,19 @@ class Rows {
     ends_.swap(other.ends_);
   }
 
-  Span<T> operator[](std::size_t row) const {
+  Span<T> operator[](Index row) const {
     return {items_.begin() + ends_[row], ends_[row + 1] - ends_[row]};
   }
 
   std::uint32_t size() const { return ends_.size() - 1; }
+  Ids<Index> ids() const { return Ids<Index>(size()); }
   std::uint32_t item_count() const { return items_.size(); }
 
   // Fills `count` rows from each(put), which calls put(row, item) and is run twice.
   template <class Each>
   void group(std::size_t count, Deadline& deadline, Each each) {
     ends_.assign(count + 1, 0);
-    each([&](std::size_t row, const T&) {
+    each([&](Index row, const T&) {
       deadline.tick();
       ++ends_[row + 1];
     });
@@ -186,7 +192,7 @@ class Rows {
     std::uint32_t total = 0;
     for (std::size_t row = 1; row <= count; ++row) total += std::exchange(ends_[row], total);
     items_.assign(total, T());
-    each([&](std::size_t row, const T& item) {
+    each([&](Index row, const T& item) {
       deadline.tick(2);
       items_[ends_[row + 1]++] = item;
     });
@@ -198,32 +204,34 @@ class Rows {
 };
 
 // Numbers distinct rows in order of arrival.
-template <class T>
+template <class T, class Index = std::uint32_t>
 class Interner {
  public:
   explicit Interner(Deadline& deadline) : deadline_(deadline), rows_(deadline), slots_(deadline) {
     slots_.assign(64, {});
   }
 
-  std::uint32_t find(Span<T> row) const { return slots_[locate(row, hash(row))].id; }
+  // kNone for a row that was never inserted.
+  Index find(Span<T> row) const { return slots_[locate(row, hash(row))].id; }
 
   // The row's number, and whether it is new.
-  std::pair<std::uint32_t, bool> insert(Span<T> row) {
+  std::pair<Index, bool> insert(Span<T> row) {
     if (2 * std::size_t{size()} >= slots_.size()) grow();
     const std::uint32_t code = hash(row);
     Slot& slot = slots_[locate(row, code)];
     if (slot.id != kNone) return {slot.id, false};
     rows_.push_back(row);
-    slot = {code, size() - 1};
+    slot = {code, Index(size() - 1)};
     return {slot.id, true};
   }
 
-  Span<T> operator[](std::uint32_t id) const { return rows_[id]; }
+  Span<T> operator[](Index id) const { return rows_[id]; }
   std::uint32_t size() const { return rows_.size(); }
 
  private:
   struct Slot {
-    std::uint32_t code = 0, id = kNone;
+    std::uint32_t code = 0;
+    Index id = kNone;
   };
 
   static std::uint32_t hash(Span<T> row) {

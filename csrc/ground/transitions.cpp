@@ -3,9 +3,9 @@
 namespace sofai {
 namespace {
 
-// By fact: a guess at how often it holds, from the share of its kind that holds at the start.
-Buffer<float> estimate_frequencies(const GroundTask& task, const GroundState& initial,
-                                   Deadline& deadline) {
+// A guess at how often each fact holds, from the share of its kind that holds at the start.
+Buffer<float, FactId> estimate_frequencies(const GroundTask& task, const GroundState& initial,
+                                           Deadline& deadline) {
   struct Share {
     float holding = 1, all = 1;
   };
@@ -13,13 +13,13 @@ Buffer<float> estimate_frequencies(const GroundTask& task, const GroundState& in
   const auto share_of = [&](const Fact& fact) -> Share& {
     return fact.symbol == kNone ? shares.back() : shares[2 * fact.symbol + fact.is_negation()];
   };
-  for (FactId fact = 0; fact < task.facts.size(); ++fact) {
+  for (const FactId fact : task.facts.ids()) {
     deadline.tick(2);
     Share& share = share_of(task.facts[fact]);
     share.holding += initial.has(fact);
     share.all += 1;
   }
-  Buffer<float> frequencies(deadline);
+  Buffer<float, FactId> frequencies(deadline);
   for (const Fact& fact : task.facts) {
     const Share& share = share_of(fact);
     frequencies.push_back(share.holding / share.all);
@@ -38,21 +38,21 @@ TransitionIndex::TransitionIndex(const GroundTask& task, Deadline& deadline)
   Transitions(*this, deadline).complete(initial_state);
 
   comparisons.group(numbers.initial_values.size(), deadline, [&](auto put) {
-    for (FactId id = 0; id < task.facts.size(); ++id) {
+    for (const FactId id : task.facts.ids()) {
       if (task.facts[id].kind != Fact::kComparison) continue;
-      const Comparison& comparison = numbers.comparisons[task.facts[id].subject];
+      const Comparison& comparison = numbers.comparisons[task.facts[id].comparison()];
       numbers.each_variable(comparison, [&](VariableId variable) { put(variable, id); });
     }
   });
 
   // Each operator watches the fact of its precondition that holds least often.
-  const Buffer<float> frequencies = estimate_frequencies(task, initial_state, deadline);
+  const Buffer<float, FactId> frequencies = estimate_frequencies(task, initial_state, deadline);
   const auto is_rarer = [&](FactId a, FactId b) { return frequencies[a] < frequencies[b]; };
   watchers.group(task.facts.size() + 1, deadline, [&](auto put) {
-    for (OperatorId op = 0; op < task.operator_count(); ++op) {
+    for (const OperatorId op : task.operators()) {
       const Span<FactId> needed = task.preconditions[op];
       const FactId* rarest = std::min_element(needed.begin(), needed.end(), is_rarer);
-      put(needed.empty() ? task.facts.size() : *rarest, op);
+      put(needed.empty() ? task.facts.next_id() : *rarest, op);
     }
   });
 }
@@ -71,7 +71,7 @@ Transitions::Transitions(const TransitionIndex& index, Deadline& deadline)
 void Transitions::complete(GroundState& state) {
   if (!numbers_.comparisons.empty()) {
     deadline_.tick(task_.facts.size() - task_.atoms.size());
-    for (FactId fact = task_.atoms.size(); fact < task_.facts.size(); ++fact) {
+    for (const FactId fact : Ids<FactId>(task_.atoms.size(), task_.facts.size())) {
       if (task_.facts[fact].kind == Fact::kComparison) set_comparison(fact, state);
     }
   }
@@ -88,14 +88,14 @@ void Transitions::applicable(const GroundState& state, Buffer<OperatorId>& out) 
     }
   };
   state.each_fact(look_at);
-  look_at(task_.facts.size());
+  look_at(task_.facts.next_id());
 }
 
 std::optional<double> Transitions::apply(OperatorId op, GroundState& state) {
   assert(state.has_all(task_.preconditions[op]));
   firing_.clear();
-  deadline_.tick(6 + task_.end_effect(op) - task_.first_effect(op));
-  for (EffectId effect = task_.first_effect(op); effect < task_.end_effect(op); ++effect) {
+  deadline_.tick(6 + task_.effects_of(op).size());
+  for (const EffectId effect : task_.effects_of(op)) {
     if (state.has_all(task_.conditions[effect])) firing_.push_back(effect);
   }
   if (!work_out_assignments(state)) return std::nullopt;
@@ -149,7 +149,7 @@ bool Transitions::work_out_assignments(const GroundState& state) {
 
 void Transitions::set_comparison(FactId fact, GroundState& state) const {
   deadline_.tick(4);
-  if (numbers_.holds(numbers_.comparisons[task_.facts[fact].subject], state.values)) {
+  if (numbers_.holds(numbers_.comparisons[task_.facts[fact].comparison()], state.values)) {
     state.add(fact);
   } else {
     state.remove(fact);

@@ -12,9 +12,9 @@ struct TransitionIndex {
 
   const GroundTask& task;
   GroundState initial_state;
-  // By fact: the operators that are looked at when it holds. The last row always is.
-  Rows<OperatorId> watchers;
-  Rows<FactId> comparisons;  // by variable: those that read it
+  // The operators that are looked at when a fact holds. The last row always is.
+  Rows<OperatorId, FactId> watchers;
+  Rows<FactId, VariableId> comparisons;  // those that read a variable
 };
 
 // It belongs to one worker.
@@ -69,7 +69,7 @@ class Transitions {
 
   Buffer<EffectId> firing_;
   Buffer<Assignment> assignments_;
-  Buffer<std::uint32_t> assignment_of_;  // by variable: a place in `assignments_`, maybe stale
+  Buffer<std::uint32_t, VariableId> assignment_of_;  // a place in `assignments_`, maybe stale
   Buffer<OperatorId> candidates_;
 };
 

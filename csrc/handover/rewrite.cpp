@@ -83,7 +83,7 @@ class Rewriter {
     total.function = add_symbol(counter, Source::kFluentValue);
     task_.tallies.emplace_back(total.function.base, 0);
     task_.metric = Metric{true, total};
-    for (ActionId id = 0; id < costs.by_action.size(); ++id) {
+    for (const ActionId id : Ids<ActionId>(costs.by_action.size())) {
       const StepCost& cost = costs.by_action[id];
       Expression amount;
       if (cost.function) {
@@ -175,7 +175,7 @@ class Rewriter {
     symbol.base = task_.symbols.empty() ? 0 : task_.symbols[task_.symbols_by_base.back()].end();
     if (symbol.end() < symbol.base) throw std::length_error("the task has too many possible atoms");
     Pattern pattern;
-    pattern.symbol = task_.symbols.size();
+    pattern.symbol = SymbolId(task_.symbols.size());
     pattern.base = symbol.base;
     task_.symbols_by_base.push_back(pattern.symbol);
     task_.symbols.push_back(std::move(symbol));

@@ -17,7 +17,7 @@ class LandmarkCount : public Heuristic {
   Deadline& deadline_;
   Buffer<Word> reached_;  // a set of landmarks for each state
   Buffer<Word> holding_, wanted_;
-  StateId current_ = 0;
+  StateId current_ = kNone;
 };
 
 LandmarkCount::LandmarkCount(const Landmarks& landmarks, const GroundTask& task, Deadline& deadline)
@@ -38,18 +38,21 @@ double LandmarkCount::evaluate(const GroundState& state, StateId id, StateId par
 
   holding_.assign(words, 0);
   for (std::size_t index = 0; index < state.bits.size(); ++index) {
-    each_bit_of_word(state.bits[index] & landmarks_.is_landmark[index], index, [&](FactId fact) {
-      const LandmarkId landmark = landmarks_.landmark_of[fact];
-      set_bit(holding_.begin(), landmark);
-      if (has_bit(reached, landmark)) return;
-      // A lookahead jumps over states, but it must have passed the landmarks that come earlier.
-      const Word* earlier = landmarks_.earlier(landmark);
-      for (std::size_t word = 0; word < words; ++word) reached[word] |= earlier[word];
-    });
+    each_bit_of_word<FactId>(state.bits[index] & landmarks_.is_landmark[index], index,
+                             [&](FactId fact) {
+                               const LandmarkId landmark = landmarks_.landmark_of[fact];
+                               set_bit(holding_.begin(), landmark);
+                               if (has_bit(reached, landmark)) return;
+                               // A lookahead jumps over states, but it must have passed the
+                               // landmarks that come earlier.
+                               const Word* earlier = landmarks_.earlier(landmark);
+                               for (std::size_t word = 0; word < words; ++word)
+                                 reached[word] |= earlier[word];
+                             });
   }
 
   wanted_.assign(landmarks_.goals);
-  for (LandmarkId landmark = 0; landmark < landmarks_.size(); ++landmark) {
+  for (const LandmarkId landmark : landmarks_.ids()) {
     if (has_bit(reached, landmark)) continue;
     set_bit(wanted_.begin(), landmark);
     for (const LandmarkId before : landmarks_.prerequisites[landmark]) {
@@ -65,6 +68,7 @@ double LandmarkCount::evaluate(const GroundState& state, StateId id, StateId par
 }
 
 bool LandmarkCount::prefers(OperatorId op) const {
+  assert(current_ != kNone);
   const Word* reached = reached_.begin() + current_ * landmarks_.words;
   for (const FactId fact : task_.adds[task_.first_effect(op)]) {
     const LandmarkId landmark = landmarks_.landmark_of[fact];

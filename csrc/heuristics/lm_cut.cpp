@@ -48,9 +48,9 @@ class LMCut : public Heuristic {
   double scale_ = 1;     // of costs, which are rounded down to whole numbers
   Buffer<Operator> unused_, operators_;
   Rows<NodeId> conditions_, effects_;
-  Rows<std::uint32_t> waiting_, achievers_;  // by node
-  Buffer<std::uint32_t> max_costs_;          // by node: h^max
-  Buffer<Zone> zones_;
+  Rows<std::uint32_t, NodeId> waiting_, achievers_;
+  Buffer<std::uint32_t, NodeId> max_costs_;  // h^max
+  Buffer<Zone, NodeId> zones_;
   Buffer<NodeId> holding_, stack_;
   Buffer<std::uint32_t> cut_;
   CostQueue queue_;
@@ -74,15 +74,17 @@ LMCut::LMCut(Scratch& scratch, Span<FactId> goal)
       stack_(deadline_),
       cut_(deadline_),
       queue_(deadline_) {
-  for (RelaxedId id = 0; id < graph_.operators.size(); ++id) {
+  for (const RelaxedId id : graph_.operators.ids()) {
     const OperatorId op = graph_.operators[id].op;
     if (op != kNone && scratch.transitions.is_forbidden(op)) continue;
     stack_.clear();
     graph_.each_achieved_node(id, [&](NodeId node) { stack_.push_back(node); });
     add_operator(graph_.conditions[id], stack_, op);
   }
-  add_operator(goal, {&goal_, 1}, kNone);
-  const auto invert = [&](const Rows<NodeId>& nodes, Rows<std::uint32_t>& operators) {
+  stack_.clear();
+  stack_.append(goal);
+  add_operator(stack_, {&goal_, 1}, kNone);
+  const auto invert = [&](const Rows<NodeId>& nodes, Rows<std::uint32_t, NodeId>& operators) {
     operators.group(goal_ + 1, deadline_, [&](auto put) {
       for (std::uint32_t id = 0; id < nodes.size(); ++id) {
         for (const NodeId node : nodes[id]) put(node, id);
@@ -207,6 +209,7 @@ void LMCut::find_cut() {
 // Takes the cut's lowest cost off each of its operators, and returns it.
 std::uint32_t LMCut::pay_for_cut() {
   deadline_.tick(8 * cut_.size());
+  assert(!cut_.empty());
   std::uint32_t paid = kNone;
   for (const std::uint32_t id : cut_) paid = std::min(paid, operators_[id].cost);
   // The effects of one operator are consecutive. The first stands for them all, so that the

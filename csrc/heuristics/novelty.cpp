@@ -37,7 +37,7 @@ std::uint32_t Novelty::measure(std::uint64_t partition, const GroundState& paren
   }
   std::uint32_t novelty = kNotNovel;
   for (std::size_t word = 0; word < state.bits.size(); ++word) {
-    each_bit_of_word(state.bits[word] & ~parent.bits[word], word, [&](FactId fact) {
+    each_bit_of_word<FactId>(state.bits[word] & ~parent.bits[word], word, [&](FactId fact) {
       novelty = std::min(novelty, record(scramble(partition, fact), facts));
     });
   }

@@ -10,7 +10,7 @@ namespace sofai {
 std::vector<std::uint64_t> object_kinds(const Task& task, Deadline& deadline) {
   std::vector<std::uint64_t> kinds(task.object_names.size());
   for (const auto [object, type] : task.object_declarations) kinds[object] += scramble(1, type);
-  for (SymbolId id = 0; id < task.symbols.size(); ++id) {
+  for (const SymbolId id : task.symbol_ids()) {
     const Symbol& symbol = task.symbols[id];
     if (symbol.source != Source::kStatic || symbol.positions.size() != 1) continue;
     for (const Atom fact : atoms_of(symbol, task.static_facts)) {

@@ -21,11 +21,12 @@ StateSpace::StateSpace(const Task& task, const Deadline& deadline,
       costs_(deadline_) {
   const MemoryScope scope(*memory_);
   Successors successors(task, deadline_);
-  Rows<Arc> forward(deadline_);
+  Rows<Arc, StateId> forward(deadline_);
   std::vector<Arc> arcs;
   State state, next;
   registry_.insert(task.initial);
-  for (StateId id = 0; id < size(); ++id) {
+  for (std::uint32_t expanded = 0; expanded < size(); ++expanded) {
+    const StateId id(expanded);
     unpack(id, state);
     signatures_.push_back(0);
     for (const Atom fact : state.facts) signatures_[id] |= signature_bit(fact);
@@ -41,7 +42,7 @@ StateSpace::StateSpace(const Task& task, const Deadline& deadline,
     forward.push_back(arcs);
   }
   predecessors_.group(size(), deadline_, [&](auto put) {
-    for (StateId id = 0; id < size(); ++id) {
+    for (const StateId id : signatures_.ids()) {
       for (const Arc arc : forward[id]) put(arc.state, Arc{id, arc.cost});
     }
   });
@@ -78,7 +79,7 @@ void StateSpace::compute_costs(const Task& other, const Deadline& deadline) {
   Successors successors(other, deadline_);
   std::map<double, std::vector<StateId>> queue;
   State state;
-  for (StateId id = 0; id < size(); ++id) {
+  for (const StateId id : signatures_.ids()) {
     if ((signatures_[id] & needed) != needed) continue;
     unpack(id, state);
     successors.enter(state);

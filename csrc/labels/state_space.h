@@ -39,9 +39,10 @@ class StateSpace {
   const std::shared_ptr<MemoryBudget> memory_;
   Deadline deadline_;
   StateRegistry registry_;
-  Buffer<std::uint64_t> signatures_;  // by state: its facts' bits, which rule most out as goals
-  Rows<Arc> predecessors_;
-  Buffer<double> costs_;
+  Buffer<std::uint64_t, StateId>
+      signatures_;  // a state's facts' bits, which rule most out as goals
+  Rows<Arc, StateId> predecessors_;
+  Buffer<double, StateId> costs_;
   std::size_t steps_ = 0;
 };
 

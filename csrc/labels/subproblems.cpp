@@ -169,7 +169,7 @@ void SubproblemMaker::find_targets(const Task& task) {
   world.reset();
   Binding binding{};
   const auto depth = [&](const Condition* goal) {
-    return is_fluent_atom(*goal) ? grounding_.find_fact(goal->atom.base) : 0;
+    return is_fluent_atom(*goal) ? grounding_.find_fact(goal->atom.base) : FactId(0);
   };
   for (const Condition& goal : sample_.goals) {
     if (depth(&goal) != kNone && !world.holds(goal, binding)) own_goals_.push_back(&goal);

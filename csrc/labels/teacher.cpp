@@ -107,13 +107,13 @@ void Teacher::label_walks(StateSpace& space, std::size_t count, double noise, do
   std::vector<ObjectId> focus;
   std::vector<std::size_t> choices, focused;
   const std::size_t enough = examples.size() + count;
-  if (scatter == 1) space.unpack(random_() % space.size(), state);
+  if (scatter == 1) space.unpack(StateId(random_() % space.size()), state);
   for (std::size_t steps = 0; examples.size() < enough && steps < kStepsPerExample * count;
        ++steps) {
     if (const double cost = space.cost_to_goal(state); cost == 0 || std::isinf(cost)) {
       state = initial;
       focus.clear();
-      if (chance(scatter)) space.unpack(random_() % space.size(), state);
+      if (chance(scatter)) space.unpack(StateId(random_() % space.size()), state);
       continue;
     }
     successors_.enter(state);

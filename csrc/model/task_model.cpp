@@ -10,8 +10,8 @@ namespace {
 constexpr std::size_t kMostBytesOfAKeptGrounding = std::size_t{4} << 20;
 
 bool costs_vary(const GroundTask& task) {
-  for (OperatorId op = 0; op < task.operator_count(); ++op) {
-    if (task.least_cost(op) != task.least_cost(0)) return true;
+  for (const OperatorId op : task.operators()) {
+    if (task.least_cost(op) != task.least_cost(OperatorId(0))) return true;
   }
   return false;
 }

@@ -205,14 +205,15 @@ SymbolId Declarations::add_symbol(Node place, std::string_view name, std::vector
     place.fail(quoted(name) + " is declared twice, with different numbers of arguments");
   }
   tables_[function].names.add(name);
-  tables_[function].ids.push_back(task_.symbols.size());
+  const SymbolId id(task_.symbols.size());
+  tables_[function].ids.push_back(id);
   places_.push_back(place);
   Symbol& symbol = task_.symbols.emplace_back();
   symbol.name = name;
   symbol.positions.resize(types.size());
   symbol.types = std::move(types);
   symbol.source = function ? Source::kStaticValue : Source::kStatic;
-  return task_.symbols.size() - 1;
+  return id;
 }
 
 void Declarations::close_types() {

@@ -339,7 +339,7 @@ SymbolId TaskEditor::find_symbol(const NamedAtom& atom, bool function) const {
   if (atom.empty()) throw EditError(std::string("expected the name of a ") + kind);
   const std::string name = in_lower_case(atom[0]);
   deadline_.tick(task_.symbols.size());
-  for (SymbolId id = 0; id < task_.symbols.size(); ++id) {
+  for (const SymbolId id : task_.symbol_ids()) {
     const Symbol& symbol = task_.symbols[id];
     if (symbol.is_function() != function || symbol.name != name) continue;
     if (symbol.types.size() == atom.size() - 1) return id;

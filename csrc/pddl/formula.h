@@ -7,13 +7,15 @@
 #include <vector>
 
 #include "pddl/limits.h"
+#include "support/id.h"
 
 namespace sofai {
 
+// Objects are plain numbers, since atoms are computed from them.
 using ObjectId = std::uint32_t;
-using TypeId = std::uint32_t;
-using SymbolId = std::uint32_t;  // a predicate or a function
-using ActionId = std::uint32_t;
+using TypeId = Id<struct TypeKind>;
+using SymbolId = Id<struct SymbolKind>;  // a predicate or a function
+using ActionId = Id<struct ActionKind>;
 
 // A ground atom or numeric fluent: its symbol's base, plus its arguments packed into bit fields.
 // Nothing is enumerated to number them, and those of one symbol sort by their arguments.
@@ -58,7 +60,7 @@ struct Pattern {
   std::array<Field, 2> first;  // most atoms have at most two variables, and then need no loop
   Source source = Source::kStatic;
   std::vector<Field> rest;
-  SymbolId symbol = 0;
+  SymbolId symbol{0};
   std::vector<Term> terms;
 };
 

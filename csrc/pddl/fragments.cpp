@@ -95,10 +95,11 @@ Metric FragmentReader::metric(std::string_view text) {
 
 // A formula can declare (total-cost) and (either ...) types just by using them.
 void FragmentReader::pass_on_new_declarations() {
-  for (SymbolId id = task_.symbols.size(); id < declared_.symbols.size(); ++id) {
+  for (const SymbolId id : Ids<SymbolId>(task_.symbols.size(), declared_.symbols.size())) {
     task_.symbols.push_back(declared_.symbols[id]);
   }
-  for (TypeId id = task_.types.size(); id < declared_.types.size(); ++id) pass_on_either_type(id);
+  for (const TypeId id : Ids<TypeId>(task_.types.size(), declared_.types.size()))
+    pass_on_either_type(id);
 }
 
 void FragmentReader::pass_on_either_type(TypeId id) {

@@ -56,7 +56,7 @@ bool InitialStateBuilder::add_value(SymbolId id, const ObjectId* arguments, doub
 }
 
 void InitialStateBuilder::finish() {
-  for (SymbolId id = 0; id < task_.symbols.size(); ++id) {
+  for (const SymbolId id : task_.symbol_ids()) {
     Symbol& symbol = task_.symbols[id];
     if (!symbol.is_function() || !symbol.types.empty()) continue;
     if (symbol.name == "total-cost") {
@@ -192,14 +192,15 @@ std::size_t InitReader::read_ground(Node node, bool function) {
 
 void InitReader::store() {
   InitialStateBuilder builder(task_, deadline_);
-  for (const std::size_t start : facts_) builder.add_fact(words_[start], arguments_at(start));
+  for (const std::size_t start : facts_)
+    builder.add_fact(SymbolId(words_[start]), arguments_at(start));
   for (const Entry& entry : negated_facts_) {
-    if (builder.has_fact(words_[entry.start], arguments_at(entry.start))) {
+    if (builder.has_fact(SymbolId(words_[entry.start]), arguments_at(entry.start))) {
       entry.place.fail("this fact is listed in :init as both true and false");
     }
   }
   for (const Entry& entry : values_) {
-    if (!builder.add_value(words_[entry.start], arguments_at(entry.start), entry.value)) {
+    if (!builder.add_value(SymbolId(words_[entry.start]), arguments_at(entry.start), entry.value)) {
       entry.place.fail("this function already has another value in :init");
     }
   }

@@ -7,10 +7,9 @@
 #include <vector>
 
 #include "support/hash.h"
+#include "support/id.h"
 
 namespace sofai {
-
-constexpr std::uint32_t kNone = ~std::uint32_t{0};
 
 constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
@@ -82,6 +81,15 @@ class Names {
   // A hash table with linear probing. It starts with 2^5 slots, which is enough for 8 names.
   std::vector<Slot> slots_ = std::vector<Slot>(1 << 5);
   int shift_ = 64 - 5;  // turns a hash into a slot
+};
+
+// Names whose numbers are ids of one kind.
+template <class IdType>
+class NamesOf : public Names {
+ public:
+  IdType find(std::string_view name) const { return IdType(Names::find(name)); }
+  IdType add(std::string_view name) { return IdType(Names::add(name)); }
+  const std::string& operator[](IdType id) const { return Names::operator[](id); }
 };
 
 }  // namespace sofai

@@ -1,6 +1,5 @@
 #include "pddl/numbering.h"
 
-#include <numeric>
 #include <tuple>
 
 namespace sofai {
@@ -138,12 +137,12 @@ void number_atoms(Task& task, std::size_t fact_count, Deadline& deadline) {
     deadline.tick(4);
     widen(task, pattern, types);
   });
-  for (SymbolId id = 0; id < task.symbols.size(); ++id) {
+  for (const SymbolId id : task.symbol_ids()) {
     pack(task.symbols[id], id);
   }
   std::vector<SymbolId>& order = task.symbols_by_base;
-  order.resize(task.symbols.size());
-  std::iota(order.begin(), order.end(), 0);
+  order.clear();
+  for (const SymbolId id : task.symbol_ids()) order.push_back(id);
   std::sort(order.begin(), order.end(), [&](SymbolId a, SymbolId b) {
     return std::tie(task.symbols[a].source, task.symbols[a].size, a) <
            std::tie(task.symbols[b].source, task.symbols[b].size, b);

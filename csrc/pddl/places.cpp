@@ -48,14 +48,15 @@ std::string written(const Task& task, const Pattern& pattern, const Scope& scope
 
 Place place_of(const Task& task, Owner owner, std::string target) {
   static constexpr const char* kSections[] = {":action", ":derived", ":goal", ":metric"};
-  const std::string action = owner.kind == Owner::kAction ? task.action_names[owner.index] : "";
+  const std::string action =
+      owner.kind == Owner::kAction ? task.action_names[ActionId(owner.index)] : "";
   return {kSections[owner.kind], action, std::move(target)};
 }
 
 std::string name_of(const Task& task, Owner owner) {
   switch (owner.kind) {
     case Owner::kAction:
-      return "the action " + quoted(task.action_names[owner.index]);
+      return "the action " + quoted(task.action_names[ActionId(owner.index)]);
     case Owner::kRule:
       return "the rule for " + quoted(task.symbols[task.rules[owner.index].head.symbol].name);
     case Owner::kGoal:

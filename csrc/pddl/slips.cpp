@@ -27,7 +27,8 @@ const Pattern* contradiction_in(const Action& action, Deadline& deadline) {
 
 std::vector<Finding> find_contradictions(const Task& task, Deadline& deadline) {
   std::vector<Finding> findings;
-  for (ActionId id = 0; id < task.actions.size() && findings.size() < kMostFindingsOfAKind; ++id) {
+  for (const ActionId id : task.action_ids()) {
+    if (findings.size() >= kMostFindingsOfAKind) break;
     const Pattern* pattern = contradiction_in(task.actions[id], deadline);
     if (!pattern) continue;
     const Owner owner{Owner::kAction, id};
@@ -48,7 +49,7 @@ class LackFinder {
 
   std::vector<Finding> run() {
     bool is_any_lacking = false;
-    for (SymbolId id = 0; id < task_.symbols.size(); ++id) {
+    for (const SymbolId id : task_.symbol_ids()) {
       const Source source = task_.symbols[id].source;
       is_possible_[id] = source > Source::kFluent || has_initial_facts(task_, id);
       is_any_lacking |= !is_possible_[id] && !is_added_[id];
@@ -116,7 +117,7 @@ class LackFinder {
   }
 
   void trace_adders(SymbolId wanted) {
-    for (ActionId id = 0; id < task_.actions.size(); ++id) {
+    for (const ActionId id : task_.action_ids()) {
       const Action& action = task_.actions[id];
       bool is_adder = false;
       each_added_symbol(action, [&](SymbolId symbol) { is_adder |= symbol == wanted; });

@@ -16,7 +16,7 @@
 
 namespace sofai {
 
-constexpr TypeId kObjectType = 0;
+constexpr TypeId kObjectType(0);
 
 struct Type {
   bool has(ObjectId object) const { return members[object / 64] >> (object % 64) & 1; }
@@ -46,6 +46,7 @@ struct Symbol {
   Atom end() const { return base + size; }
 
   ObjectId argument(Atom atom, std::size_t index) const {
+    assert(base <= atom && atom < end());
     const Position& position = positions[index];
     return position.low + static_cast<ObjectId>((atom - base) >> position.shift & position.mask);
   }
@@ -125,6 +126,11 @@ struct ObjectDeclaration {
 };
 
 struct Task {
+  Ids<ActionId> action_ids() const { return Ids<ActionId>(actions.size()); }
+  Ids<SymbolId> symbol_ids() const { return Ids<SymbolId>(symbols.size()); }
+  Ids<TypeId> type_ids() const { return Ids<TypeId>(types.size()); }
+  Ids<TypeId> declared_type_ids() const { return Ids<TypeId>(kObjectType + 1, types.size()); }
+
   SymbolId symbol_of(Atom atom) const {
     const auto after = [&](Atom wanted, SymbolId id) { return wanted < symbols[id].base; };
     return *(std::upper_bound(symbols_by_base.begin(), symbols_by_base.end(), atom, after) - 1);
@@ -141,7 +147,9 @@ struct Task {
   // their meaning, so all that plans takes the task's one-step form.
   bool is_temporal = false;
 
-  Names type_names, object_names, action_names;
+  NamesOf<TypeId> type_names;
+  Names object_names;
+  NamesOf<ActionId> action_names;
   ObjectId constant_count = 0;  // the domain's constants are the first objects
   std::vector<ObjectDeclaration> object_declarations;
   std::vector<Type> types;

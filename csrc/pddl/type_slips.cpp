@@ -51,7 +51,7 @@ class ArgumentChecker {
   bool share_a_subtype(TypeId one, TypeId other) {
     const std::vector<bool> below_one = subtypes_of(one);
     const std::vector<bool> below_other = subtypes_of(other);
-    for (TypeId type = 0; type < task_.types.size(); ++type) {
+    for (const TypeId type : task_.type_ids()) {
       if (below_one[type] && below_other[type]) return true;
     }
     return false;
@@ -61,7 +61,7 @@ class ArgumentChecker {
   std::vector<bool> subtypes_of(TypeId top) {
     if (children_.empty()) {
       children_.resize(task_.types.size());
-      for (TypeId type = 0; type < task_.types.size(); ++type) {
+      for (const TypeId type : task_.type_ids()) {
         children_[kObjectType].push_back(type);
         for (const TypeId parent : task_.types[type].parents) children_[parent].push_back(type);
       }
@@ -123,7 +123,7 @@ class DoubleTypeFinder {
   std::vector<Finding> run() {
     find_narrowest_types();
     std::vector<Word> seen(words_), seen_twice(words_);
-    for (TypeId type = 0; type < task_.types.size(); ++type) {
+    for (const TypeId type : task_.type_ids()) {
       deadline_.tick(words_);
       for (std::size_t word = 0; word < words_; ++word) {
         seen_twice[word] |= seen[word] & row(type)[word];
@@ -145,7 +145,7 @@ class DoubleTypeFinder {
 
   void find_narrowest_types() {
     narrowest_.resize(task_.types.size() * words_);
-    for (TypeId id = kObjectType + 1; id < task_.types.size(); ++id) {
+    for (const TypeId id : task_.declared_type_ids()) {
       const Type& type = task_.types[id];
       deadline_.tick(words_);
       if (type.alternatives.empty()) std::copy_n(type.members.begin(), words_, row(id));
@@ -161,7 +161,7 @@ class DoubleTypeFinder {
   void check(ObjectId object) {
     std::vector<TypeId> types;
     deadline_.tick(task_.types.size());
-    for (TypeId type = 0; type < task_.types.size(); ++type) {
+    for (const TypeId type : task_.type_ids()) {
       if (!has_bit(row(type), object)) continue;
       for (const TypeId earlier : types) {
         if (clash(earlier, type)) return report(object, earlier, type);

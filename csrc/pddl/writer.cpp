@@ -72,7 +72,7 @@ class PlainWriter {
       text += printer_.declare(rule.parameters) + ")\n ";
       text += guarded(rule.parameters, rule.body) + ")\n";
     }
-    for (ActionId id = 0; id < task_.actions.size(); ++id) {
+    for (const ActionId id : task_.action_ids()) {
       deadline_.tick(256);
       const Action& action = task_.actions[id];
       text += (action.is_durative ? "(:durative-action a" : "(:action a") + std::to_string(id);
@@ -91,7 +91,7 @@ class PlainWriter {
     std::string text = "(define (problem plain)\n(:domain plain)\n";
     text += section(":objects", objects(false)) + "(:init\n";
     text += initial_lines(task_, printer_, deadline_);
-    for (TypeId type = 0; type < task_.types.size(); ++type) {
+    for (const TypeId type : task_.type_ids()) {
       if (!printer_.is_guarded[type]) continue;
       for (const ObjectId object : task_.types[type].objects) {
         line(text, "(g" + std::to_string(type) + " " + printer_.object(object) + ")");
@@ -149,8 +149,8 @@ class PlainWriter {
   // Many planners need the types to form a tree. From the largest type down, a type joins the tree
   // if all its objects sit in one node so far. Any other type becomes a guard predicate.
   void build_type_tree() {
-    std::vector<TypeId> order(task_.types.size() - 1);
-    std::iota(order.begin(), order.end(), 1);
+    std::vector<TypeId> order;
+    for (const TypeId type : task_.declared_type_ids()) order.push_back(type);
     std::vector<std::size_t> depths(task_.types.size());
     for (const TypeId type : order) {
       const std::vector<bool> is_above = supertypes_of(task_, type, deadline_);
@@ -228,7 +228,7 @@ class PlainWriter {
 
   std::string symbols(bool functions) {
     std::string text;
-    for (SymbolId id = 0; id < task_.symbols.size(); ++id) {
+    for (const SymbolId id : task_.symbol_ids()) {
       const Symbol& symbol = task_.symbols[id];
       if (symbol.is_function() != functions) continue;
       std::vector<Variable> variables;
@@ -237,7 +237,8 @@ class PlainWriter {
       }
       line(text, "(" + printer_.symbol(id) + " " + printer_.declare(variables) + ")");
     }
-    for (TypeId type = 0; type < task_.types.size() && !functions; ++type) {
+    if (functions) return text;
+    for (const TypeId type : task_.type_ids()) {
       if (printer_.is_guarded[type]) line(text, "(g" + std::to_string(type) + " ?v0 - t0)");
     }
     return text;

@@ -133,7 +133,7 @@ class GroundAdviser : public Adviser {
       const OperatorId op = plan[index].op;
       if (!relaxed_->state.has_all(ground_->preconditions[op])) continue;
       deadline_.tick(16 + 4 * plan.size());
-      Hint hint{objects_of(node), 0, 0, {}, {}};
+      Hint hint{objects_of(node), ActionId(0), 0, {}, {}};
       hint.traits[Hint::kIsHint] = 1;
       hint.traits[Hint::kIsForSupply] = is_for_supply;
       hint.traits[Hint::kGoalNearness] = nearness;
@@ -271,30 +271,30 @@ class GroundAdviser : public Adviser {
   }
 
   std::vector<Hint>& hints_of(OperatorId op) {
-    const Span<std::uint32_t> step = ground_->steps[op];
-    const Span<ObjectId> arguments(step.begin() + 1, step.size() - 1);
-    const std::uint64_t key = Advice::key_for(step[0], arguments);
+    const StepRow step = ground_->steps[op];
+    const std::uint64_t key = Advice::key_for(action_in(step), arguments_in(step));
     if (const std::uint32_t* known = advice_.step_numbers.find(key)) return advice_.hints[*known];
     advice_.step_numbers[key] = advice_.steps.size();
-    advice_.steps.add(step[0], arguments.begin(), arguments.size());
+    advice_.steps.add(step);
     return advice_.hints.emplace_back();
   }
 
   std::array<ObjectId, 2> objects_of(NodeId node) const {
     std::array<ObjectId, 2> objects{kNone, kNone};
-    if (node < ground_->facts.size() && ground_->facts[node].kind == Fact::kNegatedFluent) {
-      node = ground_->facts[node].subject;
+    FactId fact = ground_->fact_of(node);
+    if (fact != kNone && ground_->facts[fact].kind == Fact::kNegatedFluent) {
+      fact = ground_->facts[fact].negated();
     }
-    if (node >= ground_->atoms.size()) return objects;
-    const Symbol& symbol = task_.symbols[ground_->facts[node].symbol];
-    const std::vector<std::uint32_t>& order = argument_orders_[ground_->facts[node].symbol];
+    if (fact >= ground_->atoms.size()) return objects;
+    const Symbol& symbol = task_.symbols[ground_->facts[fact].symbol];
+    const std::vector<std::uint32_t>& order = argument_orders_[ground_->facts[fact].symbol];
     for (std::size_t place = 0; place < std::min(objects.size(), order.size()); ++place) {
-      objects[place] = symbol.argument(ground_->atoms[node], order[place]);
+      objects[place] = symbol.argument(ground_->atoms[fact], order[place]);
     }
     return objects;
   }
 
-  ActionId action_of(OperatorId op) const { return ground_->steps[op][0]; }
+  ActionId action_of(OperatorId op) const { return action_in(ground_->steps[op]); }
   Span<GroundUpdate> updates_of(OperatorId op) const {
     return ground_->updates[ground_->first_effect(op)];
   }

@@ -42,12 +42,12 @@ bool DecodingTree::extend(const Leaf& from, const Plan& moves, std::size_t index
 
 bool DecodingTree::has_seen(const State& state) const { return seen_.find(key_of(hash_of(state))); }
 
-Span<ObjectId> DecodingTree::focus(NodeId node) const {
+Span<ObjectId> DecodingTree::focus(NodeNumber node) const {
   return node == 0 ? root_focus_ : steps_.arguments(node - 1);
 }
 
-Plan DecodingTree::plan_to(NodeId node) const {
-  std::vector<NodeId> path;
+Plan DecodingTree::plan_to(NodeNumber node) const {
+  std::vector<NodeNumber> path;
   for (; node != 0; node = nodes_[node].parent) path.push_back(node);
   Plan plan;
   for (auto next = path.rbegin(); next != path.rend(); ++next) plan.add(steps_, *next - 1);

@@ -5,7 +5,7 @@
 
 namespace sofai {
 
-using NodeId = std::uint32_t;
+using NodeNumber = std::uint32_t;
 
 // What a decoding found.
 struct Rollout {
@@ -22,13 +22,13 @@ struct Rollout {
 // A node with its state, which the tree does not keep.
 struct Leaf {
   State state;
-  NodeId node = 0;
+  NodeNumber node = 0;
 };
 
 class DecodingTree {
  public:
   struct Node {
-    NodeId parent;
+    NodeNumber parent;
     std::uint32_t depth;
     double probability_sum;  // over the steps to it, of the probability that the step is optimal
     double log_probability;  // that all the steps to it are optimal
@@ -43,12 +43,12 @@ class DecodingTree {
   bool extend(const Leaf& from, const Plan& moves, std::size_t index, double logit, Leaf& to);
   bool has_seen(const State& state) const;
 
-  const Node& operator[](NodeId node) const { return nodes_[node]; }
-  Span<ObjectId> focus(NodeId node) const;  // the arguments of the step to it
-  Plan plan_to(NodeId node) const;
+  const Node& operator[](NodeNumber node) const { return nodes_[node]; }
+  Span<ObjectId> focus(NodeNumber node) const;  // the arguments of the step to it
+  Plan plan_to(NodeNumber node) const;
 
   // The first node that met the most goals.
-  NodeId best() const { return best_; }
+  NodeNumber best() const { return best_; }
   bool solved() const { return most_goals_ == task_.goals.size(); }
   Rollout best_rollout() const;
 
@@ -59,7 +59,7 @@ class DecodingTree {
   Plan steps_;  // step i leads to node i + 1
   std::vector<Node> nodes_;
   FlatMap<char> seen_;  // by the hash of a state
-  NodeId best_ = 0;
+  NodeNumber best_ = 0;
   std::size_t most_goals_ = 0;  // met at the best node
 };
 

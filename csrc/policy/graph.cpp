@@ -37,7 +37,7 @@ Layout::Layout(std::vector<Channel> channels, std::uint32_t layers, std::uint32_
 std::vector<Channel> channels_of(const Task& task, const Shape& shape) {
   std::vector<Channel> channels;
   for (std::uint32_t index = 0; index < shape.predicates.size(); ++index) {
-    const SymbolId symbol = shape.predicates[index].id;
+    const SymbolId symbol(shape.predicates[index].id);
     channels.push_back({index, Channel::kTrue});
     if (has_goal(task, symbol, /*negated=*/false)) {
       channels.push_back({index, Channel::kGoalReached});
@@ -139,7 +139,7 @@ void Graph::show_other_goals(Span<ObjectId> objects) {
 }
 
 void Graph::draw_static_facts() {
-  for (SymbolId id = 0; id < task_.symbols.size(); ++id) {
+  for (const SymbolId id : task_.symbol_ids()) {
     if (task_.symbols[id].source != Source::kStatic) continue;
     for (const Atom fact : atoms_of(task_.symbols[id], task_.static_facts)) {
       mark(id, fact, Channel::kTrue, true);

@@ -23,7 +23,7 @@ class GuidedSearch : public Strategy {
     float surprise = 0;  // grows with each departure from the model's first choice
   };
   struct Node {
-    NodeId in_tree;
+    NodeNumber in_tree;
     StateId state;
     Progress progress;
   };
@@ -50,7 +50,7 @@ class GuidedSearch : public Strategy {
   Plan prefix_;
   std::size_t most_passes_;
   bool has_followed_prefix_ = false;
-  NodeId best_ = kNone;        // the tree's, when it was last looked at
+  NodeNumber best_ = kNone;    // the tree's, when it was last looked at
   std::size_t last_pass_ = 0;  // that may be made without a new goal
 
   Deadline endless_;     // the registry must not be stopped while it grows

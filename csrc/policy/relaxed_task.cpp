@@ -11,14 +11,15 @@ RelaxedTask::RelaxedTask(const GroundModel& model, Deadline& deadline)
   empty_state_.bits.resize(words_for(ground.facts.size()));
   empty_state_.values = ground.numbers->initial_values;
   fact_numbers_.reserve(ground.atoms.size());
-  for (FactId fact = 0; fact < ground.facts.size(); ++fact) {
+  for (const FactId fact : ground.facts.ids()) {
     deadline.tick(4);
     if (fact < ground.atoms.size()) fact_numbers_[ground.atoms[fact]] = fact;
     if (ground.facts[fact].kind == Fact::kNegatedFluent) empty_state_.add(fact);
   }
   const std::vector<Atom>& fluents = ground.numbers->fluents;
-  for (VariableId variable = 0; variable < fluents.size(); ++variable)
+  for (const VariableId variable : Ids<VariableId>(fluents.size())) {
     variables_[fluents[variable]] = variable;
+  }
 }
 
 bool RelaxedTask::explore(const State& lifted) {

@@ -35,7 +35,7 @@ std::uint64_t blend(std::uint64_t a, std::uint64_t b) { return mix(mix(a + kGold
 class DomainGraph {
  public:
   DomainGraph(const Task& task, Deadline& deadline) : task_(task), deadline_(deadline) {
-    for (ActionId id = 0; id < task.actions.size(); ++id) {
+    for (const ActionId id : task.action_ids()) {
       const Action& action = task.actions[id];
       const Vertex vertex = named(kAction, id);
       for (const Variable& each : action.parameters)
@@ -74,7 +74,8 @@ class DomainGraph {
   }
 
   // The ids of the named parts of one kind, or the indexes of one part's own, in canonical order.
-  std::vector<std::uint32_t> ordered(Label label, std::uint32_t owner = kNone) const {
+  template <class Item = std::uint32_t>
+  std::vector<Item> ordered(Label label, std::uint32_t owner = kNone) const {
     std::map<std::uint64_t, std::uint32_t> by_colour;
     for (auto at = names_.lower_bound({label, owner == kNone ? 0 : owner, 0}); at != names_.end();
          ++at) {
@@ -82,8 +83,8 @@ class DomainGraph {
       if (kind != label || (owner != kNone && id != owner)) break;
       by_colour[colours_[at->second]] = owner == kNone ? id : index;
     }
-    std::vector<std::uint32_t> result;
-    for (const auto& [colour, id] : by_colour) result.push_back(id);
+    std::vector<Item> result;
+    for (const auto& [colour, id] : by_colour) result.emplace_back(id);
     return result;
   }
 
@@ -232,14 +233,14 @@ Shape::Shape(const Task& task, Deadline& deadline) {
   DomainGraph graph(task, deadline);
   graph.make_canonical();
   fingerprint = graph.fingerprint();
-  for (const SymbolId id : graph.ordered(kSymbol)) {
+  for (const SymbolId id : graph.ordered<SymbolId>(kSymbol)) {
     if (task.symbols[id].is_function()) functions.push_back(id);
     if (task.symbols[id].source > Source::kFluent) continue;
     predicates.push_back({id, graph.ordered(kPosition, id)});
   }
-  for (const ActionId id : graph.ordered(kAction))
+  for (const ActionId id : graph.ordered<ActionId>(kAction))
     actions.push_back({id, graph.ordered(kParameter, id)});
-  types = graph.ordered(kTypeLabel);
+  types = graph.ordered<TypeId>(kTypeLabel);
   constants = graph.ordered(kConstant);
 }
 

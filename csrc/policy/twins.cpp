@@ -27,7 +27,7 @@ Twins::Twins(const Task& task, Span<ObjectId> constants, Deadline& deadline)
   for (const Atom fact : facts_) add(fact, kFact);
   for (const auto& [fluent, value] : task.static_values) add(fluent, std::hash<double>()(value));
   for (const Condition& goal : task.goals) add(goal.atom.base, goal.negated ? kNegatedGoal : kGoal);
-  for (TypeId type = 0; type < task.types.size(); ++type) {
+  for (const TypeId type : task.type_ids()) {
     deadline.tick(task.types[type].objects.size());
     for (const ObjectId object : task.types[type].objects)
       sign(object, scramble(kTypeTag, type), true);

@@ -18,10 +18,11 @@ constexpr std::uint32_t kSeededScale = 4;
 double typical_cost(const GroundTask& task) {
   std::vector<double> costs;
   const std::uint32_t stride = 1 + task.costs.size() / kCostSamples;
-  for (EffectId effect = 0; effect < task.costs.size(); ++effect) {
-    if (task.costs[effect] == 0) continue;
-    costs.push_back(task.costs[effect]);
-    effect += stride - 1;
+  for (std::uint32_t number = 0; number < task.costs.size(); ++number) {
+    const double cost = task.costs[EffectId(number)];
+    if (cost == 0) continue;
+    costs.push_back(cost);
+    number += stride - 1;
   }
   if (costs.empty()) return 1;
   std::nth_element(costs.begin(), costs.begin() + costs.size() / 2, costs.end());
@@ -44,7 +45,7 @@ AdditiveCosts::AdditiveCosts(const Relaxation& relaxation, Weighting weighting, 
       queue_(deadline) {
   const GroundTask& task = relaxation.task;
   if (weighting == Weighting::kCosts) cost_per_weight_ = typical_cost(task) / kTypicalWeight;
-  for (RelaxedId id = 0; id < graph_.operators.size(); ++id) {
+  for (const RelaxedId id : graph_.operators.ids()) {
     deadline_.tick(2);
     const auto [op, effect] = graph_.operators[id];
     const std::uint32_t missing = graph_.conditions[id].size();
@@ -63,7 +64,7 @@ AdditiveCosts::AdditiveCosts(const Relaxation& relaxation, Weighting weighting, 
 
 void AdditiveCosts::leave_out_forbidden(const Mutexes& mutexes) {
   unconditional_.clear();
-  for (RelaxedId id = 0; id < graph_.operators.size(); ++id) {
+  for (const RelaxedId id : graph_.operators.ids()) {
     deadline_.tick();
     const OperatorId op = graph_.operators[id].op;
     if (op != kNone && mutexes.is_forbidden(op)) unstarted_[id].missing = kNone;

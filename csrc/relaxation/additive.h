@@ -72,11 +72,11 @@ class AdditiveCosts {
   const Relaxation& graph_;
   Deadline& deadline_;
   double cost_per_weight_ = 1;
-  Buffer<Progress> unstarted_, progress_;  // by relaxed operator
+  Buffer<Progress, RelaxedId> unstarted_, progress_;
   Buffer<RelaxedId> unconditional_;
-  Buffer<Node> nodes_;
-  Buffer<std::uint32_t> repetitions_;
-  Buffer<bool> is_goal_;
+  Buffer<Node, NodeId> nodes_;
+  Buffer<std::uint32_t, NodeId> repetitions_;
+  Buffer<bool, NodeId> is_goal_;
   Buffer<double> surpluses_;  // by subgoal
   Values values_;
   std::vector<double> amounts_, old_values_;  // by update of one effect

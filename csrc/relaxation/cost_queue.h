@@ -11,7 +11,8 @@ class CostQueue {
   struct Item {
     bool operator<(const Item& other) const { return cost > other.cost; }  // cheapest on top
 
-    std::uint32_t cost, node;
+    std::uint32_t cost;
+    NodeId node;
   };
 
   explicit CostQueue(Deadline& deadline)
@@ -25,7 +26,8 @@ class CostQueue {
     heap_.clear();
   }
 
-  void push(std::uint32_t cost, std::uint32_t node) {
+  void push(std::uint32_t cost, NodeId node) {
+    assert(cost >= lowest_);
     if (cost >= kBuckets) {
       heap_.push({cost, node});
       return;
@@ -54,7 +56,8 @@ class CostQueue {
   static constexpr std::uint32_t kBuckets = 1024;
 
   struct Link {
-    std::uint32_t node, next;
+    NodeId node;
+    std::uint32_t next;
   };
 
   Buffer<std::uint32_t> firsts_;  // by cost: a link

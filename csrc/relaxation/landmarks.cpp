@@ -22,7 +22,7 @@ class Labels {
     for (std::uint32_t index = 0; index < candidates.size(); ++index) {
       candidate_of_[candidates[index]] = index;
     }
-    for (RelaxedId id = 0; id < graph.operators.size(); ++id) {
+    for (const RelaxedId id : graph.operators.ids()) {
       deadline_.tick();
       missing_.push_back(graph.conditions[id].size());
       enqueue(id);
@@ -45,7 +45,8 @@ class Labels {
   }
 
   // The union of the nodes' labels. Valid until the next call.
-  const Word* join(Span<NodeId> nodes) {
+  template <class Nodes>
+  const Word* join(const Nodes& nodes) {
     deadline_.tick((1 + nodes.size()) * (2 + words_ / 4));
     std::fill(joint_label_.begin(), joint_label_.end(), 0);
     for (const NodeId node : nodes) {
@@ -85,10 +86,11 @@ class Labels {
   const Relaxation& graph_;
   Deadline& deadline_;
   std::size_t words_;
-  Buffer<std::uint32_t> candidate_of_;
+  Buffer<std::uint32_t, NodeId> candidate_of_;
   Buffer<Word> labels_, joint_label_;
-  Buffer<bool> is_reached_, is_queued_;
-  Buffer<std::uint32_t> missing_;
+  Buffer<bool, NodeId> is_reached_;
+  Buffer<bool, RelaxedId> is_queued_;
+  Buffer<std::uint32_t, RelaxedId> missing_;
   Buffer<RelaxedId> queue_;
 };
 
@@ -96,23 +98,28 @@ class Labels {
 // reach a landmark: one that does not itself need it.
 void find_prerequisites(Landmarks& landmarks, const Relaxation& graph, const Labels& labels,
                         Deadline& deadline) {
-  const FactId fact_count = graph.task.facts.size();
-  Rows<RelaxedId> first_achievers(deadline);
+  const auto landmark_of = [&](NodeId node) {
+    const FactId fact = graph.task.fact_of(node);
+    return fact == kNone ? kNone : landmarks.landmark_of[fact];
+  };
+  Rows<RelaxedId, LandmarkId> first_achievers(deadline);
   first_achievers.group(landmarks.size(), deadline, [&](auto put) {
-    for (RelaxedId id = 0; id < graph.operators.size(); ++id) {
+    for (const RelaxedId id : graph.operators.ids()) {
       deadline.tick(4);
       if (!labels.is_reached(id)) continue;
       const Span<NodeId> conditions = graph.conditions[id];
       graph.each_achieved_node(id, [&](NodeId node) {
-        if (node >= fact_count || landmarks.landmark_of[node] == kNone) return;
-        const auto needs_it = [&](NodeId condition) { return labels.needs(condition, node); };
+        if (landmark_of(node) == kNone) return;
+        const auto needs_it = [&](NodeId condition) {
+          return labels.needs(condition, FactId(node));
+        };
         if (std::any_of(conditions.begin(), conditions.end(), needs_it)) return;
-        put(landmarks.landmark_of[node], id);
+        put(landmark_of(node), id);
       });
     }
   });
   Buffer<LandmarkId> shared(deadline);
-  for (LandmarkId landmark = 0; landmark < landmarks.size(); ++landmark) {
+  for (const LandmarkId landmark : landmarks.ids()) {
     const Span<RelaxedId> achievers = first_achievers[landmark];
     const auto is_shared = [&](NodeId node) {
       return std::all_of(achievers.begin(), achievers.end(), [&](RelaxedId id) {
@@ -123,8 +130,8 @@ void find_prerequisites(Landmarks& landmarks, const Relaxation& graph, const Lab
     };
     shared.clear();
     for (const NodeId node : achievers.empty() ? Span<NodeId>() : graph.conditions[achievers[0]]) {
-      if (node >= fact_count || landmarks.landmark_of[node] == kNone) continue;
-      if (is_shared(node)) shared.push_back(landmarks.landmark_of[node]);
+      if (landmark_of(node) == kNone) continue;
+      if (is_shared(node)) shared.push_back(landmark_of(node));
     }
     landmarks.prerequisites.push_back(shared);
   }
@@ -143,7 +150,7 @@ Landmarks::Landmarks(const Relaxation& relaxation, const RelaxedPlanner& planner
   const GroundTask& task = relaxation.task;
   Buffer<FactId> candidates(deadline);
   for (const NodeId node : planner.needed_nodes()) {
-    if (node < task.facts.size()) candidates.push_back(node);
+    if (const FactId fact = task.fact_of(node); fact != kNone) candidates.push_back(fact);
   }
   for (const FactId goal : task.goal) {
     if (!planner.needs(goal)) candidates.push_back(goal);
@@ -152,7 +159,7 @@ Landmarks::Landmarks(const Relaxation& relaxation, const RelaxedPlanner& planner
   const std::size_t candidate_words = words_for(candidates.size());
   each_bit(labels.join(task.goal), candidate_words, [&](std::uint32_t candidate) {
     const FactId fact = candidates[candidate];
-    landmark_of[fact] = facts.size();
+    landmark_of[fact] = facts.next_id();
     set_bit(is_landmark.begin(), fact);
     facts.push_back(fact);
   });
@@ -162,7 +169,7 @@ Landmarks::Landmarks(const Relaxation& relaxation, const RelaxedPlanner& planner
     if (landmark_of[goal] != kNone) set_bit(goals.begin(), landmark_of[goal]);
   }
   earlier_sets.assign(size() * words, 0);
-  for (LandmarkId landmark = 0; landmark < size(); ++landmark) {
+  for (const LandmarkId landmark : ids()) {
     each_bit(labels[facts[landmark]], candidate_words, [&](std::uint32_t candidate) {
       deadline.tick();
       set_bit(&earlier_sets[landmark * words], landmark_of[candidates[candidate]]);

@@ -71,10 +71,10 @@ bool Lookahead::take_first_step() {
 bool Lookahead::take_substitute() {
   for (const std::uint32_t index : pending_) {
     RelaxedStep& step = steps_[index];
-    if (step.repetitions == 0 || step.purpose >= task_.facts.size()) continue;
-    if (state_.has(step.purpose)) continue;
+    const FactId purpose = task_.fact_of(step.purpose);
+    if (step.repetitions == 0 || purpose == kNone || state_.has(purpose)) continue;
     OperatorId best = kNone;
-    for (const OperatorId op : graph_.adders[step.purpose]) {
+    for (const OperatorId op : graph_.adders[purpose]) {
       if (!is_applicable(op) || transitions_.is_forbidden(op)) continue;
       if (best == kNone || task_.least_cost(op) < task_.least_cost(best)) best = op;
     }
@@ -108,7 +108,8 @@ bool Lookahead::apply(OperatorId op) {
 
 // Whether a step has nothing left to add.
 bool Lookahead::is_served(const RelaxedStep& step) const {
-  if (step.purpose >= task_.facts.size() || !state_.has(step.purpose)) return false;
+  const FactId purpose = task_.fact_of(step.purpose);
+  if (purpose == kNone || !state_.has(purpose)) return false;
   return state_.has_all(task_.adds[task_.first_effect(step.op)]);
 }
 

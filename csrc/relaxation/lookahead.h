@@ -41,9 +41,9 @@ class Lookahead {
   std::size_t first_goal_count_ = 0, steps_to_first_goal_ = 0;
   bool is_at_goal_ = false;
   Buffer<OperatorId> path_;
-  Buffer<RelaxedStep> steps_;         // with the repetitions that are left
-  Buffer<std::uint32_t> pending_;     // the steps that have some left
-  Buffer<std::uint32_t> first_need_;  // by fact: a list of the steps that need it
+  Buffer<RelaxedStep> steps_;                 // with the repetitions that are left
+  Buffer<std::uint32_t> pending_;             // the steps that have some left
+  Buffer<std::uint32_t, FactId> first_need_;  // a list of the steps that need a fact
   Buffer<Need> needs_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "pddl/missing_values.h"
 #include "pddl/uses.h"
+#include "sim/plan.h"
 #include "sim/world.h"
 
 namespace sofai {
@@ -52,7 +53,7 @@ Reachability::Reachability(const Task& task, const Grounding& grounding, Deadlin
     deadline.tick(8);
     ranges_.push_back(Interval::of(initial_value(task, grounding.updated_fluents[fluent])));
   }
-  for (SymbolId id = 0; id < task.symbols.size(); ++id) {
+  for (const SymbolId id : task.symbol_ids()) {
     const bool is_derived = task.symbols[id].source == Source::kDerived;
     has_facts_.push_back(is_derived || has_initial_facts(task, id));
   }
@@ -106,9 +107,9 @@ void Reachability::reach_fixed_point(Deadline& deadline) {
 }
 
 ActionId Reachability::bind(std::uint32_t step, Binding& binding) const {
-  const Span<std::uint32_t> row = grounding.actions[step];
+  const StepRow row = grounding.actions[step];
   std::copy(row.begin() + 1, row.end(), binding.begin());
-  return row[0];
+  return action_in(row);
 }
 
 bool Reachability::try_step(std::uint32_t step, Binding& binding) {

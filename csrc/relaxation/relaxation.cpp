@@ -14,8 +14,8 @@ Relaxation::Relaxation(const GroundTask& task, Deadline& deadline)
       adders(deadline) {
   Buffer<NodeId> needed(deadline);
   Buffer<Achiever> all(deadline), plain(deadline);
-  for (OperatorId op = 0; op < task.operator_count(); ++op) {
-    for (EffectId effect = task.first_effect(op); effect < task.end_effect(op); ++effect) {
+  for (const OperatorId op : task.operators()) {
+    for (const EffectId effect : task.effects_of(op)) {
       deadline.tick(12);
       needed.clear();
       needed.append(task.preconditions[op]);
@@ -36,24 +36,26 @@ Relaxation::Relaxation(const GroundTask& task, Deadline& deadline)
   }
   for (std::uint32_t axiom = 0; axiom < task.heads.size(); ++axiom) {
     deadline.tick(8);
-    add({kNone, kNone}, task.bodies[axiom], {&task.heads[axiom], 1}, {});
+    needed.clear();
+    needed.append(task.bodies[axiom]);
+    add({kNone, kNone}, needed, {&task.heads[axiom], 1}, {});
   }
-  for (FactId fact = 0; fact < task.facts.size(); ++fact) {
+  for (const FactId fact : task.facts.ids()) {
     if (task.facts[fact].kind == Fact::kNegatedDerived) add({kNone, kNone}, {}, {&fact, 1}, {});
   }
   waiting.group(node_count, deadline, [&](auto put) {
-    for (RelaxedId id = 0; id < operators.size(); ++id) {
+    for (const RelaxedId id : operators.ids()) {
       for (const NodeId node : conditions[id]) put(node, id);
     }
   });
   adders.group(task.facts.size(), deadline, [&](auto put) {
-    for (OperatorId op = 0; op < task.operator_count(); ++op) {
+    for (const OperatorId op : task.operators()) {
       for (const FactId fact : task.adds[task.first_effect(op)]) put(fact, op);
     }
   });
 }
 
-void Relaxation::add(Operator origin, Span<NodeId> needed, Span<NodeId> added,
+void Relaxation::add(Operator origin, Span<NodeId> needed, Span<FactId> added,
                      Span<Achiever> achieved) {
   if (added.empty() && achieved.empty()) return;
   operators.push_back(origin);

@@ -7,8 +7,6 @@
 
 namespace sofai {
 
-using RelaxedId = std::uint32_t;
-
 struct Relaxation {
   // One effect of an operator. Or, with kNone for both, an axiom or the assumption that a derived
   // fact can be made false. Those of one operator are consecutive.
@@ -31,21 +29,22 @@ struct Relaxation {
   // Calls `visit` on each node that a relaxed operator can achieve, at once or by repeating.
   template <class Visit>
   void each_achieved_node(RelaxedId id, Visit&& visit) const {
-    for (const NodeId node : effects[id]) visit(node);
+    for (const FactId fact : effects[id]) visit(fact);
     for (const Achiever& achiever : achievers[id]) visit(subgoals[achiever.subgoal].node);
   }
 
   const GroundTask& task;
   Subgoals subgoals;
-  NodeId node_count;
-  Buffer<Operator> operators;
-  Rows<NodeId> conditions, effects;  // by relaxed operator
-  Rows<Achiever> achievers;          // by relaxed operator
-  Rows<RelaxedId> waiting;           // by node: the relaxed operators with it as a condition
-  Rows<OperatorId> adders;           // by fact: the operators that are sure to add it
+  std::uint32_t node_count;
+  Buffer<Operator, RelaxedId> operators;
+  Rows<NodeId, RelaxedId> conditions;
+  Rows<FactId, RelaxedId> effects;
+  Rows<Achiever, RelaxedId> achievers;
+  Rows<RelaxedId, NodeId> waiting;  // the relaxed operators with a node as a condition
+  Rows<OperatorId, FactId> adders;  // the operators that are sure to add a fact
 
  private:
-  void add(Operator origin, Span<NodeId> needed, Span<NodeId> added, Span<Achiever> achieved);
+  void add(Operator origin, Span<NodeId> needed, Span<FactId> added, Span<Achiever> achieved);
 };
 
 }  // namespace sofai

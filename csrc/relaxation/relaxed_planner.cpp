@@ -41,6 +41,7 @@ bool RelaxedPlanner::plan(const GroundState& state, Span<FactId> goal) {
 }
 
 void RelaxedPlanner::plan_for(NodeId node) {
+  assert(costs[node].cost != kNone);
   clear();
   support(node);
 }

@@ -55,8 +55,8 @@ class RelaxedPlanner {
   const GroundTask& task_;
   Deadline& deadline_;
   Buffer<RelaxedStep> steps_;
-  Buffer<std::uint32_t> place_of_;  // by operator: its step, or kNone
-  Buffer<bool> is_needed_;
+  Buffer<std::uint32_t, OperatorId> place_of_;  // an operator's step, or kNone
+  Buffer<bool, NodeId> is_needed_;
   Buffer<NodeId> needed_, goals_, short_supplies_;
   Buffer<Frame> stack_;
   std::uint32_t assumptions_ = 0;  // of derived facts that must become false

@@ -16,14 +16,14 @@ Subgoals::Subgoals(const GroundTask& task, Deadline& deadline)
       node_count_(task.facts.size()),
       readers_(numbers_.initial_values.size()),
       gain_keys_(deadline) {
-  for (FactId id = 0; id < task.facts.size(); ++id) {
+  for (const FactId id : task.facts.ids()) {
     if (task.facts[id].kind != Fact::kComparison) continue;
-    const Comparison& comparison = numbers_.comparisons[task.facts[id].subject];
+    const Comparison& comparison = numbers_.comparisons[task.facts[id].comparison()];
     add({Subgoal::kComparison, id, comparison.is_strict, LinearForm::of(numbers_, comparison)});
   }
   if (subgoals_.empty()) return;
   add_supplies();
-  for (EffectId effect = 0; effect < task.updates.size(); ++effect) add_gains(effect);
+  for (const EffectId effect : task.updates.ids()) add_gains(effect);
 }
 
 std::uint32_t Subgoals::add(Subgoal subgoal) {
@@ -43,7 +43,7 @@ std::uint32_t Subgoals::add(Subgoal subgoal) {
 // supply is what is left before the furthest point that any such operator can take it to.
 void Subgoals::add_supplies() {
   std::map<std::pair<VariableId, double>, double> furthest;  // by variable and direction
-  for (OperatorId op = 0; op < task_.operator_count(); ++op) {
+  for (const OperatorId op : task_.operators()) {
     const Span<FactId> precondition = task_.preconditions[op];
     for (const GroundUpdate& update : task_.updates[task_.first_effect(op)]) {
       if (!is_additive(update.kind) || !update.amount.is_constant()) continue;
@@ -67,7 +67,7 @@ void Subgoals::add_supplies() {
   }
   for (const auto& [key, reach] : furthest) {
     const LinearForm left{reach, {{key.first, key.second}}, {}};
-    supplies_.push_back(add({Subgoal::kSupply, node_count_++, false, left}));
+    supplies_.push_back(add({Subgoal::kSupply, NodeId(node_count_++), false, left}));
   }
 }
 
@@ -79,7 +79,7 @@ void Subgoals::add_gains(EffectId effect) {
     if (subgoals_[index].kind != Subgoal::kComparison) continue;
     const std::optional<LinearForm> gain = linear_gain(subgoals_[index], effect);
     if (!gain || gain->is_constant() || !gain_keys_.insert(key_of(*gain)).second) continue;
-    gains_.push_back(add({Subgoal::kGain, node_count_++, true, *gain}));
+    gains_.push_back(add({Subgoal::kGain, NodeId(node_count_++), true, *gain}));
   }
 }
 
@@ -154,7 +154,8 @@ Span<std::uint64_t> Subgoals::key_of(const LinearForm& gain) {
 double Subgoals::surplus(std::uint32_t index, const Values& values, Deadline& deadline) const {
   const Subgoal& subgoal = subgoals_[index];
   if (!subgoal.surplus.is_linear()) {
-    const Comparison& comparison = numbers_.comparisons[task_.facts[subgoal.node].subject];
+    const Comparison& comparison =
+        numbers_.comparisons[task_.facts[FactId(subgoal.node)].comparison()];
     deadline.tick(4 * subgoal.surplus.opaque.size());
     return numbers_.value(comparison.left, values) - numbers_.value(comparison.right, values);
   }

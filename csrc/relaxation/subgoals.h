@@ -6,9 +6,6 @@
 
 namespace sofai {
 
-// A node of the relaxation: a fact, or else one of the subgoals below that are not facts.
-using NodeId = std::uint32_t;
-
 // A quantity, its surplus, that must rise to 0.
 struct Subgoal {
   enum Kind {
@@ -36,7 +33,7 @@ class Subgoals {
 
   std::uint32_t size() const { return subgoals_.size(); }
   const Subgoal& operator[](std::uint32_t index) const { return subgoals_[index]; }
-  NodeId node_count() const { return node_count_; }  // with the facts
+  std::uint32_t node_count() const { return node_count_; }  // with the facts
   const std::vector<std::uint32_t>& supplies() const { return supplies_; }
   const std::vector<std::uint32_t>& gains() const { return gains_; }
 
@@ -57,7 +54,7 @@ class Subgoals {
   const GroundTask& task_;
   const Numbers& numbers_;
   Deadline& deadline_;  // of the building
-  NodeId node_count_;
+  std::uint32_t node_count_;
   std::vector<Subgoal> subgoals_;
   std::vector<std::uint32_t> supplies_, gains_;
   std::vector<std::vector<std::uint32_t>> readers_;  // by variable: subgoals

@@ -86,7 +86,7 @@ bool BridgeSearch::is_broken_for_good() {
 }
 
 std::optional<Bridge> BridgeSearch::try_known(const Plan& known) {
-  NodeId id = 0;
+  NodeNumber id = 0;
   for (std::size_t step = 0; step < known.size(); ++step) {
     expanded_ = nodes_[id].state;
     successors_.enter(expanded_);
@@ -112,7 +112,7 @@ std::optional<Bridge> BridgeSearch::search() {
   if (open_points_ != 0) expand(0);
   while (!queue_.empty() && generated_ < kMostGenerated) {
     std::pop_heap(queue_.begin(), queue_.end());
-    const NodeId id = queue_.back().id;
+    const NodeNumber id = queue_.back().id;
     queue_.pop_back();
     if (std::optional<Bridge> bridge = bridge_to(id)) return bridge;
     expand(id);
@@ -120,7 +120,7 @@ std::optional<Bridge> BridgeSearch::search() {
   return std::nullopt;
 }
 
-void BridgeSearch::expand(NodeId id) {
+void BridgeSearch::expand(NodeNumber id) {
   expanded_ = nodes_[id].state;
   successors_.enter(expanded_);
   successors_.each_applicable(nullptr, [&](ActionId action, Span<ObjectId> arguments) {
@@ -136,7 +136,7 @@ void BridgeSearch::expand(NodeId id) {
 }
 
 // Fills in `child_` but for its state, from the action with `binding_`. False if it is ruled out.
-bool BridgeSearch::prepare_child(NodeId parent, const Action& action) {
+bool BridgeSearch::prepare_child(NodeNumber parent, const Action& action) {
   deadline_.tick(32);
   World& world = successors_.world();
   if (!world.predict(action, binding_, change_)) return false;
@@ -196,7 +196,7 @@ bool BridgeSearch::is_child_novel(const State& parent) {
   return is_novel;
 }
 
-BridgeSearch::NodeId BridgeSearch::add_child(ActionId action, Span<ObjectId> arguments) {
+BridgeSearch::NodeNumber BridgeSearch::add_child(ActionId action, Span<ObjectId> arguments) {
   deadline_.tick(16 + child_.state.facts.size() / 4);
   nodes_.push_back(child_);
   steps_.add(action, arguments.begin(), arguments.size());
@@ -221,13 +221,13 @@ double BridgeSearch::margin(const State& state) {
 }
 
 // The way to this node, if the plan can be rejoined from it. The earliest point loses least of it.
-std::optional<Bridge> BridgeSearch::bridge_to(NodeId id) {
+std::optional<Bridge> BridgeSearch::bridge_to(NodeNumber id) {
   const Node& node = nodes_[id];
   if (node.fewest_unmet != 0) return std::nullopt;
   for (std::size_t point = 0; point < Gap::kMostPoints; ++point) {
     if (node.unmet[point] != 0 || !gets_past_break(node.state, point)) continue;
-    std::vector<NodeId> backwards;
-    for (NodeId at = id; at != 0; at = nodes_[at].parent) backwards.push_back(at);
+    std::vector<NodeNumber> backwards;
+    for (NodeNumber at = id; at != 0; at = nodes_[at].parent) backwards.push_back(at);
     Bridge bridge{{}, point};
     for (auto at = backwards.rbegin(); at != backwards.rend(); ++at) {
       bridge.steps.add(steps_, *at - 1);

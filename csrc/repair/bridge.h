@@ -28,11 +28,11 @@ class BridgeSearch {
   std::optional<Bridge> run(const State& start, const Gap& gap, Scope scope);
 
  private:
-  using NodeId = std::uint32_t;
+  using NodeNumber = std::uint32_t;
 
   struct Node {
     State state;
-    NodeId parent;
+    NodeNumber parent;
     double cost;
     std::int16_t fewest_unmet;
     std::array<std::int16_t, Gap::kMostPoints> unmet;  // by point
@@ -43,7 +43,7 @@ class BridgeSearch {
 
     std::int16_t distance;
     double cost;
-    NodeId id;
+    NodeNumber id;
   };
 
   // The best that any state with one fact and one number of unmet needs has had.
@@ -56,15 +56,15 @@ class BridgeSearch {
   bool is_broken_for_good();
   std::optional<Bridge> try_known(const Plan& known);
   std::optional<Bridge> search();
-  void expand(NodeId id);
+  void expand(NodeNumber id);
 
-  bool prepare_child(NodeId parent, const Action& action);
+  bool prepare_child(NodeNumber parent, const Action& action);
   bool count_change(Atom atom, bool truth);
   bool is_child_novel(const State& parent);
-  NodeId add_child(ActionId action, Span<ObjectId> arguments);
+  NodeNumber add_child(ActionId action, Span<ObjectId> arguments);
   double margin(const State& state);
 
-  std::optional<Bridge> bridge_to(NodeId id);
+  std::optional<Bridge> bridge_to(NodeNumber id);
   bool gets_past_break(const State& state, std::size_t point);
   const std::vector<Condition>& bind_broken();
 

@@ -46,7 +46,7 @@ class AStar : public Search {
   const double start_cost_;  // the metric's value before any step
   const std::unique_ptr<Heuristic> heuristic_;
   SearchSpace tree_;
-  Buffer<double> estimates_;  // by state
+  Buffer<double, StateId> estimates_;
   Heap<Entry> open_;
   StateId expanded_ = kNone;
   Buffer<OperatorId> applicable_;  // in that state

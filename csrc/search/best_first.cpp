@@ -75,6 +75,7 @@ std::optional<Edge> BestFirstSearch::next_edge() {
       return std::nullopt;  // every move has been tried
     }
   }
+  assert(next);
   ++next->turns;
   const MoveRange moves = next->list->pop();
   return Edge{moves.parent, moves_[moves.next]};
@@ -121,7 +122,11 @@ void BestFirstSearch::expand(StateId id, bool is_progress) {
   for (const OperatorId op : applicable_) {
     const auto prefers = [&](const auto& heuristic) { return heuristic->prefers(op); };
     const bool is_preferred = std::any_of(heuristics_.begin(), heuristics_.end(), prefers);
-    (is_preferred ? moves_ : others_).push_back(op);
+    if (is_preferred) {
+      moves_.push_back(op);
+    } else {
+      others_.push_back(op);
+    }
   }
   const std::uint32_t first_other = moves_.size();
   moves_.append(others_);
@@ -151,7 +156,7 @@ void BestFirstSearch::add_jumps(StateId id) {
     heuristic->add_jumps(state_, tree_.jumps);
   }
   for (std::uint32_t jump = first; jump < tree_.jumps.size(); ++jump) {
-    moves_.push_back(Edge::kJump + jump);
+    moves_.push_back(Move::jump(jump));
   }
 }
 

@@ -66,7 +66,7 @@ class BestFirstSearch : public Search {
   std::vector<Queue> queues_;
   SearchSpace tree_;
   // For each expanded state in turn: its preferred operators, its others, and its jumps.
-  Buffer<std::uint32_t> moves_;
+  Buffer<Move> moves_;
   Buffer<OperatorId> applicable_, others_;
   Random random_;
   GroundState state_, parent_state_;

@@ -12,20 +12,20 @@ void each_access(const GroundTask& task, OperatorId op, const Read& read, const 
     for (const FactId id : facts) {
       const Fact& fact = task.facts[id];
       if (fact.kind == Fact::kComparison) {
-        numbers.each_variable(numbers.comparisons[fact.subject], read_variable);
+        numbers.each_variable(numbers.comparisons[fact.comparison()], read_variable);
       } else {
         read(id);
       }
     }
   };
   read_all(task.preconditions[op]);
-  for (EffectId effect = task.first_effect(op); effect < task.end_effect(op); ++effect) {
+  for (const EffectId effect : task.effects_of(op)) {
     read_all(task.conditions[effect]);
     for (const GroundUpdate& update : task.updates[effect]) {
       numbers.each_variable(update.amount, read_variable);
     }
   }
-  for (EffectId effect = task.first_effect(op); effect < task.end_effect(op); ++effect) {
+  for (const EffectId effect : task.effects_of(op)) {
     for (const FactId fact : task.adds[effect]) write(fact);
     for (const FactId fact : task.deletes[effect]) write(fact);
     for (const GroundUpdate& update : task.updates[effect]) {

@@ -12,7 +12,7 @@ std::map<std::string, double> estimate_initial_state(TaskModel& model, Deadline&
   Scratch scratch(model, /*seed=*/0, deadline, expansions);
   const GroundState& state = scratch.initial_state();
   const auto value_of = [&](const HeuristicFactory& heuristic) {
-    return heuristic(scratch, scratch.task.goal)->evaluate(state, 0, kNone);
+    return heuristic(scratch, scratch.task.goal)->evaluate(state, kStartState, kNone);
   };
 
   std::map<std::string, double> estimates;

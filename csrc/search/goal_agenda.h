@@ -39,8 +39,8 @@ class GoalAgenda : public Search {
   const Path prefix_;
   Path path_;
   GroundState state_;
-  std::vector<FactId> agenda_;      // the goals that are kept, and last the one being sought
-  Buffer<std::uint32_t> failures_;  // by fact
+  std::vector<FactId> agenda_;  // the goals that are kept, and last the one being sought
+  Buffer<std::uint32_t, FactId> failures_;
   std::optional<BestFirstSearch> search_;
   double steps_per_goal_;
   std::size_t steps_taken_ = 0;

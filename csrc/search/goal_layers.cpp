@@ -50,8 +50,8 @@ class KeptGoals {
   Scratch& scratch_;
   const GroundTask& task_;
   const Rows<FactId> rivals_;
-  Buffer<std::int32_t> objections_;  // by fact: the kept goals that rule it out
-  Buffer<bool> is_kept_;             // by fact
+  Buffer<std::int32_t, FactId> objections_;  // the kept goals that rule a fact out
+  Buffer<bool, FactId> is_kept_;
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ class GoalStack : public Search {
   Random random_;
   std::vector<SoughtGoal> sought_;  // in order; all but the last were met
   std::vector<FactId> postponed_;   // they failed, and wait until another goal is met
-  Buffer<std::uint32_t> failures_;  // by goal
+  Buffer<std::uint32_t, FactId> failures_;
   std::size_t attempts_ = 0;
   std::size_t most_sought_ = 0, back_jumps_ = 0;  // of this attempt, and since that record
   std::uint32_t fewest_open_goals_ = kNone;

@@ -1,13 +1,6 @@
 #include "search/lifted_search.h"
 
 namespace sofai {
-namespace {
-
-void add_step(Span<std::uint32_t> step, Plan& plan) {
-  plan.add(step[0], step.begin() + 1, step.size() - 1);
-}
-
-}  // namespace
 
 LiftedSearch::LiftedSearch(const Task& task, Deadline& deadline, std::size_t& expansions,
                            EndOf end_of)
@@ -33,10 +26,10 @@ std::optional<Plan> LiftedSearch::next_plan() {
       expand(open_.pop().node);
     }
     const std::uint32_t* first = &applicable_[next_applicable_];
-    const Span<std::uint32_t> step(first, 1 + task_.actions[*first].parameters.size());
+    const StepRow step(first, 1 + task_.actions[*first].parameters.size());
     next_applicable_ += step.size();
     step_.truncate(0);
-    add_step(step, step_);
+    step_.add(step);
     successors_.apply(step_, 0, successor_);
     if (reach(successor_, expanded_, step)) return plan_to(nodes_.size() - 1);
   }
@@ -56,7 +49,7 @@ void LiftedSearch::expand(NodeNumber node) {
 }
 
 // True for a goal.
-bool LiftedSearch::reach(const State& state, NodeNumber parent, Span<std::uint32_t> step) {
+bool LiftedSearch::reach(const State& state, NodeNumber parent, StepRow step) {
   deadline_.tick(32 + state.facts.size());
   const std::optional<StateId> id = register_if_better(state, parent, step);
   if (!id) return false;
@@ -79,14 +72,14 @@ bool LiftedSearch::reach(const State& state, NodeNumber parent, Span<std::uint32
 
 // Nothing if the state has been reached before, and no later.
 std::optional<StateId> LiftedSearch::register_if_better(const State& state, NodeNumber parent,
-                                                        Span<std::uint32_t> step) {
+                                                        StepRow step) {
   const auto [id, is_new] = registry_.insert(state);
   if (!end_of_) return is_new ? std::optional(id) : std::nullopt;
   if (is_new) ends_.push_back(Deadline::kNever);
   Plan steps;
   if (parent != kNone) {
     steps = plan_to(parent);
-    add_step(step, steps);
+    steps.add(step);
   }
   const std::optional<double> end = end_of_(steps);
   if (!end || !is_cheaper(*end, ends_[id])) return std::nullopt;
@@ -98,8 +91,7 @@ Plan LiftedSearch::plan_to(NodeNumber node) const {
   std::vector<NodeNumber> backwards;
   for (; nodes_[node].parent != kNone; node = nodes_[node].parent) backwards.push_back(node);
   Plan plan;
-  for (auto each = backwards.rbegin(); each != backwards.rend(); ++each)
-    add_step(steps_[*each], plan);
+  for (auto each = backwards.rbegin(); each != backwards.rend(); ++each) plan.add(steps_[*each]);
   return plan;
 }
 

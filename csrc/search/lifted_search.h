@@ -43,9 +43,8 @@ class LiftedSearch {
   };
 
   void expand(NodeNumber node);
-  bool reach(const State& state, NodeNumber parent, Span<std::uint32_t> step);
-  std::optional<StateId> register_if_better(const State& state, NodeNumber parent,
-                                            Span<std::uint32_t> step);
+  bool reach(const State& state, NodeNumber parent, StepRow step);
+  std::optional<StateId> register_if_better(const State& state, NodeNumber parent, StepRow step);
   Plan plan_to(NodeNumber node) const;
 
   const Task& task_;
@@ -55,7 +54,7 @@ class LiftedSearch {
   Successors successors_;
   World goal_counter_;
   StateRegistry registry_;
-  Buffer<double> ends_;  // by state, with `end_of_`: the earliest
+  Buffer<double, StateId> ends_;  // with `end_of_`: the earliest
   Buffer<Node> nodes_;
   Rows<std::uint32_t> steps_;  // by node: the action that led to it, then its arguments
   Interner<std::uint64_t> seen_atoms_;

@@ -28,9 +28,9 @@ MeansEnds::MeansEnds(Scratch& scratch)
       failed_means_(scratch.deadline),
       left_out_(scratch.deadline),
       most_tries_(kFirstMostTries) {
-  const Buffer<Relaxation::Operator>& operators = scratch.relaxation.operators;
+  const auto& operators = scratch.relaxation.operators;
   deleters_.group(task_.facts.size(), deadline_, [&](auto put) {
-    for (RelaxedId id = 0; id < operators.size(); ++id) {
+    for (const RelaxedId id : operators.ids()) {
       if (operators[id].op == kNone) continue;
       for (const FactId fact : task_.deletes[task_.first_effect(operators[id].op)]) put(fact, id);
     }
@@ -154,7 +154,7 @@ void MeansEnds::push_frame_for(FactId fact) {
   }
   Frame frame{{}, fact, costs[fact].supporter, protected_.size(), path_.size()};
   for (const NodeId node : scratch_.relaxation.conditions[frame.means]) {
-    if (node < task_.facts.size()) frame.facts.push_back(node);
+    if (const FactId needed = task_.fact_of(node); needed != kNone) frame.facts.push_back(needed);
   }
   const auto is_dearer = [&](FactId a, FactId b) { return costs[a].cost > costs[b].cost; };
   std::stable_sort(frame.facts.begin(), frame.facts.end(), is_dearer);

@@ -66,13 +66,13 @@ class MeansEnds {
   Deadline& deadline_;
   RelaxedPlanner& planner_;
   Random random_;
-  Rows<RelaxedId> deleters_;  // by fact
+  Rows<RelaxedId, FactId> deleters_;
 
   GroundState state_, trial_;
   Buffer<OperatorId> path_;
   std::vector<Frame> stack_;
-  Buffer<FactId> protected_;           // no step may delete these
-  Buffer<std::uint32_t> protections_;  // by fact: how often it is in `protected_`
+  Buffer<FactId> protected_;                   // no step may delete these
+  Buffer<std::uint32_t, FactId> protections_;  // how often a fact is in `protected_`
   Buffer<RelaxedId> failed_means_, left_out_;
   bool is_explored_ = false;  // whether the planner's costs are for `state_`
   bool varies_ = false;

@@ -29,7 +29,10 @@ class LowestFirst : public OpenList {
 
   bool empty() const override { return heap_.empty(); }
 
-  void push(double key, MoveRange moves) override { heap_.push({key, moves}); }
+  void push(double key, MoveRange moves) override {
+    assert(moves.next < moves.end);
+    heap_.push({key, moves});
+  }
 
   MoveRange pop() override {
     const MoveRange moves = heap_.top().moves;
@@ -59,6 +62,7 @@ class RandomType : public OpenList {
   bool empty() const override { return types_.empty(); }
 
   void push(double key, MoveRange moves) override {
+    assert(moves.next < moves.end);
     const auto is_lower = [](const Type& type, double wanted) { return type.key < wanted; };
     auto type = std::lower_bound(types_.begin(), types_.end(), key, is_lower);
     if (type == types_.end() || type->key != key) {
@@ -69,6 +73,7 @@ class RandomType : public OpenList {
   }
 
   MoveRange pop() override {
+    assert(!empty());
     const std::uint32_t count = types_.size();
     const auto type = types_.begin() + std::min(random_.below(count), random_.below(count));
     Buffer<MoveRange>& entries = *type->entries;

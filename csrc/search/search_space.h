@@ -4,12 +4,42 @@
 
 namespace sofai {
 
-// A way out of a state: one operator, or a jump of several that the tree has stored.
-struct Edge {
-  static constexpr std::uint32_t kJump = 1u << 31;
+// One operator, or a jump of several that a SearchSpace has stored.
+class Move {
+ public:
+  Move() = default;
+  Move(None) : code_(kNone) {}
+  Move(OperatorId op) : code_(op) { assert(!is_jump()); }
 
+  static Move jump(std::uint32_t number) {
+    assert(number < kFirstJump);
+    Move move;
+    move.code_ = OperatorId(kFirstJump + number);
+    return move;
+  }
+
+  bool is_jump() const { return code_ >= kFirstJump; }
+
+  const OperatorId& op() const {
+    assert(!is_jump());
+    return code_;
+  }
+
+  std::uint32_t jump_number() const {
+    assert(is_jump() && code_ != kNone);
+    return code_ - kFirstJump;
+  }
+
+ private:
+  static constexpr std::uint32_t kFirstJump = 1u << 31;
+
+  OperatorId code_;
+};
+
+// A way out of a state.
+struct Edge {
   StateId parent;
-  std::uint32_t move;  // an operator, or kJump plus the jump's number
+  Move move;
 };
 
 // The states that a search has reached, each with the cheapest way to it that is known.
@@ -32,14 +62,14 @@ class SearchSpace {
 
   Node& operator[](StateId id) { return nodes_[id]; }
 
-  std::uint32_t add_jump(Span<OperatorId> operators) {
+  Move add_jump(Span<OperatorId> operators) {
     jumps.push_back(operators);
-    return Edge::kJump + jumps.size() - 1;
+    return Move::jump(jumps.size() - 1);
   }
 
   Span<OperatorId> operators_of(const Edge& edge) const {
-    if (edge.move < Edge::kJump) return {&edge.move, 1};
-    return jumps[edge.move - Edge::kJump];
+    if (edge.move.is_jump()) return jumps[edge.move.jump_number()];
+    return {&edge.move.op(), 1};
   }
 
   bool is_on_path(StateId id, StateId end, Deadline& deadline) const {
@@ -62,7 +92,7 @@ class SearchSpace {
   Rows<OperatorId> jumps;
 
  private:
-  Buffer<Node> nodes_;
+  Buffer<Node, StateId> nodes_;
 };
 
 }  // namespace sofai

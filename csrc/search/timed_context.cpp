@@ -64,11 +64,11 @@ double TimedContext::makespan_of(const Path& path) {
 
 TimedContext::TimedOperator& TimedContext::describe(OperatorId op) {
   if (operators_[op]) return *operators_[op];
-  const Span<std::uint32_t> step = search.task.steps[op];
+  const StepRow step = search.task.steps[op];
   Binding binding{};
   std::copy(step.begin() + 1, step.end(), binding.begin());
-  Footprint footprint = scheduler_.footprints.of(temporal.actions[step[0]], binding);
-  const double duration = scheduler_.first_duration(step[0], binding);
+  Footprint footprint = scheduler_.footprints.of(temporal.actions[action_in(step)], binding);
+  const double duration = scheduler_.first_duration(action_in(step), binding);
   operators_[op] = std::make_unique<TimedOperator>(
       TimedOperator{std::move(footprint), duration > 0 ? duration : 0});
   return *operators_[op];

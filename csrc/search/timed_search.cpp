@@ -17,8 +17,8 @@ double horizon_of(TimedContext& context, double bound) {
   constexpr std::uint32_t kSample = 32;
   const std::uint32_t count = context.search.task.operator_count();
   double longest = 0;
-  for (OperatorId op = 0; op < count; op += 1 + count / kSample) {
-    longest = std::max(longest, context.duration_of(op));
+  for (std::uint32_t number = 0; number < count; number += 1 + count / kSample) {
+    longest = std::max(longest, context.duration_of(OperatorId(number)));
   }
   const std::vector<TimedLiteral>& literals = context.temporal.timed_literals;
   return kStepsWithoutBound * longest + (literals.empty() ? 0 : literals.back().time);

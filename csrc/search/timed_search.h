@@ -47,7 +47,7 @@ class TimedSearch : public Search, private AdditiveCosts::Clock {
   SearchSpace tree_;
   LowestFirst preferred_, others_;
   std::size_t turns_ = 0;
-  Buffer<std::uint32_t> moves_;
+  Buffer<Move> moves_;
   Buffer<OperatorId> applicable_;
   GroundState state_;
   Timeline after_prefix_, timeline_, relaxed_timeline_;

@@ -33,7 +33,7 @@ Search::Outcome WidthSearch::step() {
   deadline_.tick(32);
   const Edge edge = open_.pop().edge;
   tree_.states.unpack(edge.parent, state_);
-  scratch_.transitions.apply(edge.move, state_);
+  scratch_.transitions.apply(edge.move.op(), state_);
   return visit(edge);
 }
 
@@ -59,22 +59,25 @@ Search::Outcome WidthSearch::visit(const Edge& edge) {
 std::optional<WidthSearch::Progress> WidthSearch::progress_after(StateId parent) {
   const std::uint32_t goals = open_goals(state_);
   std::uint32_t reached = 0;
-  Span<FactId> before;
+  facts_.clear();
   if (parent == kNone || goals < progress_[parent].open_goals) {
     RelaxedPlanner& planner = scratch_.planner(Weighting::kSteps);
     if (!planner.plan(state_, scratch_.task.goal)) return std::nullopt;
-    before = planner.needed_nodes();
+    deadline_.tick(2 * planner.needed_nodes().size());
+    for (const NodeId node : planner.needed_nodes()) {
+      const FactId fact = scratch_.task.fact_of(node);
+      if (fact != kNone && !state_.has(fact)) facts_.push_back(fact);
+    }
   } else {
-    before = unreached_[progress_[parent].unreached];
+    const Span<FactId> before = unreached_[progress_[parent].unreached];
     reached = progress_[parent].reached + state_.count(before);
     if (reached == progress_[parent].reached) {
       return Progress{goals, reached, progress_[parent].unreached};
     }
-  }
-  facts_.clear();
-  deadline_.tick(2 * before.size());
-  for (const NodeId node : before) {
-    if (node < scratch_.task.facts.size() && !state_.has(node)) facts_.push_back(node);
+    deadline_.tick(2 * before.size());
+    for (const FactId fact : before) {
+      if (!state_.has(fact)) facts_.push_back(fact);
+    }
   }
   unreached_.push_back(facts_);
   return Progress{goals, reached, unreached_.size() - 1};

@@ -42,7 +42,7 @@ class WidthSearch : public Search {
   Deadline& deadline_;
   SearchSpace tree_;
   Novelty novelty_;
-  Buffer<Progress> progress_;  // by state
+  Buffer<Progress, StateId> progress_;
   Rows<FactId> unreached_;
   Heap<Entry> open_;
   Random random_;

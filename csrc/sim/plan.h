@@ -9,6 +9,12 @@
 
 namespace sofai {
 
+// Tables store a ground action as one row of numbers: its action, and then its arguments.
+using StepRow = Span<std::uint32_t>;
+
+inline ActionId action_in(StepRow row) { return ActionId(row[0]); }
+inline Span<ObjectId> arguments_in(StepRow row) { return {row.begin() + 1, row.size() - 1}; }
+
 // A sequence of ground actions.
 class Plan {
  public:
@@ -22,6 +28,8 @@ class Plan {
         {action, static_cast<std::uint32_t>(arguments_.size()), static_cast<std::uint32_t>(count)});
     for (std::size_t index = 0; index < count; ++index) arguments_.push_back(arguments[index]);
   }
+
+  void add(StepRow row) { add(action_in(row), row.begin() + 1, row.size() - 1); }
 
   void add(const Plan& other, std::size_t step) {
     add(other.action(step), other.arguments(step).begin(), other.arguments(step).size());

@@ -22,7 +22,7 @@ class Successors {
   template <class Visit>
   void each_applicable(const char* allowed, const Visit& visit) {
     const auto test = [&](const Condition& condition) { return world_.holds(condition, binding_); };
-    for (ActionId id = 0; id < joins_.size(); ++id) {
+    for (const ActionId id : Ids<ActionId>(joins_.size())) {
       const Action& action = task_.actions[id];
       deadline_->tick(2);
       joins_[id].allowed = allowed;

@@ -41,7 +41,7 @@ std::vector<std::string> all_steps(const Task& task, bool fixed_statics, std::si
   World world(task, deadline);
   Binding binding{};
   std::vector<std::string> steps;
-  for (ActionId id = 0; id < task.actions.size(); ++id) {
+  for (const ActionId id : task.action_ids()) {
     const Action& action = task.actions[id];
     const auto holds = [&](const Condition& part) { return world.holds(part, binding); };
     const auto found = [&] {

@@ -2,12 +2,9 @@
 #pragma once
 
 #include <bitset>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
-
-#ifdef _MSC_VER
-#include <intrin.h>
-#endif
 
 namespace sofai {
 
@@ -20,28 +17,23 @@ inline void clear_bit(Word* set, std::size_t bit) { set[bit / 64] &= ~(Word{1} <
 
 inline std::uint32_t count_bits(Word word) { return std::bitset<64>(word).count(); }
 
-// `word` must not be 0.
 inline std::uint32_t lowest_bit(Word word) {
-#ifdef _MSC_VER
-  unsigned long bit;
-  _BitScanForward64(&bit, word);
-  return bit;
-#else
+  assert(word != 0);
   return __builtin_ctzll(word);
-#endif
 }
 
 // Calls `visit` on each member of the word that stands at `index` in its set.
-template <class Visit>
+template <class Member = std::uint32_t, class Visit>
 void each_bit_of_word(Word word, std::size_t index, Visit&& visit) {
   for (; word != 0; word &= word - 1) {
-    visit(static_cast<std::uint32_t>(64 * index + lowest_bit(word)));
+    visit(static_cast<Member>(64 * index + lowest_bit(word)));
   }
 }
 
-template <class Visit>
+template <class Member = std::uint32_t, class Visit>
 void each_bit(const Word* set, std::size_t words, Visit&& visit) {
-  for (std::size_t index = 0; index < words; ++index) each_bit_of_word(set[index], index, visit);
+  for (std::size_t index = 0; index < words; ++index)
+    each_bit_of_word<Member>(set[index], index, visit);
 }
 
 }  // namespace sofai

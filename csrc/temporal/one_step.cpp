@@ -141,7 +141,7 @@ Task with_steps_merged(const Task& temporal, Deadline& deadline) {
 }
 
 void put_in_durations(const Task& temporal, Task& task, Deadline& deadline) {
-  for (ActionId id = 0; id < task.actions.size(); ++id) {
+  for (const ActionId id : task.action_ids()) {
     const PlannedDuration duration = planned_duration(temporal, temporal.actions[id]);
     if (duration.bounds.size() > kMostDurationBounds) {
       throw std::length_error(
@@ -174,7 +174,7 @@ Pattern add_clock(Task& task) {
   clock.is_tally = true;
   clock.base = task.symbols.empty() ? 0 : task.symbols[task.symbols_by_base.back()].end();
   Pattern pattern;
-  pattern.symbol = task.symbols.size();
+  pattern.symbol = SymbolId(task.symbols.size());
   pattern.source = clock.source;
   pattern.base = clock.base;
   task.symbols_by_base.push_back(pattern.symbol);

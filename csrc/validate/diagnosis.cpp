@@ -168,7 +168,8 @@ void explain(const Task& task, const Flaw& flaw, Diagnosis& out) {
                  std::to_string(flaw.index);
     return;
   }
-  const Names names = flaw.action == kNone ? task.action_names : objects_for(task, flaw);
+  const Names& actions = task.action_names;
+  const Names names = flaw.action == kNone ? actions : objects_for(task, flaw);
   out.hint = names.nearest(flaw.word);
   if (flaw.kind == Flaw::kNotAStep) {
     if (names.find(flaw.word) != kNone) out.hint.clear();

@@ -95,7 +95,7 @@ bool PlanReader::read_on(Deadline& deadline) {
 // The usual form, "(name a b)", in one pass. Anything else is left for read_any_step.
 inline bool PlanReader::read_tidy_step() {
   const char* at = at_ + 1;
-  const ActionId action = find_name(task_.action_names, at);
+  const ActionId action(find_name(task_.action_names, at));
   if (action == kNone) return false;
   ObjectId* argument = arguments_.data();
   for (const Variable& parameter : task_.actions[action].parameters) {

@@ -31,7 +31,7 @@ class NeighbourhoodSearch {
 
   Scratch& scratch_;
   SearchSpace tree_;  // of the last run of Dijkstra's algorithm
-  Buffer<Vertex> vertices_;
+  Buffer<Vertex, StateId> vertices_;
   Rows<Arc> arcs_;
   Buffer<Arc> row_;
   Buffer<StateId> frontier_;
@@ -102,12 +102,12 @@ Path NeighbourhoodSearch::cheapest_path() {
     StateId id;
   };
   Deadline& deadline = scratch_.deadline;
-  for (StateId id = 0; id < vertices_.size(); ++id) {
+  for (const StateId id : vertices_.ids()) {
     deadline.tick();
-    tree_[id] = {{kNone, kNone}, id == 0 ? 0 : std::numeric_limits<double>::infinity()};
+    tree_[id] = {{kNone, kNone}, id == kStartState ? 0 : std::numeric_limits<double>::infinity()};
   }
   Heap<Entry> open(deadline);
-  open.push({0, 0});
+  open.push({0, kStartState});
   while (!open.empty()) {
     deadline.tick(16);
     const auto [cost, id] = open.pop();

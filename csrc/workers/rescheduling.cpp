@@ -163,7 +163,7 @@ Path Rescheduling::without_idle_steps(const Path& path, const GroundState& end) 
   Path useful;
   for (auto op = path.rbegin(); op != path.rend(); ++op) {
     bool is_useful = !task.updates[task.first_effect(*op)].empty() && random_.below(2) == 0;
-    for (EffectId effect = task.first_effect(*op); effect < task.end_effect(*op); ++effect) {
+    for (const EffectId effect : task.effects_of(*op)) {
       for (const FactId fact : task.adds[effect]) is_useful |= is_needed[fact];
     }
     if (!is_useful) continue;

@@ -110,7 +110,7 @@ std::vector<FactId> Resequencing::results_of(const GroundState& before,
   std::vector<FactId> goals, news;
   std::vector<SymbolId> replaced;
   for (std::size_t word = 0; word < after.bits.size(); ++word) {
-    each_bit_of_word(before.bits[word] ^ after.bits[word], word, [&](FactId fact) {
+    each_bit_of_word<FactId>(before.bits[word] ^ after.bits[word], word, [&](FactId fact) {
       if (after.has(fact) && goal_.has(fact)) goals.push_back(fact);
       if (task_.facts[fact].kind != Fact::kFluent) return;
       if (after.has(fact)) news.push_back(fact);

@@ -73,7 +73,7 @@ std::vector<FactId> WindowReplanning::regress_goal(const Window& window,
   for (std::size_t step = window.last; step < window.path.size(); ++step) {
     const OperatorId op = window.path[step];
     need(task.preconditions[op]);
-    for (EffectId effect = task.first_effect(op); effect < task.end_effect(op); ++effect) {
+    for (const EffectId effect : task.effects_of(op)) {
       if (!state.has_all(task.conditions[effect])) continue;
       need(task.conditions[effect]);
       for (const FactId fact : task.adds[effect]) clear_bit(unchanged.data(), fact);
