@@ -7,6 +7,7 @@
 
 namespace sofai {
 
+void bind_footprints(TaskClass& task);
 void bind_handover(TaskClass& task);
 
 namespace {
@@ -100,6 +101,7 @@ PYBIND11_MODULE(_native, module) {
   sofai::bind_handover(task);
   sofai::bind_sim(module, task);
   sofai::bind_plan(module, task);
+  sofai::bind_footprints(task);
   sofai::bind_repair(task);
   sofai::bind_outline(module);
   sofai::bind_llm(module);

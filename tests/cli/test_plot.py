@@ -1,11 +1,12 @@
 """`sofai plan --plot`"""
 
+import os
 from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from timed_samples import BAKERY, BEST_PLAN
+from timed_samples import BAKERY
 
 from sofai._records import replace
 from sofai.cli._plan_plot import PlanPlot
@@ -33,7 +34,7 @@ def test_the_trace_has_each_slice_in_order():
 def test_the_picture_has_the_slices_and_the_costs(tmp_path):
     slices = (("cases", 1, 0.1, 0.2), ("search", 2, 0.2, 0.5), ("cases", 1, 0.5, 0.75))
     last = Result(Status.SOLVED, [], 7, 1, "search", 2, 1.0, Trace((), slices), optimal=True)
-    plot = PlanPlot(str(tmp_path / "plot.png"), "folder/p.pddl")
+    plot = PlanPlot(str(tmp_path / "plot.png"), "d.pddl", "folder/p.pddl")
     plot.update(replace(last, cost=12, system=1, seconds=0.2))
     plot.update(replace(last, seconds=0.5))
     figure = plot.draw(last)
@@ -79,10 +80,16 @@ def test_a_bad_call_is_refused_before_the_solve(run_sofai, capsys, arguments, me
 
 
 def test_a_timed_plan_adds_a_gantt_chart(run_sofai, tmp_path):
-    result = Result(Status.SOLVED, BEST_PLAN, 48, 1, "search", 2, 1.0, Trace((), ()))
-    chart = PlanPlot(str(tmp_path / "plot.png"), "p.pddl").draw(result).axes[2]
-    bars = sorted((bar.get_y(), bar.get_x(), bar.get_width()) for bar in chart.patches)
-    assert [start for _, start, _ in bars] == [0, 5.002, 8, 10.004, 10.004, 35.006]
-    assert [duration for *_, duration in bars] == pytest.approx([5, 5, 40, 5, 25, 12])
     assert run_sofai("plan", *BAKERY, "--s2", "search", "--plot", tmp_path / "plot.svg") == 0
-    assert {"(shape ada rye)", "bake"} <= texts_of(tmp_path / "plot.svg")
+    assert {"ada", "rye", "bake", "critical path", "(power)"} <= texts_of(tmp_path / "plot.svg")
+
+
+def test_a_problem_from_a_pipe_gets_its_gantt_chart(run_sofai, tmp_path):
+    reading, writing = os.pipe()
+    os.write(writing, BAKERY[1].read_bytes())
+    os.close(writing)
+    plot = tmp_path / "plot.svg"
+    status = run_sofai("plan", BAKERY[0], f"/dev/fd/{reading}", "--s2", "search", "--plot", plot)
+    os.close(reading)
+    assert status == 0
+    assert "critical path" in texts_of(plot)

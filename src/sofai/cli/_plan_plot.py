@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sofai._extras import require
 from sofai._system.files import check_writable, write_file
-from sofai.cli._gantt import bars_of, draw_gantt, height_of
+from sofai.cli._gantt.chart import GanttChart
 from sofai.core.trace import duration
 from sofai.errors import InputError
-from sofai.pddl._text import encodable
+from sofai.pddl import load
+from sofai.pddl._text import encodable, timed_parts
 from sofai.planning import Result
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class _Point(NamedTuple):
 class PlanPlot:
     """It collects the plans of one solve. Matplotlib is imported only after the solve."""
 
-    def __init__(self, name: str, problem: str) -> None:
+    def __init__(self, name: str, domain: str, problem: str) -> None:
         require("sweep", "matplotlib", purpose="A plot")
         self._path = Path(name)
         if self._path.suffix.lower() not in _FORMATS:
@@ -47,6 +48,7 @@ class PlanPlot:
         if self._path.is_dir() or not self._path.parent.is_dir():
             raise InputError(f"--plot needs a file in a folder that exists, not {name}")
         check_writable(self._path.parent)
+        self._files = domain, problem
         self._problem = encodable(Path(problem).name)
         self._points: list[_Point] = []
 
@@ -71,13 +73,14 @@ class PlanPlot:
         from matplotlib.figure import Figure
         from matplotlib.ticker import FuncFormatter, NullFormatter
 
-        bars = bars_of(result.plan or [])
-        heights = (_HEIGHT, height_of(bars)) if bars else (_HEIGHT,)
-        figure = Figure(figsize=(_WIDTH, sum(heights)), layout="constrained")
+        chart = self._gantt_chart(result.plan)
+        heights = (_HEIGHT, chart.height) if chart else (_HEIGHT,)
+        width = max(_WIDTH, chart.width) if chart else _WIDTH
+        figure = Figure(figsize=(width, sum(heights)), layout="constrained")
         panels = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
         above, below = panels[0].subplots(2, 1, sharex=True, height_ratios=(2, 3))
-        if bars:
-            draw_gantt(panels[1].subplots(), bars)
+        if chart:
+            chart.draw(panels[1].subplots())
         figure.suptitle(f"{self._problem}: {_summary(result)}")
         _draw_slices(above, result)
         _draw_costs(below, self._points, result)
@@ -94,6 +97,10 @@ class PlanPlot:
             axes.grid(axis="x", color="#e8e8e8")
             axes.set_axisbelow(True)
         return figure
+
+    def _gantt_chart(self, plan: list[str] | None) -> GanttChart | None:
+        has_times = plan and timed_parts(plan[0])[0]
+        return GanttChart(load(*self._files), plan) if plan and has_times else None
 
 
 def _summary(result: Result) -> str:

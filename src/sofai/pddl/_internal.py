@@ -101,6 +101,18 @@ def standard_steps(task: Task, plan: "PlanLike") -> list[str]:
     return task._native.standard_steps(plan_text(plan))
 
 
+def footprints(
+    task: Task, plan: "PlanLike"
+) -> tuple[list[list[tuple[int, int, bool, bool]]], list[tuple[int, str, float]]]:
+    """What each step of a timed plan touches, in order of time, and what each timed literal does.
+
+    An item is the number of an atom or a fluent. A step has (item, kind of access, is at its end,
+    needs one truth value), with the kinds of csrc/temporal/footprints.h. A literal has (item, the
+    item's text, time).
+    """
+    return task._native.footprints(plan_text(plan))
+
+
 def left_shifted(task: Task, plan: Plan, seconds: float = inf) -> CheckedPlan:
     """The same timed plan, with each step as early as the order of the happenings allows."""
     return CheckedPlan(*task._native.left_shifted(plan, seconds))
