@@ -11,7 +11,7 @@ using ShareFactors = decltype(EngineOptions::share_factors);
 
 // The Python class `_native.Search`: an engine, and the task that it keeps alive.
 struct TaskSearch {
-  // The plans of a temporal task's search, given or found, are those of its planning form.
+  // A temporal task's search is given plans of the planning form, and finds timed plans.
   TaskSearch(const SharedTask& shared, std::size_t memory_cap, bool optimal, std::size_t threads,
              std::uint64_t seed, ShareFactors shares)
       : given(shared.shared_from_this()),
@@ -33,7 +33,10 @@ struct TaskSearch {
     std::optional<Pool::News> news = engine->take_plan();
     if (!news) return std::nullopt;
     worker = news->worker;
-    return TaskPlan(*owner, std::move(news->plan));
+    if (!given->task.is_temporal) return TaskPlan(*owner, std::move(news->plan));
+    const std::optional<Metric>& metric = given->task.metric;
+    const double value = metric && !metric->minimize ? -news->cost : news->cost;
+    return TaskPlan(*given, {std::move(news->plan), std::move(news->timings)}, value);
   }
 
   const char* status() const {

@@ -127,6 +127,8 @@ bool Engine::is_due(const WorkerRow& row) const {
       return board_.is_grounded && input_for(row);
     case Start::kSolution:
       return has_solution;
+    case Start::kTimedTask:
+      return board_.timed_model != nullptr;
     case Start::kTimeMatters:
       return board_.is_grounded && board_.temporal &&
              (has_solution || !board_.temporal->timed_literals.empty());
@@ -141,6 +143,7 @@ bool Engine::is_obsolete(const WorkerRow& row) const {
   }
   // In a temporal task, the end of the sequential search leaves the schedule open.
   if (board_.proof != Proof::kNoCheaperSolution || row.start == Start::kAtOnce) return false;
+  if (row.start == Start::kTimedTask) return false;
   const bool is_about_time = row.start == Start::kTimeMatters || row.start == Start::kGivenPlan;
   return !is_about_time || !board_.pool.solution();
 }

@@ -20,6 +20,8 @@ namespace {
 
 bool any_task(const Blackboard&) { return true; }
 
+bool temporal(const Blackboard& board) { return board.temporal; }
+
 bool several_goals(const Blackboard& board) {
   return board.model->ground_model().task->goal.size() > 1;
 }
@@ -114,6 +116,9 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"large-windows",      S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      replan_windows({costs, 40, 5, 3})},
     {"weighted-restarts",  S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      weighted_restarts(costs)},
     {"a-star",             S::kSolution,      any_task,      kLeads,   0.5,  0.5,  third,         a_star(lm_cut())},
+
+    // Schedules. A worker that recognises its kind of task raises its own share.
+    {"timed-grounding",    S::kAtOnce,        temporal,      kLeads,   4,    40,   no_delay,      ground_timed_task},
     // It gets 70% of the work. Lowering the sum of the durations often shortens the makespan too.
     {"rescheduling",       S::kTimeMatters,   any_task,      kLeads,   10,   28,   no_delay,      reschedule},
   };

@@ -14,6 +14,7 @@ enum class Start {
   kPolicy,
   kGivenPlan,
   kSolution,
+  kTimedTask,    // a temporal task has been grounded with its starts and ends
   kTimeMatters,  // a temporal task has timed literals, or a solution
 };
 

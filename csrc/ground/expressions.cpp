@@ -8,13 +8,13 @@ ExpressionGrounder::ExpressionGrounder(const Task& task, const Grounding& ground
       grounding_(grounding),
       numbers_(numbers),
       deadline_(deadline),
-      step_counter_(grounding.updated_fluents.size()) {
-  for (const VariableId variable : Ids<VariableId>(step_counter_)) {
+      total_time_(grounding.updated_fluents.size()) {
+  for (const VariableId variable : Ids<VariableId>(total_time_)) {
     deadline_.tick(8);
     numbers.fluents.push_back(grounding.updated_fluents[variable]);
     numbers.initial_values.push_back(initial_value(grounding.updated_fluents[variable]));
   }
-  numbers.initial_values.push_back(0);
+  numbers.initial_values.resize(total_time_ + (task.is_temporal ? 2 : 1));
   Expression length;
   length.kind = Expression::kTotalTime;
   numbers.metric = ground(task.metric ? task.metric->expression : length, Binding{});
@@ -41,8 +41,10 @@ void ExpressionGrounder::emit(const Expression& expression, const Binding& bindi
   if (expression.kind == Expression::kNumber) {
     program_.push_back({Instruction::kConstant, 0, expression.number});
   } else if (expression.kind == Expression::kTotalTime) {
-    is_counting_steps_ = true;
-    program_.push_back({Instruction::kVariable, step_counter_, 0});
+    is_counting_steps_ = !task_.is_temporal;
+    program_.push_back({Instruction::kVariable, total_time_, 0});
+  } else if (expression.kind == Expression::kDuration) {
+    program_.push_back({Instruction::kVariable, duration(), 0});
   } else if (expression.kind == Expression::kFunction) {
     const Atom fluent = expression.function.ground(binding);
     const bool is_static = expression.function.source == Source::kStaticValue;

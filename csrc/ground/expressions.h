@@ -15,8 +15,11 @@ class ExpressionGrounder {
   Quantity ground(const Expression& expression, const Binding& binding);
   GroundUpdate ground(const Update& update, const Binding& binding);
 
-  // The variable behind `total-time`, if the metric reads it. Each step must add 1 to it.
-  VariableId step_counter() const { return is_counting_steps_ ? step_counter_ : kNone; }
+  // The variables behind `total-time` and, in a temporal task, ?duration.
+  VariableId total_time() const { return total_time_; }
+  VariableId duration() const { return VariableId(total_time_ + 1); }
+  // The first of those, if the task is sequential and its metric reads it. Each step must add 1.
+  VariableId step_counter() const { return is_counting_steps_ ? total_time_ : kNone; }
 
  private:
   void emit(const Expression& expression, const Binding& binding);
@@ -27,7 +30,7 @@ class ExpressionGrounder {
   const Grounding& grounding_;
   Numbers& numbers_;
   Deadline& deadline_;
-  VariableId step_counter_;
+  VariableId total_time_;
   bool is_counting_steps_ = false;
   std::vector<Instruction> program_;
 };

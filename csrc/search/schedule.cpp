@@ -7,9 +7,20 @@ std::optional<Schedule> ScheduleMaker::schedule(const Plan& plan) {
   if (timings.size() < plan.size()) return std::nullopt;
   const Verdict verdict = validator_.check(plan, timings, deadline_);
   if (!verdict.valid) return std::nullopt;
+  return with_cost(plan, std::move(timings), verdict);
+}
+
+std::optional<Schedule> ScheduleMaker::schedule(TimedPlan plan) {
+  const std::optional<Verdict> verdict = space_out(validator_, plan, deadline_);
+  if (!verdict) return std::nullopt;
+  return with_cost(std::move(plan.steps), std::move(plan.timings), *verdict);
+}
+
+Schedule ScheduleMaker::with_cost(Plan plan, std::vector<Timing> timings,
+                                  const Verdict& verdict) const {
   const std::optional<Metric>& metric = validator_.task.metric;
   const double cost = metric && !metric->minimize ? -verdict.value : verdict.value;
-  return Schedule{plan, std::move(timings), cost};
+  return Schedule{std::move(plan), std::move(timings), cost};
 }
 
 std::optional<double> ScheduleMaker::end_of(const Plan& steps) {

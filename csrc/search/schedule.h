@@ -3,7 +3,7 @@
 
 #include "ground/ground_task.h"
 #include "temporal/scheduler.h"
-#include "validate/validator.h"
+#include "validate/timed_plan.h"
 
 namespace sofai {
 
@@ -29,12 +29,16 @@ class ScheduleMaker {
 
   // Nothing unless it is a valid plan of the temporal task.
   std::optional<Schedule> schedule(const Plan& plan);
+  // The same for steps that have nominal times already.
+  std::optional<Schedule> schedule(TimedPlan plan);
   // When the last of these steps ends. Nothing if one of them cannot be placed.
   std::optional<double> end_of(const Plan& steps);
 
   Scheduler scheduler;
 
  private:
+  Schedule with_cost(Plan plan, std::vector<Timing> timings, const Verdict& verdict) const;
+
   Deadline& deadline_;
   Validator validator_;
 };

@@ -1,26 +1,59 @@
 #include "validate/spacing.h"
 
+#include "support/sort.h"
+
 namespace sofai {
 
 Spacing::Spacing(const Validator& validator, const TimedPlan& plan, Deadline& deadline)
-    : plan_(plan), deadline_(deadline) {
-  const Task& task = validator.task;
+    : plan_(plan), deadline_(deadline), is_nominal_(false) {
   for (const Span<Event> events : validator.run.happenings()) {
     happenings_.emplace_back(events.begin(), events.end());
   }
-  TimedFootprints footprints(task, deadline);
+  find_footprints(validator.task);
+}
+
+Spacing::Spacing(const Task& task, const TimedPlan& plan, Deadline& deadline)
+    : plan_(plan), deadline_(deadline), is_nominal_(true) {
+  std::vector<Event> events;
+  for (std::uint32_t index = 0; index < task.timed_literals.size(); ++index) {
+    events.push_back({task.timed_literals[index].time, Event::kLiteral, index});
+  }
+  for (std::uint32_t step = 0; step < plan.steps.size(); ++step) {
+    events.push_back({plan.timings[step].start, Event::kStart, step});
+    if (!task.actions[plan.steps.action(step)].is_durative) continue;
+    events.push_back({plan.timings[step].end(), Event::kEnd, step});
+  }
+  // The end of a step of duration 0 follows its own start.
+  const auto key = [&](const Event& event) {
+    const bool is_early_end = event.kind == Event::kEnd && plan.timings[event.index].duration > 0;
+    const int group = event.kind == Event::kLiteral ? 0 : is_early_end ? 1 : 2;
+    return std::tuple(without_rounding_error(event.time), group, event.index,
+                      event.kind == Event::kEnd);
+  };
+  sort_within(events, deadline, [&](const Event& a, const Event& b) { return key(a) < key(b); });
+  for (const Event& event : events) {
+    const bool is_instant = event.kind == Event::kEnd && plan.timings[event.index].duration == 0;
+    if (!is_instant) happenings_.emplace_back();
+    happenings_.back().push_back(event);
+  }
+  find_footprints(task);
+}
+
+void Spacing::find_footprints(const Task& task) {
+  TimedFootprints footprints(task, deadline_);
   Binding binding{};
-  for (std::size_t step = 0; step < plan.steps.size(); ++step) {
-    steps_.push_back(footprints.of(plan.steps.bind(task, step, binding), binding));
+  for (std::size_t step = 0; step < plan_.steps.size(); ++step) {
+    steps_.push_back(footprints.of(plan_.steps.bind(task, step, binding), binding));
   }
   for (const TimedLiteral& literal : task.timed_literals) {
     literals_.push_back(footprints.of(literal));
   }
-  free_from_.resize(footprints.items());
+  free_from_.resize(footprints.items() + 1);  // the last stands for whatever is only mentioned
 }
 
 // Each sweep settles at least one more step, unless the constraints form a cycle.
 std::optional<std::vector<Timing>> Spacing::timings(Starts starts, Apart apart) {
+  counts_mentions_ = is_nominal_ && apart == Apart::kAll;
   delays_.clear();
   for (const Timing& timing : plan_.timings) {
     delays_.push_back(starts == Starts::kEarliest ? -timing.start : 0);
@@ -53,6 +86,7 @@ Spacing::Sweep Spacing::sweep(Apart apart) {
       if (event.kind == Event::kEnd) result = Sweep::kUnsettled;
       delays_[event.index] = delay;
     }
+    if (is_nominal_) continue;
     not_before = happening.back().time + delay + (apart == Apart::kAll ? kSeparation : 0);
   }
   return result;
@@ -63,6 +97,7 @@ double Spacing::least_delay(const Happening& happening, double not_before) const
   for (const Event& event : happening) {
     delay = std::max(delay, event.kind == Event::kLiteral ? 0 : delays_[event.index]);
     each_access(event, [&](const Access& access) {
+      if (access.kind == Access::kHold && event.kind == Event::kEnd) return;
       delay = std::max(delay, free_from_[access.item][access.kind] - event.time);
     });
   }
@@ -71,21 +106,37 @@ double Spacing::least_delay(const Happening& happening, double not_before) const
 
 void Spacing::occupy(const Event& event, double time) {
   each_access(event, [&](const Access& access) {
-    for (const Access::Kind other : {Access::kRead, Access::kAdd, Access::kDelete}) {
-      if (other != access.kind) free_from_[access.item][other] = time + kSeparation;
+    const auto make_wait = [&](Access::Kind other, double until) {
+      free_from_[access.item][other] = std::max(free_from_[access.item][other], until);
+    };
+    if (access.kind == Access::kHold) {
+      if (event.kind != Event::kEnd) return;
+      if (access.need != Reads::Read::Need::kTrue) make_wait(Access::kAdd, time);
+      if (access.need != Reads::Read::Need::kFalse) make_wait(Access::kDelete, time);
+      return;
     }
+    for (const Access::Kind other : {Access::kRead, Access::kAdd, Access::kDelete}) {
+      if (other != access.kind) make_wait(other, time + kSeparation);
+    }
+    if (access.kind != Access::kRead) make_wait(Access::kHold, time);
   });
 }
 
-// What is needed over all is left out. It needs no separation, and the order keeps it true.
+// What is needed over all needs no separation. Where no happening overtakes another, the order
+// keeps it true. Otherwise the start waits for it, and the end releases it.
 template <class Visit>
 void Spacing::each_access(const Event& event, Visit visit) const {
   const Footprint& footprint = (event.kind == Event::kLiteral ? literals_ : steps_)[event.index];
   deadline_.tick(2 + footprint.accesses.size());
   for (const Access& access : footprint.accesses) {
     const bool is_its_moment = access.is_at_end == (event.kind == Event::kEnd);
-    if (is_its_moment && access.kind != Access::kHold) visit(access);
+    if (access.kind == Access::kHold ? is_nominal_ : is_its_moment) visit(access);
   }
+  if (!counts_mentions_) return;
+  const Item mentioned = free_from_.size() - 1;
+  visit(Access{mentioned, Access::kAdd, false, Reads::Read::Need::kAny});
+  if (footprint.mentions_more)
+    visit(Access{mentioned, Access::kRead, false, Reads::Read::Need::kAny});
 }
 
 }  // namespace sofai

@@ -17,6 +17,10 @@ class Spacing {
 
   // The validator's latest check must have been of this plan, which must outlive this.
   Spacing(const Validator& validator, const TimedPlan& plan, Deadline& deadline);
+  // For a plan with nominal times, in which a step may start at the very instant at which another
+  // ends. At one time the timed literals come first, then the ends, and then the starts as they are
+  // listed. Happenings keep that order only where they touch one item.
+  Spacing(const Task& task, const TimedPlan& plan, Deadline& deadline);
 
   // Nothing if the durations or the timed literals leave no room.
   std::optional<std::vector<Timing>> timings(Starts starts, Apart apart);
@@ -25,6 +29,7 @@ class Spacing {
   using Happening = std::vector<Event>;
   enum class Sweep { kSettled, kUnsettled, kMissedLiteral };
 
+  void find_footprints(const Task& task);
   Sweep sweep(Apart apart);
   double least_delay(const Happening& happening, double not_before) const;
   void occupy(const Event& event, double time);
@@ -33,6 +38,8 @@ class Spacing {
 
   const TimedPlan& plan_;
   Deadline& deadline_;
+  const bool is_nominal_;
+  bool counts_mentions_ = false;
   std::vector<Happening> happenings_;
   std::vector<Footprint> steps_, literals_;
   std::vector<double> delays_;  // by step: how much later it starts, which may be below 0

@@ -80,6 +80,23 @@ Verdict keep_what_applies(Validator& validator, TimedPlan& plan, Deadline& deadl
   return verdict;
 }
 
+std::optional<Verdict> space_out(Validator& validator, TimedPlan& plan, Deadline& deadline) {
+  const TimedPlan nominal = plan;
+  Spacing spacing(validator.task, nominal, deadline);
+  for (const Spacing::Apart apart : {Spacing::Apart::kInterfering, Spacing::Apart::kAll}) {
+    std::optional<std::vector<Timing>> timings =
+        spacing.timings(Spacing::Starts::kNoEarlier, apart);
+    if (!timings) break;
+    const Verdict verdict = strictest_verdict(validator, plan.steps, *timings, deadline);
+    if (!verdict.valid) continue;
+    plan.timings = std::move(*timings);
+    return verdict;
+  }
+  // Starts that need each other over all have no order, and may be right as they are.
+  const Verdict verdict = keep_what_applies(validator, plan, deadline);
+  return verdict.valid ? std::optional(verdict) : std::nullopt;
+}
+
 void shift_left(Validator& validator, TimedPlan& plan, Deadline& deadline) {
   validator.check(plan.steps, plan.timings, deadline);
   respace(validator, plan, {Spacing::Starts::kEarliest}, deadline);

@@ -18,6 +18,10 @@ struct TimedPlan {
 // remaining steps, but is invalid if any were dropped.
 Verdict keep_what_applies(Validator& validator, TimedPlan& plan, Deadline& deadline);
 
+// Delays the steps of a plan with nominal times (see Spacing) until those that interfere are apart.
+// Nothing unless the plan is then valid.
+std::optional<Verdict> space_out(Validator& validator, TimedPlan& plan, Deadline& deadline);
+
 // Starts each step as early as the order of the happenings allows. All steps must apply.
 void shift_left(Validator& validator, TimedPlan& plan, Deadline& deadline);
 

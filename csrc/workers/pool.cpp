@@ -13,12 +13,14 @@ bool Pool::add(const GroundTask& task, Path path, double cost, std::string_view 
 
 bool Pool::add(Schedule schedule, std::string_view worker) {
   assert(is_temporal_);
-  const bool is_better = !schedule_ || schedule.is_cheaper_than(*schedule_);
-  // Workers can go on only from a schedule that has a path.
-  const bool gains_a_path = !is_better && !schedule_->path && schedule.path;
-  if (!is_better && (!gains_a_path || schedule_->is_cheaper_than(schedule))) return false;
-  if (is_better) news_ = {schedule.plan, worker};
-  schedule_ = std::make_shared<const Schedule>(std::move(schedule));
+  const auto beats = [&](const auto& other) { return !other || schedule.is_cheaper_than(*other); };
+  const bool is_best = beats(schedule_),
+             is_best_with_path = schedule.path && beats(schedule_with_path_);
+  if (!is_best && !is_best_with_path) return false;
+  if (is_best) news_ = {schedule.plan, worker, schedule.timings, schedule.cost};
+  const auto kept = std::make_shared<const Schedule>(std::move(schedule));
+  if (is_best) schedule_ = kept;
+  if (is_best_with_path) schedule_with_path_ = kept;
   return true;
 }
 

@@ -24,6 +24,8 @@ class Pool {
   struct News {
     Plan plan;
     std::string_view worker;
+    std::vector<Timing> timings = {};  // in a temporal task, as is the cost
+    double cost = 0;
   };
 
   explicit Pool(bool is_temporal) : is_temporal_(is_temporal) {}
@@ -42,6 +44,8 @@ class Pool {
   // Null until there is one. What they point to never changes.
   std::shared_ptr<const Solution> solution() const { return solution_; }
   std::shared_ptr<const Schedule> schedule() const { return schedule_; }
+  // The best of those that were made from a solution.
+  std::shared_ptr<const Schedule> schedule_with_path() const { return schedule_with_path_; }
   bool has_answer() const { return is_temporal_ ? !!schedule_ : solution_ || has_lifted_plan_; }
 
   bool has_news() const { return news_.has_value(); }
@@ -64,7 +68,7 @@ class Pool {
 
   const bool is_temporal_;
   std::shared_ptr<const Solution> solution_;
-  std::shared_ptr<const Schedule> schedule_;
+  std::shared_ptr<const Schedule> schedule_, schedule_with_path_;
   bool has_lifted_plan_ = false;
   std::optional<Rank> known_;
   std::optional<News> news_;

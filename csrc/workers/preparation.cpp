@@ -11,6 +11,13 @@ void ground_task(Worker& worker) {
   worker.change([](Blackboard& board) { board.is_grounded = true; });
 }
 
+void ground_timed_task(Worker& worker) {
+  std::unique_ptr<const TimedTask> task = ground_timed(*worker.temporal, worker.deadline);
+  if (!task) return;
+  const auto model = std::make_shared<const TimedModel>(std::move(task), worker.deadline);
+  worker.change([&](Blackboard& board) { board.timed_model = model; });
+}
+
 void find_mutexes(Worker& worker) {
   const Mutexes& mutexes = worker.model.mutexes(worker.deadline);
   worker.change([&](Blackboard& board) {

@@ -8,6 +8,9 @@ namespace sofai {
 
 void ground_task(Worker& worker);
 
+// Makes the ground form of a temporal task in which steps have starts and ends, if it has one.
+void ground_timed_task(Worker& worker);
+
 // From soon after it ends, all searches leave out what the mutexes rule out.
 void find_mutexes(Worker& worker);
 

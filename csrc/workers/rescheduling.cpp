@@ -99,8 +99,8 @@ bool Rescheduling::work() {
 // Other improvers find plans too.
 void Rescheduling::follow_the_best() {
   worker_.catch_up_on_mutexes();
-  const std::shared_ptr<const Schedule> best = worker_.schedule();
-  if (!best || !best->path || best == best_) return;
+  const std::shared_ptr<const Schedule> best = worker_.schedule_with_path();
+  if (!best || best == best_) return;
   best_ = best;
   context_.learn_durations(*best);
   current_ = rated(*best->path);

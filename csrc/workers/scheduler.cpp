@@ -218,7 +218,8 @@ double WorkScheduler::share_of(const Job& job) const {
   for (const std::shared_ptr<Job>& other : jobs_) {
     if (other->is_awake()) best_rate = std::max(best_rate, rate_of(*other));
   }
-  return job.share + (best_rate > 0 ? kBonus * std::min(rate_of(job) / best_rate, 1.0) : 0);
+  return job.share * job.boost +
+         (best_rate > 0 ? kBonus * std::min(rate_of(job) / best_rate, 1.0) : 0);
 }
 
 void WorkScheduler::unwind_ended_jobs(std::unique_lock<std::mutex>& lock) {

@@ -11,6 +11,9 @@ constexpr double kOnCourseBoost = 16;
 constexpr double kLeastPolishing = 700'000, kPolishingShare = 0.25;
 // A later one is shortened for about 5 ms before it is compared.
 constexpr double kLaterPolishing = 2e6;
+// Between two timed plans a worker does this many times the work of checking one. The caller's own
+// check counts for some ticks more.
+constexpr std::int64_t kWorkPerOffer = 20, kHandingOver = 50'000;
 
 }  // namespace
 
@@ -31,6 +34,11 @@ TimedContext& Worker::timed() {
   assert(temporal);
   if (!timed_) timed_.emplace(*temporal, scratch());
   return *timed_;
+}
+
+const TimedModel& Worker::timed_model() {
+  assert(board_.timed_model);
+  return *board_.timed_model;
 }
 
 std::uint64_t Worker::seed(std::uint64_t salt) const {
@@ -66,6 +74,10 @@ std::shared_ptr<const Schedule> Worker::schedule() {
   return read([](const Blackboard& board) { return board.pool.schedule(); });
 }
 
+std::shared_ptr<const Schedule> Worker::schedule_with_path() {
+  return read([](const Blackboard& board) { return board.pool.schedule_with_path(); });
+}
+
 std::shared_ptr<const Solution> Worker::wait_for_solution(std::uint32_t version) {
   job.sleep_until(
       [&] { return board_.pool.solution() && board_.pool.solution()->version > version; });
@@ -73,7 +85,7 @@ std::shared_ptr<const Solution> Worker::wait_for_solution(std::uint32_t version)
 }
 
 void Worker::wait_for_schedule() {
-  job.sleep_until([&] { return board_.pool.schedule() && board_.pool.schedule()->path; });
+  job.sleep_until([&] { return board_.pool.schedule_with_path() != nullptr; });
 }
 
 bool Worker::offer(Path path) { return add_to_pool(std::move(path), /*tells_engine=*/true); }
@@ -103,7 +115,7 @@ bool Worker::add_to_pool(Path path, bool tells_engine) {
   const std::optional<double> cost = scratch().cost_of_plan(path);
   if (!cost) return false;
   std::optional<Schedule> scheduled;
-  if (temporal) scheduled = timed().schedule_if_promising(path, schedule().get());
+  if (temporal) scheduled = timed().schedule_if_promising(path, schedule_with_path().get());
   bool is_best = false;
   job.in_order([&] {
     Pool& pool = board_.pool;
@@ -132,6 +144,17 @@ bool Worker::offer_lifted(Plan plan) {
     }
   });
   return true;
+}
+
+std::optional<double> Worker::offer_timed(TimedPlan plan) {
+  const std::int64_t began = deadline.ticks();
+  if (!schedules_) schedules_.emplace(*temporal, deadline);
+  std::optional<Schedule> scheduled = schedules_->schedule(std::move(plan));
+  next_offer_ = deadline.ticks() + kWorkPerOffer * (deadline.ticks() - began + kHandingOver);
+  if (!scheduled) return std::nullopt;
+  const double cost = scheduled->cost;
+  change([&](Blackboard& board) { board.pool.add(std::move(*scheduled), record.name); });
+  return cost;
 }
 
 void Worker::raise_lower_bound(double bound) {

@@ -5,6 +5,7 @@
 
 #include "search/search.h"
 #include "search/timed_context.h"
+#include "timed/structure.h"
 #include "workers/pool.h"
 #include "workers/scheduler.h"
 
@@ -32,6 +33,7 @@ struct Blackboard {
   Pool pool{temporal != nullptr};
   Proof proof = Proof::kNothing;
   bool is_grounded = false;
+  std::shared_ptr<const TimedModel> timed_model = {};  // once it is made, and never again
 
   // From the caller, or from a search in the lifted task.
   std::shared_ptr<const Plan> given_plan = {}, prefix = {};
@@ -60,6 +62,8 @@ class Worker {
   // Both need a grounded task, and the second a temporal one.
   Scratch& scratch();
   TimedContext& timed();
+  // For a worker that starts with `Start::kTimedTask`.
+  const TimedModel& timed_model();
   // For random numbers. It is `salt` unless the user has given a seed.
   std::uint64_t seed(std::uint64_t salt) const;
 
@@ -71,6 +75,7 @@ class Worker {
   // The pool's best so far, or null.
   std::shared_ptr<const Solution> solution();
   std::shared_ptr<const Schedule> schedule();
+  std::shared_ptr<const Schedule> schedule_with_path();
   // Sleeps until the pool has a later solution than `version`.
   std::shared_ptr<const Solution> wait_for_solution(std::uint32_t version);
   // Sleeps until it has a schedule with a path.
@@ -82,6 +87,10 @@ class Worker {
   void offer_polished(const Path& path);
   // Hands over a plan of the lifted task. False if it cannot be scheduled.
   bool offer_lifted(Plan plan);
+  // Hands over a timed plan with nominal times (see Spacing). Returns its cost if it is valid.
+  std::optional<double> offer_timed(TimedPlan plan);
+  // Whether enough work has passed since the last timed plan for another to be worth its check.
+  bool is_offer_due() const { return deadline.ticks() >= next_offer_; }
   void raise_lower_bound(double bound);
   void prove(Proof proof);
 
@@ -111,6 +120,8 @@ class Worker {
   Blackboard& board_;
   std::optional<Scratch> scratch_;
   std::optional<TimedContext> timed_;
+  std::optional<ScheduleMaker> schedules_;
+  std::int64_t next_offer_ = 0;
 };
 
 }  // namespace sofai

@@ -15,9 +15,9 @@ from sofai.pddl._internal import (
     planning_form,
 )
 
-# The built-in solvers answer with a `Plan`, and users' solvers with a list of steps.
 DEFAULT_MEMORY_LIMIT = 2048  # MiB
 
+# The built-in solvers answer with a `Plan`, and users' solvers with a list of steps.
 Answer = Plan | list[str]
 PlanSolver = Solver[Task, Any]
 
