@@ -9,6 +9,10 @@
 void* operator new(std::size_t bytes) { return sofai::allocate(bytes); }
 void* operator new[](std::size_t bytes) { return sofai::allocate(bytes); }
 
+void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  return sofai::allocate_aligned(bytes, static_cast<std::size_t>(alignment));
+}
+
 void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
   try {
     return sofai::allocate(bytes);
@@ -21,6 +25,10 @@ void operator delete(void* block) noexcept { sofai::deallocate(block); }
 void operator delete[](void* block) noexcept { sofai::deallocate(block); }
 void operator delete(void* block, std::size_t) noexcept { sofai::deallocate(block); }
 void operator delete[](void* block, std::size_t) noexcept { sofai::deallocate(block); }
+void operator delete(void* block, std::align_val_t) noexcept { sofai::deallocate(block); }
+void operator delete(void* block, std::size_t, std::align_val_t) noexcept {
+  sofai::deallocate(block);
+}
 void operator delete(void* block, const std::nothrow_t&) noexcept { sofai::deallocate(block); }
 
 // The standard library's own copy of this code would allocate without counting.

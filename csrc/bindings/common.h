@@ -28,7 +28,10 @@ class Spare {
   ~Spare() { delete idle_.load(); }
 
   auto borrow(const Task& task, Deadline& deadline) {
-    const auto give_back = [this](T* item) { delete idle_.exchange(item); };
+    // One that an exception has stopped may be half changed, or hold all the memory that there was.
+    const auto give_back = [this, exceptions = std::uncaught_exceptions()](T* item) {
+      delete (std::uncaught_exceptions() > exceptions ? item : idle_.exchange(item));
+    };
     T* item = idle_.exchange(nullptr);
     return std::unique_ptr<T, decltype(give_back)>(item ? item : new T(task, deadline), give_back);
   }

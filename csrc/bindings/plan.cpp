@@ -1,7 +1,7 @@
 // `_native.Plan`, and the two ways to have one checked: from a plan and from text.
 #include <cmath>
 
-#include "bindings/common.h"
+#include "bindings/solve.h"
 #include "pddl/editor.h"
 #include "temporal/scheduler.h"
 
@@ -14,8 +14,13 @@ template <class Check>
 py::tuple checked_with(const SharedTask& shared, std::size_t size, double seconds, Check check) {
   Deadline deadline = interruptible(seconds);
   std::optional<py::gil_scoped_release> released;
-  if (!is_quick_to_check(shared.task, size)) released.emplace();
-  auto [verdict, plan] = check(*shared.validator.borrow(shared.task, deadline), deadline);
+  std::shared_ptr<MemoryBudget> memory;
+  if (!is_quick_to_check(shared.task, size)) {
+    memory = memory_of_validator();
+    released.emplace();
+  }
+  const auto run = [&] { return check(*shared.validator.borrow(shared.task, deadline), deadline); };
+  auto [verdict, plan] = memory ? counted_in(*memory, run) : run();
   released.reset();
   plan.steps.truncate(verdict.applied);
   std::optional<std::size_t> failed_step;

@@ -21,10 +21,12 @@ struct TaskDecoder {
   TaskDecoder(std::shared_ptr<SharedTask> shared, const Shape& shape, std::shared_ptr<Model> model)
       : shared(shared),
         model(model),
+        memory(memory_within_solve(MemoryBudget::kUnlimited)),
         decoder(shared->task, model_of(*shared, MemoryBudget::kUnlimited), shape, *model) {}
 
   std::shared_ptr<SharedTask> shared;
   std::shared_ptr<Model> model;
+  std::shared_ptr<MemoryBudget> memory;
   Decoder decoder;
 };
 
@@ -33,7 +35,8 @@ template <class... Arguments>
 auto without_gil(Rollout (Decoder::*method)(Arguments...)) {
   return [method](TaskDecoder& self, Arguments... arguments) {
     py::gil_scoped_release released;
-    return TaskRollout(*self.shared, (self.decoder.*method)(arguments...));
+    const auto decode = [&] { return (self.decoder.*method)(arguments...); };
+    return TaskRollout(*self.shared, counted_in(*self.memory, decode));
   };
 }
 

@@ -3,14 +3,27 @@
 namespace sofai {
 namespace {
 
+// The code itself, stacks, Python's objects and the gaps in the heap take memory that no budget
+// counts. This much of the limit is left for them.
+std::size_t uncounted_part_of(std::size_t limit) {
+  constexpr std::size_t kFixedBytes = std::size_t{3} << 20;
+  return std::min(limit / 4, kFixedBytes + limit / 32);
+}
+
+// The solvers leave this part of the rest to the validator, so that it can judge what they find.
+constexpr double kPartOfValidator = 1.0 / 32;
+
 // The Python class `_native.Solve`.
 struct Solve {
-  Solve(const SharedTask& shared, std::size_t memory_cap)
-      : task(shared.shared_from_this()), memory(std::make_shared<MemoryBudget>(memory_cap)) {}
+  Solve(const SharedTask& shared, std::size_t limit)
+      : task(shared.shared_from_this()),
+        whole(std::make_shared<MemoryBudget>(limit - uncounted_part_of(limit))),
+        memory(std::make_shared<MemoryBudget>((1 - kPartOfValidator) * whole->limit(), whole)) {}
 
   const std::shared_ptr<const SharedTask> task;
-  const std::shared_ptr<MemoryBudget> memory;
-  std::shared_ptr<TaskModel> model;  // of its planning form, once someone has asked
+  const std::shared_ptr<MemoryBudget> whole;
+  const std::shared_ptr<MemoryBudget> memory;  // of the solvers
+  std::shared_ptr<TaskModel> model;            // of its planning form, once someone has asked
 };
 
 // The context variable `_native.current_solve`. It lives as long as the process.
@@ -29,6 +42,11 @@ Solve* current_solve() {
 std::shared_ptr<MemoryBudget> memory_within_solve(std::size_t cap) {
   const Solve* solve = current_solve();
   return std::make_shared<MemoryBudget>(cap, solve ? solve->memory : nullptr);
+}
+
+std::shared_ptr<MemoryBudget> memory_of_validator() {
+  const Solve* solve = current_solve();
+  return solve ? solve->whole : nullptr;
 }
 
 std::shared_ptr<TaskModel> model_of(const SharedTask& sequential, std::size_t memory_cap) {
@@ -54,7 +72,10 @@ void bind_solve(py::module_& module) {
   module.attr("current_solve") = current_solve_variable;
   py::class_<Solve>(module, "Solve")
       .def(py::init<const SharedTask&, std::size_t>())
-      .def_property_readonly("peak_bytes", [](const Solve& self) { return self.memory->peak(); });
+      .def_property_readonly("peak_bytes", [](const Solve& self) { return self.whole->peak(); })
+      .def_property_readonly("groundings", [](const Solve& self) {
+        return self.model ? self.model->groundings() : 0;
+      });
 }
 
 }  // namespace sofai

@@ -11,6 +11,9 @@ namespace sofai {
 // A budget that also counts against that of the solve in progress, if there is one.
 std::shared_ptr<MemoryBudget> memory_within_solve(std::size_t cap);
 
+// What the validator may use in the solve in progress, or null outside any.
+std::shared_ptr<MemoryBudget> memory_of_validator();
+
 // The model of a sequential task. That of the solve in progress has the solve's memory, and any
 // other is new, and has `memory_cap` within that.
 std::shared_ptr<TaskModel> model_of(const SharedTask& sequential, std::size_t memory_cap);

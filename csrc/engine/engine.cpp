@@ -10,8 +10,7 @@ constexpr double kMemoryBesideGrounding = 0.25;
 
 std::shared_ptr<Engine> Engine::on(std::shared_ptr<TaskModel> model, EngineOptions options) {
   const auto discard = [](Engine* engine) {
-    std::size_t bytes = 0;
-    for (const Member& member : engine->members_) bytes += member.job->memory.used();
+    const std::size_t bytes = engine->memory_->used();
     free_without_waiting(std::unique_ptr<Engine>(engine), bytes);
   };
   return {new Engine(std::move(model), std::move(options)), discard};
@@ -20,9 +19,10 @@ std::shared_ptr<Engine> Engine::on(std::shared_ptr<TaskModel> model, EngineOptio
 Engine::Engine(std::shared_ptr<TaskModel> model, EngineOptions options)
     : options_(std::move(options)),
       table_(options_.is_optimal ? optimal_workers() : anytime_workers()),
+      memory_(std::make_shared<MemoryBudget>(MemoryBudget::kUnlimited, model->memory)),
       board_{std::move(model), options_.temporal, options_.seed, [this] { update(); }},
       latest_(table_.size()),
-      scheduler_(options_.threads, board_.model->memory) {
+      scheduler_(options_.threads, memory_) {
   for (const auto& [name, factor] : options_.share_factors) {
     const auto has_name = [&name = name](const WorkerRow& row) { return row.name == name; };
     if (std::none_of(table_.begin(), table_.end(), has_name) || !(factor >= 0)) {
@@ -31,10 +31,11 @@ Engine::Engine(std::shared_ptr<TaskModel> model, EngineOptions options)
   }
 }
 
+// A pause must change nothing, so only the caller's input is a reason to update at the start.
 void Engine::run(Deadline& deadline) {
-  update();
+  if (std::exchange(has_new_input_, false)) update();
   // A run also ends when the last worker falls asleep, and the next update then sees that.
-  while (status_ == kSearching && (options_.is_optimal || !board_.pool.has_news())) {
+  while (status_ == kSearching && !has_plan_to_report()) {
     scheduler_.run(deadline);
     if (!scheduler_.is_idle()) return;
     update();
@@ -42,16 +43,29 @@ void Engine::run(Deadline& deadline) {
 }
 
 void Engine::suggest(Plan prefix) {
-  if (prefix.size() > 0) board_.prefix = std::make_shared<const Plan>(std::move(prefix));
+  if (prefix.size() == 0) return;
+  board_.prefix = std::make_shared<const Plan>(std::move(prefix));
+  has_new_input_ = true;
 }
 
-void Engine::offer(Plan plan) { board_.given_plan = std::make_shared<const Plan>(std::move(plan)); }
+void Engine::offer(Plan plan) {
+  board_.given_plan = std::make_shared<const Plan>(std::move(plan));
+  has_new_input_ = true;
+}
 
-void Engine::guide(std::shared_ptr<const Model> policy) { board_.policy = std::move(policy); }
+void Engine::guide(std::shared_ptr<const Model> policy) {
+  if (policy == board_.policy) return;
+  board_.policy = std::move(policy);
+  has_new_input_ = true;
+}
 
 std::optional<Pool::News> Engine::take_plan() {
   if (options_.is_optimal && status_ != kOptimal) return std::nullopt;
-  return board_.pool.take_news();
+  return counted_in(*memory_, [this] { return board_.pool.take_news(); });
+}
+
+bool Engine::has_plan_to_report() const {
+  return !options_.is_optimal && has_answer_ && board_.pool.has_news();
 }
 
 // Brings the workers and the status into line with the blackboard.
@@ -67,16 +81,16 @@ void Engine::update() {
     } else {
       member.job->share = share_of(member.row);
     }
-    if (board_.model->has_grounding_failed())
+    if (board_.model->has_grounding_failed()) {
       member.job->memory.set_limit(MemoryBudget::kUnlimited);
+    }
   }
   start_due_workers();
   scheduler_.wake_if_ready();
 
   status_ = final_status();
   if (status_ == kOptimal) board_.pool.lower_bound = board_.pool.solution()->cost;
-  const bool has_news = board_.pool.has_news() && !options_.is_optimal;
-  if (status_ != kSearching || has_news) scheduler_.interrupt();
+  if (status_ != kSearching || has_plan_to_report()) scheduler_.interrupt();
 }
 
 void Engine::start_due_workers() {

@@ -39,6 +39,12 @@ class Engine {
   // and lets through what the deadline's poll throws.
   void run(Deadline& deadline);
 
+  // Whether the first plan has been found, and its needless steps are still being dropped. The next
+  // run ends when that is done.
+  bool is_polishing() const {
+    return !options_.is_optimal && !has_answer_ && board_.pool.has_answer();
+  }
+
   // Gives it an applicable plan to try to complete, in place of any before.
   void suggest(Plan prefix);
   // Gives it a valid plan to improve on.
@@ -46,7 +52,7 @@ class Engine {
   // Lets a model that takes the task guide one of the searches for a first plan.
   void guide(std::shared_ptr<const Model> policy);
 
-  // A better plan than any before it, once.
+  // A better plan than any before it, once. While it is polishing, that is the rough one.
   std::optional<Pool::News> take_plan();
   Status status() const { return status_; }
   bool is_grounded() const { return board_.is_grounded; }
@@ -69,6 +75,7 @@ class Engine {
 
   Engine(std::shared_ptr<TaskModel> model, EngineOptions options);
 
+  bool has_plan_to_report() const;
   void update();
   void start_due_workers();
   bool needs_new_start(const Member& earlier) const;
@@ -84,9 +91,11 @@ class Engine {
 
   const EngineOptions options_;
   const std::vector<WorkerRow>& table_;
+  const std::shared_ptr<MemoryBudget> memory_;  // of all workers
   Blackboard board_;
   std::deque<Member> members_;
   std::vector<Member*> latest_;  // by row
+  bool has_new_input_ = true;    // from the caller
   bool has_answer_ = false;
   Status status_ = kSearching;
   WorkScheduler scheduler_;  // last, so that the workers are gone before what they use

@@ -17,6 +17,7 @@ StateSpace::StateSpace(const Task& task, const Deadline& deadline,
       deadline_(deadline),
       registry_(deadline_),
       signatures_(deadline_),
+      step_costs_(deadline_),
       predecessors_(deadline_),
       costs_(deadline_) {
   const MemoryScope scope(*memory_);
@@ -36,8 +37,9 @@ StateSpace::StateSpace(const Task& task, const Deadline& deadline,
     if (steps_ > most_steps) throw std::bad_alloc();
     arcs.clear();
     for (std::size_t index = 0; index < actions.size(); ++index) {
-      const auto cost = static_cast<float>(effort(successors.apply(actions, index, next)));
-      if (!(next == state)) arcs.push_back({registry_.insert(next).first, cost});
+      const double cost = effort(successors.apply(actions, index, next));
+      if (next == state) continue;
+      arcs.push_back({registry_.insert(next).first, step_costs_.insert({&cost, 1}).first});
     }
     forward.push_back(arcs);
   }
@@ -93,7 +95,7 @@ void StateSpace::compute_costs(const Task& other, const Deadline& deadline) {
       if (costs_[id] < layer.key()) continue;
       deadline_.tick(1 + predecessors_[id].size());
       for (const Arc arc : predecessors_[id]) {
-        const double cost = layer.key() + arc.cost;
+        const double cost = layer.key() + step_costs_[arc.cost][0];
         if (cost >= costs_[arc.state]) continue;
         costs_[arc.state] = cost;
         queue[cost].push_back(arc.state);

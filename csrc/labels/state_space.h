@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ground/state_registry.h"
+#include "sim/arithmetic.h"
 #include "sim/successors.h"
 
 namespace sofai {
@@ -32,7 +33,7 @@ class StateSpace {
  private:
   struct Arc {
     StateId state;
-    float cost;
+    std::uint32_t cost;  // its number in `step_costs_`, which keeps an arc small
   };
 
   const Task& task_;
@@ -41,6 +42,7 @@ class StateSpace {
   StateRegistry registry_;
   Buffer<std::uint64_t, StateId>
       signatures_;  // a state's facts' bits, which rule most out as goals
+  Interner<double> step_costs_;
   Rows<Arc, StateId> predecessors_;
   Buffer<double, StateId> costs_;
   std::size_t steps_ = 0;
@@ -49,9 +51,9 @@ class StateSpace {
 // A free step counts for a little, so that a cheapest plan never goes in circles.
 inline double effort(double cost) { return cost > 0 ? cost : 1.0 / 1024; }
 
-// Whether a step of this cost keeps to a cheapest plan. The margin allows for rounding in sums.
+// Whether a step of this cost keeps to a cheapest plan.
 inline bool is_optimal(double before, double step, double after) {
-  return after + static_cast<float>(effort(step)) <= before * (1 + 1e-12);
+  return !is_cheaper(before, after + effort(step));
 }
 
 }  // namespace sofai

@@ -22,6 +22,13 @@ class Part {
   Part(std::shared_ptr<MemoryBudget> memory, Build build)
       : memory_(MemoryBudget::kUnlimited, std::move(memory)), build_(std::move(build)) {}
 
+  // What it frees goes back to its own budget, and not to that of whoever lets go of it.
+  ~Part() {
+    const MemoryScope scope(memory_, MemoryScope::kOnlyCount);
+    fiber_.reset();
+    value_.reset();
+  }
+
   // What `build` returned. All of its work is ticked on `client`, whoever did it, so that a work
   // clock does not depend on who came first. Throws std::bad_alloc if the part does not fit.
   const T* get(Deadline& client) {

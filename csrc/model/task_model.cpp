@@ -66,7 +66,10 @@ std::shared_ptr<Part<Grounding>> TaskModel::grounding_part() {
     return std::make_unique<Grounding>(lifted, clock);
   };
   const std::lock_guard lock(grounding_mutex_);
-  if (!grounding_) grounding_ = std::make_shared<Part<Grounding>>(ground_memory_, build);
+  if (!grounding_) {
+    grounding_ = std::make_shared<Part<Grounding>>(ground_memory_, build);
+    ++groundings_;
+  }
   return grounding_;
 }
 

@@ -43,6 +43,9 @@ class TaskModel {
   bool is_grounded() const { return ground_.is_built(); }
   bool has_grounding_failed() const { return ground_.has_failed(); }
 
+  // How often it has begun to ground the task.
+  std::size_t groundings() const { return groundings_; }
+
   // These need a ground model.
   const GroundModel& ground_model() const {
     assert(ground_.peek());
@@ -67,6 +70,7 @@ class TaskModel {
   const std::shared_ptr<MemoryBudget> ground_memory_;  // of the next two parts
   std::mutex grounding_mutex_;
   std::shared_ptr<Part<Grounding>> grounding_;
+  std::atomic<std::size_t> groundings_{0};
   Part<GroundModel> ground_;
   Part<Landmarks> landmarks_;
   Part<Mutexes> mutexes_;

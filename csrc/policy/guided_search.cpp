@@ -22,7 +22,7 @@ GuidedSearch::GuidedSearch(Ranker& ranker, Plan prefix, std::size_t most_passes)
     : Strategy(ranker, ranker.encoder.task.initial),
       prefix_(std::move(prefix)),
       most_passes_(most_passes),
-      memory_(kMemoryCap),
+      bytes_before_(MemoryScope::used()),
       states_(endless_),
       leaf_{ranker.encoder.task.initial} {}
 
@@ -86,7 +86,7 @@ void GuidedSearch::take_cheapest_entry() {
 void GuidedSearch::add_leaf_as_node() {
   const std::uint32_t goals = tree_.enter(leaf_);
   const Progress progress = goals > leaf_to_add_->goals ? Progress{goals} : *leaf_to_add_;
-  const MemoryScope scope(memory_);
+  if (MemoryScope::used() > bytes_before_ + kMemoryCap) throw std::bad_alloc();
   nodes_.push_back({leaf_.node, states_.insert(leaf_.state).first, progress});
   leaf_to_add_.reset();
 }

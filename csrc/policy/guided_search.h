@@ -53,8 +53,8 @@ class GuidedSearch : public Strategy {
   NodeNumber best_ = kNone;    // the tree's, when it was last looked at
   std::size_t last_pass_ = 0;  // that may be made without a new goal
 
-  Deadline endless_;     // the registry must not be stopped while it grows
-  MemoryBudget memory_;  // of the states
+  Deadline endless_;                // the registry must not be stopped while it grows
+  const std::size_t bytes_before_;  // that the decoder held when this search began
   StateRegistry states_;
   std::vector<Node> nodes_;
   std::priority_queue<Entry> open_;

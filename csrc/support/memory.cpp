@@ -25,6 +25,9 @@ constexpr std::size_t kOverheadBytes = 8;
 // is this full, the pages of blocks of this size go back to the system.
 constexpr double kTightPart = 0.25;
 constexpr std::size_t kLeastReturnedBytes = 64 << 10;
+// The pages of smaller blocks go back when the heap is trimmed. That walks through all of it, so it
+// waits until this part of the limit has been freed.
+constexpr double kLeastTrimmedPart = 1.0 / 64;
 
 thread_local MemoryScope* innermost_scope = nullptr;
 
@@ -42,6 +45,27 @@ void return_pages(void* block, std::size_t bytes) {
   const std::uintptr_t first = (address + page - 1) / page * page;
   const std::uintptr_t last = (address + bytes) / page * page;
   if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_DONTNEED);
+}
+
+void trim_heap() {
+#if defined(__GLIBC__)
+  malloc_trim(0);
+#elif defined(__APPLE__)
+  malloc_zone_pressure_relief(nullptr, 0);
+#endif
+}
+
+// A new block's pages are not yet touched, so it costs nothing to get it before asking.
+void* charged(void* block) {
+  if (!block) throw std::bad_alloc();
+  if (!innermost_scope) return block;
+  try {
+    MemoryScope::charge(size_of(block) + kOverheadBytes);
+  } catch (const std::bad_alloc&) {
+    std::free(block);
+    throw;
+  }
+  return block;
 }
 
 // realloc is not enough. Once a process has freed a large block, glibc keeps those of up to 32 MiB
@@ -90,7 +114,16 @@ void MemoryBudget::set_limit(std::size_t bytes) { limit_ = std::min(bytes, kUnli
 void MemoryBudget::add(std::int64_t bytes) {
   const std::int64_t now = used_ += bytes;
   if (now > peak_) peak_ = now;
-  if (parent_) parent_->add(bytes);
+  if (parent_) return parent_->add(bytes);
+  if (bytes < 0) freed_ -= bytes;
+}
+
+// What has been freed may still be in the process's memory, beside what is in use.
+void MemoryBudget::trim_heap_if_needed() {
+  if (parent_) return parent_->trim_heap_if_needed();
+  if (used_ + freed_ <= limit_ || freed_ < kLeastTrimmedPart * limit_) return;
+  freed_ = 0;
+  trim_heap();
 }
 
 bool MemoryBudget::is_over(double part) const {
@@ -109,6 +142,8 @@ std::size_t MemoryScope::limit() {
   return innermost_scope ? innermost_scope->budget_.limit() : MemoryBudget::kUnlimited;
 }
 
+std::size_t MemoryScope::used() { return innermost_scope ? innermost_scope->budget_.used() : 0; }
+
 // A fiber can go on in another thread, so no caller may keep the variable's address.
 [[gnu::noinline]] MemoryScope* MemoryScope::exchange_innermost(MemoryScope* scope) {
   return std::exchange(innermost_scope, scope);
@@ -120,7 +155,8 @@ void MemoryScope::charge(std::size_t bytes) {
   if (bytes >= MemoryBudget::kUnlimited) throw std::bad_alloc();
   if ((scope->unsettled_ += bytes) <= kMostUnsettledBytes) return;
   scope->settle();
-  if (scope->policy_ == kOnlyCount || !scope->budget_.is_over(1)) return;
+  if (scope->policy_ == kOnlyCount) return;
+  if (!scope->budget_.is_over(1)) return scope->budget_.trim_heap_if_needed();
   scope->budget_.add(-static_cast<std::int64_t>(bytes));
   throw std::bad_alloc();
 }
@@ -136,18 +172,11 @@ void MemoryScope::settle() {
   if (unsettled_ != 0) budget_.add(std::exchange(unsettled_, 0));
 }
 
-// A new block's pages are not yet touched, so it costs nothing to get it before asking.
-void* allocate(std::size_t bytes) {
-  void* const block = std::malloc(std::max<std::size_t>(bytes, 1));
-  if (!block) throw std::bad_alloc();
-  if (!innermost_scope) return block;
-  try {
-    MemoryScope::charge(size_of(block) + kOverheadBytes);
-  } catch (const std::bad_alloc&) {
-    std::free(block);
-    throw;
-  }
-  return block;
+void* allocate(std::size_t bytes) { return charged(std::malloc(std::max<std::size_t>(bytes, 1))); }
+
+void* allocate_aligned(std::size_t bytes, std::size_t alignment) {
+  void* block;
+  return charged(posix_memalign(&block, alignment, bytes) == 0 ? block : nullptr);
 }
 
 void deallocate(void* block) noexcept {

@@ -5,8 +5,9 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <memory>
-#include <system_error>
+#include <optional>
 #include <thread>
 
 namespace sofai {
@@ -33,9 +34,11 @@ class MemoryBudget {
   void add(std::int64_t bytes);
   // Whether it, or an ancestor, holds more than this part of its limit.
   bool is_over(double part) const;
+  void trim_heap_if_needed();
 
   const std::shared_ptr<MemoryBudget> parent_;
   std::atomic<std::int64_t> limit_{0}, used_{0}, peak_{0};
+  std::atomic<std::int64_t> freed_{0};  // in one without a parent: since the heap was trimmed
 };
 
 // While it lives, whatever this thread or fiber allocates is charged to a budget, and whatever it
@@ -53,6 +56,8 @@ class MemoryScope {
 
   // Of the innermost scope's budget, or kUnlimited outside any.
   static std::size_t limit();
+  // Of the same budget, or 0.
+  static std::size_t used();
   // For fibers, each of which has scopes of its own. Returns the one that was innermost.
   static MemoryScope* exchange_innermost(MemoryScope* scope);
 
@@ -69,8 +74,23 @@ class MemoryScope {
   std::int64_t unsettled_ = 0;  // small amounts add up here, so that threads seldom meet
 };
 
+// Calls `work` in a scope of `budget`. Its result belongs to the caller, and does not stay charged.
+template <class Work>
+auto counted_in(MemoryBudget& budget, const Work& work) {
+  std::optional<decltype(work())> charged;
+  {
+    const MemoryScope scope(budget);
+    charged.emplace(work());
+  }
+  auto copy = *charged;
+  const MemoryScope scope(budget);
+  charged.reset();
+  return copy;
+}
+
 // As malloc and free, but counted. `allocate` throws std::bad_alloc.
 void* allocate(std::size_t bytes);
+void* allocate_aligned(std::size_t bytes, std::size_t alignment);
 void deallocate(void* block) noexcept;
 
 // Blocks that grow without a long copy, which no deadline could interrupt. A block starts as a null
@@ -87,7 +107,7 @@ void free_without_waiting(Owner owner, std::size_t bytes) {
   if (bytes <= kMostBytesFreedAtOnce) return;
   try {
     std::thread([kept = std::move(owner)] {}).detach();
-  } catch (const std::system_error&) {
+  } catch (const std::exception&) {
     // No thread could be had, so it has been freed here.
   }
 }

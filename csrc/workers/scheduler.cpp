@@ -171,7 +171,7 @@ void WorkScheduler::start_helper(std::vector<std::thread>& helpers, double end) 
   if (helpers.size() >= running_jobs_ || !next_job()) return;
   try {
     helpers.emplace_back([this, end] { take_turns(end, nullptr, end); });
-  } catch (const std::system_error&) {
+  } catch (const std::exception&) {
     threads_ = helpers.size() + 1;  // the system allows no more
   }
 }

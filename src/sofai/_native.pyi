@@ -201,6 +201,9 @@ class Solve:
     def __init__(self, task: Task, memory_cap: int, /) -> None: ...
     @property
     def peak_bytes(self) -> int: ...
+    @property
+    def groundings(self) -> int:
+        """How often its task has been grounded."""
 
 current_solve: ContextVar[Solve]
 
@@ -222,10 +225,13 @@ class Search:
         seed: int = 0,
         shares: dict[str, float] = {},
     ) -> None: ...
-    def run(self, seconds: float, check: Callable[[], None] | None = None) -> Plan | None:
+    def run(
+        self, seconds: float, check: Callable[[], None] | None = None, grace: float = 0.0
+    ) -> Plan | None:
         """Work on until there is a better plan, the search has ended, or the time is up.
 
         `check` is called now and then in place of the look for Ctrl-C, and stops it by raising.
+        It may take `grace` seconds more to finish shortening its first plan.
         """
     def suggest(self, prefix: Plan, /) -> None:
         """Give it a plan to try to complete, in place of any before."""

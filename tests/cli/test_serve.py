@@ -69,6 +69,14 @@ def test_a_plan_has_the_fields_of_the_command(client):
     assert (reply["id"], reply["status"], reply["plan"]) == (1, "solved", own["plan"])
 
 
+def test_a_reply_names_the_worker_behind_the_plan_and_the_shares(client):
+    reply = client.ask({"op": "plan", "time_limit": 60} | TEXTS)
+    (attempt,) = [event for event in reply["trace"] if event.get("solver") == "search"]
+    assert attempt["worker"] == "lookahead"
+    assert {"grounding", "lookahead"} <= attempt["shares"].keys()
+    assert sum(attempt["shares"].values()) == pytest.approx(1)
+
+
 def test_a_named_domain_a_problem_as_data_and_a_repair(client):
     reply = client.ask({"id": "a", "op": "domain", "name": "store", "domain": DOMAIN})
     assert reply == {"id": "a", "name": "store", "warnings": []}

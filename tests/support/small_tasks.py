@@ -1,5 +1,8 @@
 """Small planning tasks, each built around one feature of PDDL."""
 
+import math
+import random
+
 from sofai.pddl import loads
 
 _COST = {
@@ -72,4 +75,38 @@ def pigeons_task(holes):
         f"""(define (problem p) (:domain pigeons) (:objects {" ".join(birds + nests)})
           (:init {facts("out", birds)} {facts("free", nests)})
           (:goal (and {facts("in", birds)})))""",
+    )
+
+
+def puzzle_task(side, seed=0, *, is_timed=False):
+    """A shuffled sliding puzzle. From a side of 5, a search needs tens of milliseconds."""
+    cells = [(row, column) for row in range(side) for column in range(side)]
+    beside = {a: [b for b in cells if math.dist(a, b) == 1] for a in cells}
+    homes = {cell: f"t{number}" for number, cell in enumerate(cells[:-1])}
+    tiles, gap, rng = dict(homes), cells[-1], random.Random(seed)
+    for _ in range(100 * len(cells)):
+        source = rng.choice(beside[gap])
+        tiles[gap], gap = tiles.pop(source), source
+
+    def name(cell):
+        return "c{}-{}".format(*cell)
+
+    def facts(places):
+        return " ".join(f"(on {tile} {name(cell)})" for cell, tile in places.items())
+
+    needs = "(and (on ?t ?a) (gap ?b) (beside ?a ?b))"
+    leaves, arrives = "(and (not (on ?t ?a)) (not (gap ?b)))", "(and (on ?t ?b) (gap ?a))"
+    head = "slide :parameters (?t - tile ?a ?b - cell)"
+    action = f"(:action {head} :precondition {needs} :effect (and {leaves} {arrives}))"
+    if is_timed:
+        action = f"""(:durative-action {head} :duration (= ?duration 2)
+          :condition (at start {needs})
+          :effect (and (at start {leaves}) (at end {arrives})))"""
+    links = " ".join(f"(beside {name(a)} {name(b)})" for a in cells for b in beside[a])
+    return loads(
+        f"""(define (domain puzzle) (:types tile cell)
+          (:predicates (on ?t - tile ?c - cell) (gap ?c - cell) (beside ?a ?b - cell)) {action})""",
+        f"""(define (problem p) (:domain puzzle)
+          (:objects {" ".join(homes.values())} - tile {" ".join(map(name, cells))} - cell)
+          (:init {facts(tiles)} (gap {name(gap)}) {links}) (:goal (and {facts(homes)})))""",
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, Self
 
 from sofai._records import replace
+from sofai.core import rules
 from sofai.core._capabilities import HasLowerBound, Resumable, Selective, supports
 from sofai.core._schedule import Candidate
 from sofai.core.budget import Budget
@@ -91,12 +92,12 @@ class Deliberation(Generic[P, A]):
 
     @property
     def optimal(self) -> bool:
-        return self.cost is not None and self.cost <= self.lower_bound
+        return self.cost is not None and not self.improvable
 
     @property
     def improvable(self) -> bool:
         """Whether a cheaper answer than the fully correct one in hand may exist."""
-        return self.cost is not None and self.cost > self.lower_bound
+        return self.cost is not None and rules.is_cheaper(self.lower_bound, self.cost)
 
     def paused(self) -> list[Candidate[P, A]]:
         return [candidate for candidate in self.candidates if candidate.paused]
@@ -153,7 +154,10 @@ class Deliberation(Generic[P, A]):
         turn = self.budget.portion(seconds)
         before = candidate.spent if candidate.resumable else 0.0
         hint = None if self.best is None else self.best.answer
-        context = Context(turn, hint, self._others, self._best_checked, self._guidance)
+        spare = max(self.budget.left - seconds, 0.0) if seconds < math.inf else 0.0
+        context = Context(
+            turn, hint, self._others, self._best_checked, self._guidance, spare_seconds=spare
+        )
         attempt: Attempt[A]
         try:
             proposal = self._ask(candidate, context)
@@ -200,7 +204,7 @@ class Deliberation(Generic[P, A]):
         best = self.best
         if best is None or attempt.quality < 1:
             return False
-        if attempt.cost == self.cost and attempt.answer != best.answer:
+        if _cost_the_same(attempt.cost, self.cost) and attempt.answer != best.answer:
             self._keep(candidate, attempt)
         return self.best is attempt
 
@@ -270,6 +274,12 @@ def _cost_if_correct(attempt: Attempt[A]) -> float | None:
     return attempt.cost if attempt.quality >= 1 else None
 
 
+def _cost_the_same(one: float | None, other: float | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    return not rules.is_cheaper(one, other) and not rules.is_cheaper(other, one)
+
+
 def _beats(new: Attempt[A], old: Attempt[A] | None) -> bool:
     """Quality comes first, and then cost. Of equals without a cost, the later one wins."""
     if old is None:
@@ -277,7 +287,7 @@ def _beats(new: Attempt[A], old: Attempt[A] | None) -> bool:
     new_cost, old_cost = _cost_if_correct(new), _cost_if_correct(old)
     if old_cost is None:
         return new.quality >= old.quality
-    return new_cost is not None and new_cost < old_cost
+    return new_cost is not None and rules.is_cheaper(new_cost, old_cost)
 
 
 def _proposed(
@@ -311,6 +321,8 @@ def _failure(solver: str, system: int, error: Exception, seconds: float) -> Atte
         if isinstance(error, kind):
             outcome, note = meaning, str(error)
             break
+    if isinstance(error, MemoryError):
+        outcome, note = Outcome.GAVE_UP, "it ran out of memory"
     if outcome is Outcome.UNSOLVABLE and system == 1:
         outcome = Outcome.GAVE_UP  # experience proves nothing
     return Attempt(solver, system, outcome, seconds, note="" if note == "out of time" else note)

@@ -208,10 +208,11 @@ class Improvement(Generic[P, A]):
         The trace keeps its cheapest answer, and its crash if it has one.
         """
         attempt = replace(self._work.run(improver, seconds), improving=True)
-        if attempt.quality >= 1 and attempt.cost is not None and attempt.cost < self._cost:
+        cost = attempt.cost if attempt.quality >= 1 else None
+        if cost is not None and rules.is_cheaper(cost, self._cost):
             self._work.record(attempt, in_place_of=self._entries.get(improver.name))
             self._entries[improver.name] = attempt
-            self._history.append((self._elapsed, attempt.cost))
+            self._history.append((self._elapsed, cost))
             self._work.consider(improver, attempt)
         elif attempt.outcome is Outcome.CRASHED:
             self._work.record(attempt)

@@ -59,9 +59,15 @@ def on_course(progress: float, pace: float, seconds: float) -> bool:
     return pace > 0.0 and pace * seconds >= 1.0 - progress
 
 
+def is_cheaper(cost: float, other: float) -> bool:
+    """Is `cost` below `other` by more than rounding? So 0.3 is no cheaper than 0.1 + 0.2."""
+    rounding = 1e-9 + 1e-13 * min(abs(cost), abs(other))
+    return other - cost > rounding or (cost < other and rounding == float("inf"))
+
+
 def saving(old_cost: float, new_cost: float) -> float:
     """The share of an answer's cost that another saves, from 0 to 1. Costs may be negative."""
-    if new_cost >= old_cost:
+    if not is_cheaper(new_cost, old_cost):
         return 0.0
     return min(1.0, (old_cost - new_cost) / max(abs(old_cost), 1e-300))
 

@@ -56,6 +56,9 @@ class Context(Generic[A]):
 
     A solver that has several workers fills `work` with how much each has done on this problem so
     far, by name and in any one unit. However the turn ends, the trace then has their shares.
+
+    `spare_seconds` is the time that the problem has left after this turn. A solver that has a fully
+    correct answer in hand may take some of it to finish that.
     """
 
     budget: Budget
@@ -64,6 +67,7 @@ class Context(Generic[A]):
     checked_hint: Any = None
     guidance: list[Any] = field(default_factory=list)
     work: dict[str, float] = field(default_factory=dict)
+    spare_seconds: float = 0.0
 
 
 class Solver(Protocol[P_contra, A]):

@@ -4,6 +4,7 @@ Each round makes small problems from the task, learns from them, and tries the m
 """
 
 import threading
+from contextvars import copy_context
 from itertools import count
 
 from sofai import _native
@@ -59,7 +60,10 @@ class PracticeSession:
         self._failure: Exception | None = None
         seconds = max(budget.left - _MARGIN_SECONDS, 0)
         self._budget = Budget(seconds, budget.clock, stop=self._stop)
-        self._thread = threading.Thread(target=self._run, name="sofai practice")
+        # The context has the solve's budget for memory, and its model of the task.
+        self._thread = threading.Thread(
+            target=copy_context().run, args=[self._run], name="sofai practice"
+        )
         self._thread.start()
 
     def resume(self, context: Context[Answer]) -> Proposal[Answer]:
@@ -79,7 +83,7 @@ class PracticeSession:
         self._thread.join(max(patience, _PATIENCE_IF_STOPPED if self._whole_budget.stopped else 0))
 
     def _run(self) -> None:
-        token = _native.stop_event.set(self._stop)
+        _native.stop_event.set(self._stop)
         try:
             self._practise()
         except OutOfTime:
@@ -89,7 +93,7 @@ class PracticeSession:
         except Exception as error:
             self._failure = error
         self._news.set()
-        _native.stop_event.reset(token)  # the solve may be over, and the model should still stay
+        _native.stop_event.set(None)  # the solve may be over, and the model should still stay
         if self._to_keep is not None:
             self._store.offer(*self._to_keep)
 

@@ -57,7 +57,7 @@ def reflect(agent: Agent[Task, Answer], episodes: Episodes, budget: Budget) -> d
         slow = agent.slow_opinion(task, turn, [reference])
         if slow.quality < 1 or slow.cost is None:
             return None
-        if slow.cost < episode.cost:
+        if rules.is_cheaper(slow.cost, episode.cost):
             episodes.add(task, result_of(task, slow, turn.spent))
         key = domain_key(task)
         domain_names[key] = task.domain_name
