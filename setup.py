@@ -16,6 +16,12 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
+if sys.platform in ("win32", "cygwin"):
+    sys.exit(
+        "sofai does not build on Windows. Install it in the Windows Subsystem for Linux (WSL): "
+        "https://learn.microsoft.com/windows/wsl/install"
+    )
+
 NATIVE = Extension("sofai._native", sources=[])
 SIMILARITY = Extension(
     "sofai.planning.fast._similarity",

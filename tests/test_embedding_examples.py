@@ -28,7 +28,7 @@ def test_the_robot(pytestconfig, capsys):
     assert after.endswith("Every tote is delivered.\n")
 
 
-@pytest.mark.skipif(os.name != "posix" or not shutil.which("c++"), reason="it needs POSIX and c++")
+@pytest.mark.skipif(not shutil.which("c++"), reason="it needs c++")
 def test_the_cpp_client(pytestconfig, tmp_path):
     folder = pytestconfig.rootpath / "examples/warehouse"
     command = ["c++", "-std=c++17", "-Wall", "-Werror", folder / "client.cpp", "-o", "client"]

@@ -25,7 +25,6 @@ MODULES = {"kairos-planner": "kairos"}  # the others are named after their packa
         ("linux", "ppc64le"),
         ("darwin", "arm64"),
         ("darwin", "x86_64"),
-        ("win32", "AMD64"),
     ],
 )
 def test_what_is_available_follows_the_markers(pytestconfig, monkeypatch, system, machine, python):

@@ -167,7 +167,6 @@ def test_it_answers_everything_and_then_ends_with_its_input():
     assert (done.returncode, done.stderr) == (0, "")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX shell")
 def test_a_closed_input_is_named():
     done = subprocess.run(["sh", "-c", '"$@" <&-', "sh", *COMMAND], capture_output=True, text=True)
     assert done.returncode == 2
@@ -187,7 +186,6 @@ def test_it_ends_on_a_signal_that_a_worker_receives():
         assert client.process.wait(20) == 130
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals and poll")
 @pytest.mark.parametrize("ending", ["the client leaves", "SIGTERM"])
 def test_it_ends_at_once_and_leaves_no_child(ending):
     psutil = pytest.importorskip("psutil")
@@ -209,7 +207,6 @@ def test_it_ends_at_once_and_leaves_no_child(ending):
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
 @pytest.mark.parametrize("input_ends", [False, True])
 @pytest.mark.parametrize("fields", [{"op": "version"}, {"op": "validate", "plan": [], **TEXTS}])
 def test_sigterm_ends_it_while_the_client_reads_nothing(fields, input_ends):

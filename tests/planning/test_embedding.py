@@ -58,7 +58,6 @@ solve(20)
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it needs a limit on the size of files")
 @pytest.mark.parametrize("room", [0, 100_000], ids=["from the start", "later"])
 def test_a_full_disk_costs_a_warning_and_no_plan(tmp_path, room):
     command = [sys.executable, "-B", "-c", FULL_DISK, tmp_path, str(room)]

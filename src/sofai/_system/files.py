@@ -115,14 +115,13 @@ def _copy_access(old: Path, new: Path) -> None:
         return
     if not stat.S_ISREG(status.st_mode):
         return
-    if hasattr(os, "chown"):
-        with suppress(OSError):  # members may set the group, and only root the owner
-            os.chown(new, -1, status.st_gid)
-            os.chown(new, status.st_uid, -1)
+    with suppress(OSError):  # members may set the group, and only root the owner
+        os.chown(new, -1, status.st_gid)
+        os.chown(new, status.st_uid, -1)
     with suppress(OSError):  # some file systems have no modes
         new.chmod(stat.S_IMODE(status.st_mode))
 
 
 def _sync(file: Path) -> None:
-    with file.open("r+b") as opened:  # Windows syncs only a file that is open for writing
+    with file.open("rb") as opened:
         os.fsync(opened.fileno())

@@ -73,5 +73,4 @@ def _drop_lifelines() -> None:
         os.close(_lifelines.pop())
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_drop_lifelines)
+os.register_at_fork(after_in_child=_drop_lifelines)

@@ -1,8 +1,8 @@
 """The one way to run a child process: in a private folder, within limits, and leaving nothing.
 
 When a workspace closes, its program's whole process tree is killed and its folder is removed. If
-this process dies first, the workspace's guard does both. This module needs Linux or macOS, and it
-loads slowly, so import it where it is used.
+this process dies first, the workspace's guard does both. This module loads slowly, so import it
+where it is used.
 """
 
 import math

@@ -34,8 +34,6 @@ main(settings)
 
 def choose(wanted: str) -> str:
     """The sandbox to use. Running without one is never chosen: the user has to ask for it."""
-    if os.name != "posix":
-        raise InputError("constraint models run on Linux and macOS only; on Windows use WSL")
     candidates = ("bubblewrap", "landlock") if wanted == "auto" else (wanted,)
     for name in candidates:
         if available(name):

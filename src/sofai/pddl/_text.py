@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     Goal = Fact | tuple[str, Fact]
     PlanLike = str | Iterable[str | Iterable[str]]
 
-_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)  # only Windows has the second
 # UTF-16 has a NUL byte beside every ASCII character, so the first few are enough to tell.
 _TESTED_FOR_UTF16 = 64
 
@@ -54,7 +53,7 @@ def read_plan(path: FilePath) -> str:
 
 def _read_within_limit(path: FilePath) -> bytes | None:
     """For a small file, making a file object would take longer than parsing the text."""
-    descriptor = os.open(path, _READ_FLAGS)
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         size = os.fstat(descriptor).st_size
         if size > MAX_TEXT_BYTES:

@@ -137,8 +137,6 @@ class Catalogue(NamedTuple):
     def _temporal_backups(self) -> list[PlanSolver]:
         """The installed planners that can overlap steps."""
         backups: list[PlanSolver] = []
-        if os.name != "posix":
-            return backups
         if is_installed("kairos"):
             backups.append(TemporalBackup("kairos", self._kairos, _KAIROS_WEIGHT, self.on_demand))
         if is_installed("up_lpg"):

@@ -1,6 +1,5 @@
 """A sweep from its file to its results."""
 
-import os
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -21,8 +20,6 @@ def drive(
     only: Collection[str],
     discard: Collection[str],
 ) -> Path:
-    if os.name != "posix":
-        raise InputError("a sweep needs Linux or macOS")
     if time_limit is not None and not time_limit > 0:
         raise InputError(f"--time-limit must be above 0, not {time_limit}")
     sweep = _file.load(file, time_limit, only)

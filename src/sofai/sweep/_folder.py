@@ -1,5 +1,6 @@
 """A sweep's folder: its manifest, its journal, its results and the models that it learnt."""
 
+import fcntl
 import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -108,8 +109,6 @@ def _check_discarded(discard: Collection[str], configs: list[str]) -> None:
 
 
 def _lock(journal: BinaryIO, folder: Path) -> None:
-    import fcntl  # Windows lacks it, and can still make reports
-
     try:
         fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

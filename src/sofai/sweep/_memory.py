@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sofai._system.files import write_file
 from sofai._system.memory import MARKS, MemoryFolder, is_rebuilt, is_shareable, is_store
+from sofai._system.workspace import Workspace
 from sofai.errors import InputError
 
 _MOST_MIB = 256  # the driver holds the whole folder, and sends it to every worker
@@ -66,8 +67,6 @@ def _content(path: Path) -> bytes:
     """
     if not is_store(path):
         return path.read_bytes()
-    from sofai._system.workspace import Workspace  # Windows lacks it, and can still make reports
-
     with Workspace() as workspace:
         ending = workspace.run(["cp", path.absolute(), "copy"])
         if ending.status != 0:

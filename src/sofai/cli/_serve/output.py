@@ -1,7 +1,6 @@
 """The stream of replies, written so that a client which stops reading cannot hold up the end."""
 
 import select
-import sys
 import threading
 import time
 from math import inf
@@ -40,12 +39,11 @@ class Output:
         self._patience = _PATIENCE_SECONDS
 
     def check_reader(self) -> None:
-        """Notice that the other end of a pipe is closed. Windows cannot tell before a write."""
-        if hasattr(select, "poll"):
-            watch = select.poll()
-            watch.register(self._stream, select.POLLERR | select.POLLHUP)
-            if any(event & (select.POLLERR | select.POLLHUP) for _, event in watch.poll(0)):
-                self.is_lost = True
+        """Notice that the other end of a pipe is closed."""
+        watch = select.poll()
+        watch.register(self._stream, select.POLLERR | select.POLLHUP)
+        if any(event & (select.POLLERR | select.POLLHUP) for _, event in watch.poll(0)):
+            self.is_lost = True
 
     def _flush(self) -> None:
         while self._unwritten and not self.is_lost:
@@ -54,8 +52,6 @@ class Output:
 
     def _wait_for_room(self) -> int:
         """The number of bytes that can be written without blocking."""
-        if sys.platform == "win32":  # where `select` takes only sockets
-            return len(self._unwritten)
         began = time.monotonic()
         while not select.select([], [self._stream], [], _WAKE_SECONDS)[1]:
             if time.monotonic() - began > self._patience:

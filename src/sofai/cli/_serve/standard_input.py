@@ -28,6 +28,4 @@ class _WakefulInput(io.RawIOBase):
 def standard_input() -> BinaryIO:
     if sys.stdin is None:
         raise InputError("cannot read the requests: the input is closed")
-    if sys.platform == "win32":  # where `select` takes only sockets
-        return sys.stdin.buffer
     return io.BufferedReader(_WakefulInput())

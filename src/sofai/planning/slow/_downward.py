@@ -128,8 +128,6 @@ class FastDownward(OutsidePlanner):
 
 def runs_here() -> bool:
     """Whether Fast Downward is installed in a layout that we know, and its program may be run."""
-    if os.name != "posix":
-        return False
     program = find_in_package(_PACKAGE, _SEARCH_PROGRAM)
     if program is None or not os.access(program, os.X_OK):
         return False

@@ -43,8 +43,6 @@ class OutsidePlanner(ABC):
     _takes_time = False  # whether it takes temporal tasks
 
     def __init__(self, name: str, package: str, memory_limit: int | None) -> None:
-        if os.name != "posix":
-            raise InputError(f"the solver {name} needs Linux or macOS")
         require("planners", package, purpose=f"the solver {name}")
         if memory_limit is not None and not (isinstance(memory_limit, int) and memory_limit > 0):
             raise InputError(
