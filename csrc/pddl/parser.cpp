@@ -1,6 +1,7 @@
 #include "pddl/parser.h"
 
 #include "pddl/analysis.h"
+#include "pddl/clashing_literals.h"
 #include "pddl/initial_state.h"
 #include "pddl/numbering.h"
 #include "pddl/sections.h"
@@ -100,6 +101,7 @@ class Parser {
       if (!slip.place.is_in_problem()) task_.domain_slips.push_back(task_.warnings.back());
     }
     for (const Finding& slip : find_gaps_in_init(task_, deadline_)) warn(slip);
+    for (const Finding& slip : find_clashing_literals(task_, deadline_)) warn(slip);
   }
 
   void read_names(const Sections& domain, const Sections& problem) {

@@ -147,6 +147,12 @@ def test_timed_literals_that_interfere_fail_every_plan(literals, plan, tmp_path,
     assert "Plan failed to execute" in capsys.readouterr().out
 
 
+def test_timed_literals_that_are_too_close_for_val_get_a_warning():
+    (warning,) = loads(HATCH, hatch("(at 2 (not (open))) (at 2.001 (open))")).warnings
+    assert "(at 2 (not (open))) and (at 2.001 (open)) interfere, so VAL rejects" in warning
+    assert loads(HATCH, hatch("(at 2 (not (open))) (at 2.002 (open))")).warnings == []
+
+
 def test_a_timed_literal_may_be_repeated():
     assert loads(HATCH, hatch("(at 2 (open)) (at 2 (open))")).validate("3: (leave)")
 
