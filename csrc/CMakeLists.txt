@@ -40,10 +40,13 @@ file(GLOB core_sources */*.cpp)
 file(GLOB binding_sources bindings/*.cpp)
 list(REMOVE_ITEM core_sources ${binding_sources})
 
+# The bindings take longest, so they start first.
+add_library(bindings OBJECT ${binding_sources})
+target_link_libraries(bindings PRIVATE pybind11::module)
 add_library(core OBJECT ${core_sources})
 
-pybind11_add_module(_native NO_EXTRAS ${binding_sources})
-target_link_libraries(_native PRIVATE core Threads::Threads)
+pybind11_add_module(_native NO_EXTRAS $<TARGET_OBJECTS:bindings> $<TARGET_OBJECTS:core>)
+target_link_libraries(_native PRIVATE Threads::Threads)
 # Only the entry is exported, so that the module's own `new` and `delete` serve it and nothing else.
 if(APPLE)
   target_link_options(_native PRIVATE LINKER:-exported_symbol,_PyInit__native)
@@ -58,14 +61,17 @@ if(SOFAI_JOIN_FOLDERS)
     cmake_path(GET folder FILENAME folder)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
   endforeach()
+  # GCC takes a file that another includes for a header, where anonymous namespaces are suspect.
+  target_compile_options(core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  target_compile_options(bindings PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   # Each kernel defines the same macro in its own way.
   file(GLOB separate_sources policy/kernel.cpp policy/kernel_avx*.cpp bindings/allocator.cpp)
   set_source_files_properties(${separate_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  set_target_properties(core _native PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_target_properties(bindings core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 else()
   target_precompile_headers(core PRIVATE
     <algorithm> <chrono> <cmath> <functional> <map> <memory> <optional> <stdexcept> <string>
     <string_view> <unordered_map> <vector>)
-  target_precompile_headers(_native PRIVATE <pybind11/pybind11.h> <pybind11/stl.h>)
+  target_precompile_headers(bindings PRIVATE <pybind11/pybind11.h> <pybind11/stl.h>)
   set_source_files_properties(bindings/allocator.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
