@@ -23,6 +23,7 @@ def score(verdict):
     return verdict.valid, verdict.failed_step, verdict.correctness, verdict.value
 
 
+@pytest.mark.seeded
 @seed(1)
 @many
 @given(tasks(), rngs)

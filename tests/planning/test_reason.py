@@ -238,6 +238,7 @@ def explore(interpreter, most=20):
     return states, actions, True
 
 
+@pytest.mark.seeded
 @pytest.mark.parametrize("features", [FEATURES - {"numbers"}, FEATURES], ids=["finite", "numeric"])
 def test_what_is_said_of_random_tasks_is_true(features):
     verdicts = 0

@@ -166,6 +166,7 @@ def test_a_loop_ends_although_steps_are_free():
     assert plan == []
 
 
+@pytest.mark.seeded
 @seed(1)
 @settings(max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(tasks(), strategies.randoms(use_true_random=True))

@@ -232,6 +232,7 @@ def test_a_remembered_plan_answers_as_s1(tmp_path):
     assert (second.system, second.plan) == (1, first.plan)
 
 
+@pytest.mark.seeded
 def test_random_tasks_get_valid_plans_and_no_false_proof():
     planner = Planner(s1="none", s2="search", improve="off", memory_limit=64)
     statuses = Counter()

@@ -136,6 +136,7 @@ def goal_met_by(state, initial):
     return text(("and", *sorted(map(text, [*gained, *lost, *values]))))
 
 
+@pytest.mark.seeded
 @pytest.mark.parametrize("random_task", [random_timed_task, random_dense_task])
 def test_what_a_random_plan_does_is_never_ruled_out(random_task):
     instants = 0

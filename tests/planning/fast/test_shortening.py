@@ -56,6 +56,7 @@ def test_walks_in_the_bundled_domains(domain):
     assert 0 < dropped < 10 * 40
 
 
+@pytest.mark.seeded
 def test_walks_in_random_tasks_with_every_feature():
     rng, dropped = random.Random(0), 0
     for _ in range(300):

@@ -16,6 +16,8 @@ from sofai.pddl import loads
 from sofai.pddl._internal import check_plan, compiled, metric_of
 from sofai.planning.training._labeller import Labeller
 
+pytestmark = pytest.mark.seeded
+
 # The interpreter is slow. Set SOFAI_RANDOM_TASKS for a longer run.
 SEEDS = range(int(os.environ.get("SOFAI_RANDOM_TASKS", "160")))
 MOST_STATES = 40
