@@ -1,11 +1,9 @@
 #include "explain/approach.h"
 
-#include <queue>
-
 #include "explain/wording.h"
-#include "model/scratch.h"
+#include "heuristics/ff.h"
 #include "pddl/printer.h"
-#include "search/search_space.h"
+#include "search/best_first.h"
 #include "validate/diagnosis.h"
 
 namespace sofai {
@@ -15,35 +13,16 @@ namespace {
 constexpr std::int64_t kMostWork = 5'000'000;
 
 // The way to the state with the shortest relaxed plan. Nothing if the start has none.
-std::optional<Path> path_to_nearest_state(Scratch& scratch, GroundState& state) {
-  RelaxedPlanner& planner = scratch.planner(Weighting::kSteps);
-  state = scratch.initial_state();
-  if (!planner.plan(state, scratch.task.goal)) return std::nullopt;
-  SearchSpace space(scratch.task, false, scratch.deadline);
-  using Entry = std::pair<double, StateId>;
-  Entry best{planner.length(), space.insert(state, {{kNone, kNone}, 0}).first};
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open;
-  open.push(best);
-  Buffer<OperatorId> applicable(scratch.deadline);
-  GroundState parent = state;
+std::optional<Path> path_to_nearest_state(Scratch& scratch) {
+  const BestFirstSearch::Settings greedy{{ff(Weighting::kSteps, Weighting::kSteps)}};
+  BestFirstSearch search(scratch, greedy, scratch.initial_state(), scratch.task.goal);
   const std::int64_t end = scratch.work() + kMostWork;
-  while (!open.empty() && scratch.work() < end) {
-    const StateId id = open.top().second;
-    open.pop();
-    space.states.unpack(id, parent);
-    scratch.transitions.applicable(parent, applicable);
-    for (const OperatorId op : applicable) {
-      if (scratch.work() >= end) break;
-      state = parent;
-      if (!scratch.transitions.apply(op, state)) continue;
-      const auto [child, is_new] = space.insert(state, {{id, op}, 0});
-      if (!is_new || !planner.plan(state, scratch.task.goal)) continue;
-      open.emplace(planner.length(), child);
-      best = std::min(best, open.top());
-    }
+  while (scratch.work() < end) {
+    const Search::Outcome outcome = search.step();
+    if (outcome == Search::kFound) return search.path();
+    if (outcome != Search::kSearching) break;
   }
-  space.states.unpack(best.second, state);
-  return space.path_to(best.second);
+  return search.best_attempt();
 }
 
 // Takes the relaxed plan's steps for as long as one applies. The result is the first that is left.
@@ -87,9 +66,10 @@ std::vector<std::string> nearest_approach(TaskModel& model, Deadline& deadline) 
   const Task& task = model.task;
   std::size_t expansions = 0;
   Scratch scratch(model, /*seed=*/0, deadline, expansions);
-  GroundState state;
-  std::optional<Path> path = path_to_nearest_state(scratch, state);
+  std::optional<Path> path = path_to_nearest_state(scratch);
   if (!path) return {};
+  GroundState state = scratch.initial_state();
+  for (const OperatorId op : *path) scratch.transitions.apply(op, state);
   const std::optional<OperatorId> next = follow_relaxed_plan(scratch, state, *path);
   if (path->empty()) return {};
   const std::string steps = steps_shown(task, scratch.task.plan_of(*path));

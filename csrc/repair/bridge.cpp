@@ -107,13 +107,12 @@ bool BridgeSearch::Entry::operator<(const Entry& other) const {
 
 std::optional<Bridge> BridgeSearch::search() {
   records_.clear();
-  queue_.clear();
+  queue_ = {};
   generated_ = 0;
   if (open_points_ != 0) expand(0);
   while (!queue_.empty() && generated_ < kMostGenerated) {
-    std::pop_heap(queue_.begin(), queue_.end());
-    const NodeNumber id = queue_.back().id;
-    queue_.pop_back();
+    const NodeNumber id = queue_.top().id;
+    queue_.pop();
     if (std::optional<Bridge> bridge = bridge_to(id)) return bridge;
     expand(id);
   }
@@ -130,8 +129,7 @@ void BridgeSearch::expand(NodeNumber id) {
     // A state on the plan waits its turn among those one need away, so that a dear shortcut is
     // not taken just because it was seen first.
     const std::int16_t distance = std::max<std::int16_t>(child_.fewest_unmet, 1);
-    queue_.push_back({distance, child_.cost, add_child(action, arguments)});
-    std::push_heap(queue_.begin(), queue_.end());
+    queue_.push({distance, child_.cost, add_child(action, arguments)});
   });
 }
 
@@ -203,7 +201,6 @@ BridgeSearch::NodeNumber BridgeSearch::add_child(ActionId action, Span<ObjectId>
   return nodes_.size() - 1;
 }
 
-// What `change_` adds to a metric that is one function, and otherwise 1.
 // By how much the comparisons of the broken step hold in `state`. Below 0, they fall short.
 double BridgeSearch::margin(const State& state) {
   probe_.load(state);

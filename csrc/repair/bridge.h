@@ -7,6 +7,7 @@
 #pragma once
 
 #include <optional>
+#include <queue>
 
 #include "repair/gap.h"
 #include "sim/successors.h"
@@ -82,7 +83,7 @@ class BridgeSearch {
 
   std::vector<Node> nodes_;
   Plan steps_;  // by node, from 1: the step that led to it
-  std::vector<Entry> queue_;
+  std::priority_queue<Entry> queue_;
   FlatMap<Record> records_;
   std::size_t generated_ = 0;
 

@@ -98,6 +98,7 @@ Search::Outcome BestFirstSearch::visit(const Edge& edge, double cost) {
       is_progress |= values_[index] < best_values_[index];
       best_values_[index] = std::min(best_values_[index], values_[index]);
     }
+    if (is_progress) best_ = id;
     expand(id, is_progress);
   }
   return is_goal ? kFound : kSearching;

@@ -30,6 +30,10 @@ class BestFirstSearch : public Search {
 
   Outcome step() override;
   Path path() const override { return tree_.path_to(found_); }
+  // The way to the latest state with a new best value. Nothing while all have been dead ends.
+  std::optional<Path> best_attempt() const {
+    return best_ == kNone ? std::nullopt : std::optional(tree_.path_to(best_));
+  }
 
   // Paths that cost this much or more are dropped. It may be lowered between steps.
   double cost_bound = std::numeric_limits<double>::infinity();
@@ -71,7 +75,7 @@ class BestFirstSearch : public Search {
   Random random_;
   GroundState state_, parent_state_;
   std::optional<Edge> urgent_;  // a jump from a state that made progress
-  StateId found_ = kNone;
+  StateId best_ = kNone, found_ = kNone;
 };
 
 }  // namespace sofai
