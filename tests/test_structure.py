@@ -63,7 +63,8 @@ def test_no_two_cpp_classes_that_the_linker_sees_share_a_name():
     for path in ROOT.glob("csrc/*/*"):
         text = path.read_text(encoding="utf-8")
         linked = re.sub(r"^namespace \{$.*?^\}  // namespace$", "", text, flags=re.M | re.S)
+        namespaces = tuple(re.findall(r"^namespace ([\w:]+) \{$", linked, flags=re.M)[:1])
         for name in re.findall(r"^(?:class|struct) (\w+) [:{f]", linked, flags=re.M):
-            homes[name].append(path.relative_to(ROOT).as_posix())
+            homes[*namespaces, name].append(path.relative_to(ROOT).as_posix())
     assert len(homes) > 50
     assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}

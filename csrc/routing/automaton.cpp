@@ -1,0 +1,102 @@
+#include "routing/automaton.h"
+
+namespace sofai::routing {
+namespace {
+
+// Finds the few steps that may apply in a state. Each is filed under the rarest atom that it needs.
+class StepIndex {
+ public:
+  StepIndex(const TimedTask& task, const Roles& roles, VehicleId vehicle, Deadline& deadline) {
+    const std::vector<TimedStepId>& steps = roles.vehicles[vehicle].steps;
+    const auto each_needed_atom = [&](TimedStepId step, const auto& visit) {
+      deadline.tick(8);
+      const OperatorId start = task.steps[step].start;
+      const Span<FactId> added = task.ground.adds[task.ground.first_effect(start)];
+      for (const Span<FactId> facts : {task.ground.preconditions[start], task.invariants[step]}) {
+        for (const FactId fact : facts) {
+          if (fact >= task.atom_count() || roles.items[fact].kind != ItemRole::kOfVehicle) continue;
+          if (std::find(added.begin(), added.end(), fact) == added.end()) visit(fact);
+        }
+      }
+    };
+    FlatMap<std::uint32_t> needers;
+    for (const TimedStepId step : steps) {
+      each_needed_atom(step, [&](FactId atom) { ++needers[atom]; });
+    }
+    for (const TimedStepId step : steps) {
+      FactId rarest = kNone;
+      each_needed_atom(step, [&](FactId atom) {
+        if (rarest == kNone || *needers.find(atom) < *needers.find(rarest)) rarest = atom;
+      });
+      filed_[rarest].push_back(step);
+    }
+  }
+
+  template <class Visit>
+  void each_candidate(Span<FactId> atoms, const Visit& visit) {
+    for (const TimedStepId step : filed_[kNone]) visit(step);
+    for (const FactId atom : atoms) {
+      for (const TimedStepId step : filed_[atom]) visit(step);
+    }
+  }
+
+ private:
+  std::unordered_map<std::uint32_t, std::vector<TimedStepId>> filed_;  // by atom, or kNone
+};
+
+Edge::Kind edge_kind(const StepRole& role) {
+  if (role.order == kNone) return Edge::kMove;
+  return role.is_pickup ? Edge::kPickup : Edge::kVisit;
+}
+
+}  // namespace
+
+Automaton::Automaton(const TimedTask& task, const Roles& roles, VehicleId vehicle,
+                     StepReader& reader, std::vector<TimedStepId>& steps, Deadline& deadline)
+    : edges(deadline) {
+  constexpr std::size_t kMostStatesPerAtom = 4;
+  const std::vector<FactId>& own_atoms = roles.vehicles[vehicle].atoms;
+  StepIndex index(task, roles, vehicle, deadline);
+  Interner<FactId> states(deadline);
+  std::vector<FactId> atoms, successor;
+  for (const FactId atom : own_atoms) {
+    if (task.initial_state.has(atom)) atoms.push_back(atom);
+  }
+  states.insert(atoms);
+
+  for (VehicleState from = 0; from < states.size(); ++from) {
+    if (states.size() > kMostStatesPerAtom * own_atoms.size()) throw NotRouting();
+    first_edges_.push_back(edges.size());
+    atoms.assign(states[from].begin(), states[from].end());
+    reader.enter(vehicle, atoms);
+    if (const StepReading* goals = reader.read_goals()) {
+      edges.push_back({goals->slots[0].segment, 0, from, from, Edge::kGoal, kNone, kNone, kNone});
+      steps.push_back(kNone);
+    }
+    index.each_candidate(atoms, [&](TimedStepId step) {
+      const StepReading* reading = reader.read(step, successor);
+      if (!reading) return;
+      const StepRole& role = roles.steps[step];
+      const VehicleState to = states.insert(successor).first;
+      for (const Slot& slot : reading->slots) {
+        // Shortest paths do not hold for moves that pay, or whose best time is a choice.
+        const bool is_plain = reading->slots.size() == 1 && slot.segment.cost >= 0;
+        if (role.order == kNone && !is_plain) throw NotRouting();
+        deadline.tick(16);
+        edges.push_back({slot.segment, slot.choice, from, to, edge_kind(role), role.order,
+                         reading->needs_done, reading->needs_open});
+        steps.push_back(step);
+      }
+    });
+  }
+  first_edges_.push_back(edges.size());
+}
+
+bool Automaton::operator==(const Automaton& other) const {
+  static_assert(sizeof(Edge) == sizeof(Segment) + 32, "padding would spoil the comparison");
+  if (first_edges_ != other.first_edges_) return false;
+  return edges.empty() ||
+         std::memcmp(edges.begin(), other.edges.begin(), edges.size() * sizeof(Edge)) == 0;
+}
+
+}  // namespace sofai::routing

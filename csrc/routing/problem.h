@@ -1,0 +1,35 @@
+// A timed task as a vehicle routing problem.
+#pragma once
+
+#include "routing/network.h"
+
+namespace sofai::routing {
+
+struct Problem {
+  struct Order {
+    bool has_pickup;
+    // The cost of leaving it out, which is infinite if it must be served.
+    double penalty;
+    // The step that declines it, if it takes one.
+    TimedStepId declining_step = kNone;
+    Timing declining_time = {};
+  };
+
+  struct Vehicle {
+    std::uint32_t kind;              // a place in `networks`
+    std::vector<TimedStepId> steps;  // by the edge of its automaton
+  };
+
+  const Network& network_of(VehicleId vehicle) const { return networks[vehicles[vehicle].kind]; }
+
+  std::vector<Order> orders;
+  std::vector<Vehicle> vehicles;
+  std::vector<Network> networks;
+  double makespan_weight = 0;  // in the cost
+};
+
+// Nothing unless the task's vehicles share nothing but their orders, and its metric is linear.
+std::optional<Problem> recognise(const TimedTask& task, const Structure& structure,
+                                 Deadline& deadline);
+
+}  // namespace sofai::routing
