@@ -1,4 +1,4 @@
-// docs/performance.md gives the evidence for each row: what is lost without it.
+// docs/embedded-search.md gives the evidence for each row: what is lost without it.
 #include "engine/table.h"
 
 #include "heuristics/ff.h"

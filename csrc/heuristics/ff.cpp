@@ -21,13 +21,12 @@ class FFHeuristic : public Heuristic {
   void add_jumps(const GroundState& state, Rows<OperatorId>& jumps) override {
     if (!lookahead_) return;
     const Span<OperatorId> whole = lookahead_->follow(state, planner_.steps(), goal_);
-    if (whole.size() > 1) jumps.push_back(whole);
     const Span<NodeId> supplies = planner_.short_supplies();
-    if (supplies.empty()) return;
-    // The whole jump may run out of supplies, so there are also jumps to one goal and to each
-    // supply.
-    const std::size_t part = lookahead_->steps_to_first_goal();
-    if (part > 1 && part < whole.size()) jumps.push_back({whole.begin(), part});
+    // A plan that is short of supplies wastes them if it is followed to the end. So the jump goes
+    // only as far as the first goal, and there are also jumps to each supply.
+    const std::size_t to_goal = lookahead_->steps_to_first_goal();
+    const std::size_t length = supplies.empty() || to_goal == 0 ? whole.size() : to_goal;
+    if (length > 1) jumps.push_back({whole.begin(), length});
     for (std::size_t index = 0; index < std::min(supplies.size(), kMostSupplyJumps); ++index) {
       planner_.plan_for(supplies[index]);
       const Span<OperatorId> to_supply = lookahead_->follow(state, planner_.steps(), goal_);

@@ -91,8 +91,22 @@ bool Lookahead::take(RelaxedStep& step) {
     has_moved = true;
     --step.repetitions;
     if (path_.size() > steps_.size() + kExtraRepetitions) step.repetitions = 0;
+    if (step.repetitions > 0) take_steps_on_the_way();
   }
   return has_moved;
+}
+
+// Between the repetitions of a step. A vehicle that goes far should serve the places that it
+// passes.
+void Lookahead::take_steps_on_the_way() {
+  for (const std::uint32_t index : pending_) {
+    RelaxedStep& step = steps_[index];
+    deadline_.tick();
+    const bool adds_a_fact = !task_.adds[task_.first_effect(step.op)].empty();
+    if (step.repetitions != 1 || !adds_a_fact || !is_applicable(step.op)) continue;
+    if (is_served(step) || disables_another_step(step.op, step)) continue;
+    if (apply(step.op)) step.repetitions = 0;
+  }
 }
 
 bool Lookahead::apply(OperatorId op) {

@@ -27,6 +27,7 @@ class Lookahead {
   bool take_first_step();
   bool take_substitute();
   bool take(RelaxedStep& step);
+  void take_steps_on_the_way();
   bool apply(OperatorId op);
   bool is_served(const RelaxedStep& step) const;
   bool is_applicable(OperatorId op) const;

@@ -25,6 +25,40 @@ Path without_cycles(Scratch& scratch, const Path& plan) {
   return shorter;
 }
 
+// Whether two operators change the same facts, as flying slowly and flying fast do.
+bool change_the_same_facts(const GroundTask& task, OperatorId one, OperatorId other) {
+  const auto are_equal = [](Span<FactId> some, Span<FactId> others) {
+    return std::equal(some.begin(), some.end(), others.begin(), others.end());
+  };
+  const EffectId first = task.first_effect(one), second = task.first_effect(other);
+  return are_equal(task.adds[first], task.adds[second]) &&
+         are_equal(task.deletes[first], task.deletes[second]);
+}
+
+// Replaces steps by cheaper ones that change the same facts.
+void substitute_cheaper_steps(Scratch& scratch, Path& plan, double end_of_work) {
+  const GroundTask& task = scratch.task;
+  std::optional<double> best_cost = scratch.cost_of_plan(plan);
+  assert(best_cost);
+  for (std::size_t step = 0; step < plan.size() && scratch.work() < end_of_work; ++step) {
+    const Span<FactId> added = task.adds[task.first_effect(plan[step])];
+    if (added.empty()) continue;
+    for (const OperatorId other : scratch.relaxation.adders[added[0]]) {
+      scratch.deadline.tick(2);
+      if (task.least_cost(other) >= task.least_cost(plan[step])) continue;
+      if (!change_the_same_facts(task, plan[step], other)) continue;
+      if (scratch.work() >= end_of_work) return;
+      const OperatorId old = std::exchange(plan[step], other);
+      const std::optional<double> cost = scratch.cost_of_plan(plan);
+      if (cost && is_cheaper(*cost, *best_cost)) {
+        best_cost = cost;
+      } else {
+        plan[step] = old;
+      }
+    }
+  }
+}
+
 // See sim/elimination.h.
 class GroundReplay {
  public:
@@ -83,6 +117,8 @@ class GroundReplay {
 Path eliminate_actions(Scratch& scratch, const Path& plan, double work) {
   const double end = scratch.work() + work;
   Path shorter = without_cycles(scratch, plan);
+  if (scratch.model.ground_model().has_varied_costs)
+    substitute_cheaper_steps(scratch, shorter, end - work / 2);
   GroundReplay replay(scratch, shorter, end);
   eliminate_actions_in(replay);
   return shorter;

@@ -159,3 +159,31 @@ def two_opt_length(route, far):
         if length(best) >= length(route):
             return length(route)
         route = best
+
+
+def test_a_first_plan_takes_the_cheaper_of_two_steps_that_do_the_same():
+    task = loads(
+        """(define (domain air) (:predicates (at ?p) (route ?p ?q)) (:functions (total-cost))
+             (:action fast :parameters (?p ?q) :precondition (and (at ?p) (route ?p ?q))
+               :effect (and (not (at ?p)) (at ?q) (increase (total-cost) 101)))
+             (:action slow :parameters (?p ?q) :precondition (and (at ?p) (route ?p ?q))
+               :effect (and (not (at ?p)) (at ?q) (increase (total-cost) 100))))""",
+        """(define (problem p) (:domain air) (:objects a b c) (:goal (at c))
+             (:init (at a) (route a b) (route b c)) (:metric minimize (total-cost)))""",
+    )
+    assert search(task, ["(fast a b)"]).answer.steps() == ["(slow a b)", "(slow b c)"]
+
+
+def test_a_first_plan_serves_the_places_on_its_way():
+    stops = range(2, 22, 2)
+    task = loads(
+        """(define (domain line) (:predicates (served ?s)) (:functions (x) (place ?s))
+             (:action right :effect (increase (x) 1))
+             (:action left :effect (decrease (x) 1))
+             (:action serve :parameters (?s) :precondition (= (x) (place ?s))
+               :effect (served ?s)))""",
+        f"""(define (problem p) (:domain line) (:objects {" ".join(f"s{n}" for n in stops)})
+              (:init (= (x) 0) {" ".join(f"(= (place s{n}) {n})" for n in stops)})
+              (:goal (and {" ".join(f"(served s{n})" for n in stops)})))""",
+    )
+    assert len(search(task).answer) == max(stops) + len(stops)
