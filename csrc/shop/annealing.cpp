@@ -1,0 +1,130 @@
+#include "shop/annealing.h"
+
+#include "shop/list_moves.h"
+#include "shop/lists.h"
+
+namespace sofai::shop {
+namespace {
+
+// Temperatures, in typical costs.
+constexpr double kHottest = 0.3, kCoolest = 0.02;
+// Each cooling starts from the best list, and has more work than the last.
+constexpr double kFirstCooling = 2e6, kCoolingGrowth = 2, kLongestCooling = 1e9;
+// What it counts, in typical costs, if all activities end a typical length later. So the search
+// sees progress where the cost does not change yet.
+constexpr double kDelayWeight = 1;
+// The price of a violation, in typical costs, and its factors after a sweep that ends in one or
+// not.
+constexpr double kLeastPenalty = 0.5, kMostPenalty = 1e4, kPenaltyRise = 1.1, kPenaltyFall = 0.9;
+
+class Annealing {
+ public:
+  Annealing(const Shop& shop, Incumbent& incumbent, Random& random, Deadline& deadline)
+      : shop_(shop),
+        incumbent_(incumbent),
+        random_(random),
+        deadline_(deadline),
+        moves_(shop, random, deadline),
+        empty_(shop, deadline),
+        beginning_(empty_),
+        schedule_(empty_),
+        trial_(empty_) {}
+
+  void run() {
+    for (double work = kFirstCooling;; work = std::min(kLongestCooling, work * kCoolingGrowth)) {
+      list_ = incumbent_.list();
+      schedule_ = empty_;
+      schedule_.place_rest(list_);
+      for (const double began = deadline_.ticks(); deadline_.ticks() < began + work;) {
+        if (!sweep(began, work)) return;
+      }
+    }
+  }
+
+ private:
+  // Tries a move at each position in turn, so that most moves share the beginning of the schedule.
+  bool sweep(double began, double work) {
+    sort_by_starts();
+    beginning_ = empty_;
+    for (std::size_t position = 0; position < shop_.size(); ++position) {
+      if (!incumbent_.keep_searching()) return false;
+      const double progress = (deadline_.ticks() - began) / work;
+      if (progress >= 1) break;
+      try_move(position, kHottest * std::pow(kCoolest / kHottest, progress));
+      const ActivityId activity = list_.order[position];
+      beginning_.place(activity, list_.choices[activity]);
+    }
+    const double factor = schedule_.score().is_feasible() ? kPenaltyFall : kPenaltyRise;
+    penalty_ = std::clamp(penalty_ * factor, kLeastPenalty, kMostPenalty);
+    return true;
+  }
+
+  void try_move(std::size_t position, double temperature) {
+    deadline_.tick(shop_.size() / 4);
+    changed_ = list_;
+    const std::optional<std::size_t> first = moves_.change(changed_, position, schedule_);
+    if (!first) return;
+    const bool keeps_beginning = *first == position;
+    if (!adopt_if_below(-temperature * std::log1p(-random_.fraction()),
+                        keeps_beginning ? beginning_ : empty_, *first))
+      return;
+    if (keeps_beginning) return;
+    beginning_ = empty_;
+    for (std::size_t place = 0; place < position; ++place) {
+      beginning_.place(list_.order[place], list_.choices[list_.order[place]]);
+    }
+  }
+
+  // Neighbours in the list should be neighbours in time.
+  void sort_by_starts() {
+    std::vector<double> starts;
+    for (ActivityId id = 0; id < shop_.size(); ++id) {
+      // One that is not done may be taken on later, anywhere.
+      const std::uint32_t mode = schedule_.mode_of(id);
+      const bool is_done = mode != Choice::kLeftOut && !shop_.activities[id].modes[mode].declines;
+      starts.push_back(schedule_.start_of(is_done ? id : random_.below(shop_.size())));
+    }
+    changed_ = list_;
+    sort_by_raised(shop_, changed_.order, starts, deadline_);
+    adopt_if_below(kCoolest, empty_, 0);
+  }
+
+  // Builds the changed list from a position on, and adopts it unless it is more than this worse.
+  bool adopt_if_below(double allowance, const ScheduleBuilder& beginning, std::size_t first) {
+    deadline_.tick(64 + shop_.size() / 2 + 8 * shop_.resource_count);
+    trial_ = beginning;
+    if (!trial_.place_rest(changed_, first)) return false;
+    incumbent_.consider(changed_, trial_.score());
+    if (energy(trial_) > energy(schedule_) + allowance) return false;
+    std::swap(list_, changed_);
+    std::swap(schedule_, trial_);
+    return true;
+  }
+
+  double energy(const ScheduleBuilder& schedule) const {
+    const Score score = schedule.score();
+    const double mean_end = schedule.total_time() / shop_.size();
+    return score.cost / shop_.typical_cost + penalty_ * score.violation +
+           kDelayWeight * mean_end / shop_.typical_length;
+  }
+
+  const Shop& shop_;
+  Incumbent& incumbent_;
+  Random& random_;
+  Deadline& deadline_;
+  ListMoves moves_;
+  ActivityList list_, changed_;
+  const ScheduleBuilder empty_;
+  ScheduleBuilder beginning_;  // of `list_`, up to the position of the sweep
+  ScheduleBuilder schedule_;   // of `list_`
+  ScheduleBuilder trial_;      // of `changed_`
+  double penalty_ = 2;
+};
+
+}  // namespace
+
+void anneal(const Shop& shop, Incumbent& incumbent, Random& random, Deadline& deadline) {
+  Annealing(shop, incumbent, random, deadline).run();
+}
+
+}  // namespace sofai::shop

@@ -1,0 +1,69 @@
+#include "workers/shop_scheduling.h"
+
+#include "shop/recognition.h"
+#include "shop/solver.h"
+
+namespace sofai {
+namespace {
+
+class ShopWorker {
+ public:
+  ShopWorker(Worker& worker, const shop::Shop& shop)
+      : worker_(worker), task_(worker.timed_model().task), shop_(shop) {}
+
+  void run() {
+    worker_.job.boost = kLeadingBoost;
+    shop::Incumbent::Outlet outlet;
+    outlet.is_offer_due = [this] {
+      if (worker_.deadline.ticks() >= next_review_) review_share();
+      return worker_.is_offer_due();
+    };
+    outlet.offer = [this](const std::vector<shop::ScheduledStep>& steps) { return offer(steps); };
+    shop::solve(shop_, std::move(outlet), worker_.seed(1), worker_.deadline);
+  }
+
+ private:
+  // With the first it gets about 90% of the work.
+  static constexpr double kLeadingBoost = 10, kTrailingBoost = 0.5;
+  static constexpr std::int64_t kReviewWork = 2'000'000, kMostWorkForAPlan = 40'000'000;
+
+  bool offer(const std::vector<shop::ScheduledStep>& steps) {
+    TimedPlan plan;
+    for (const auto [step, start] : steps) {
+      task_.add_to(plan.steps, step);
+      const double duration = task_.duration_range(step, task_.initial_state.values).shortest;
+      plan.timings.push_back({without_rounding_error(start * kTimeGrid), duration});
+    }
+    const std::optional<double> cost = worker_.offer_timed(std::move(plan));
+    if (cost) best_cost_ = std::min(best_cost_, *cost);
+    return cost.has_value();
+  }
+
+  // A setting may stand for something that other workers plan better, such as a robot's place. So
+  // the worker stands back while they are ahead, or once it has long found no plan.
+  void review_share() {
+    next_review_ = worker_.deadline.ticks() + kReviewWork;
+    const std::shared_ptr<const Schedule> best = worker_.schedule();
+    const bool is_behind = best && !shop_.settings.empty() && is_cheaper(best->cost, best_cost_);
+    const bool is_stuck =
+        best_cost_ == Deadline::kNever && worker_.deadline.ticks() > kMostWorkForAPlan;
+    worker_.job.boost = is_behind || is_stuck ? kTrailingBoost : kLeadingBoost;
+  }
+
+  Worker& worker_;
+  const TimedTask& task_;
+  const shop::Shop& shop_;
+  double best_cost_ = Deadline::kNever;  // of its own plans
+  std::int64_t next_review_ = kReviewWork;
+};
+
+}  // namespace
+
+void schedule_shop(Worker& worker) {
+  const TimedModel& model = worker.timed_model();
+  const std::optional<shop::Shop> found =
+      shop::recognise_shop(model.task, model.structure, worker.deadline);
+  if (found) ShopWorker(worker, *found).run();
+}
+
+}  // namespace sofai
