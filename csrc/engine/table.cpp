@@ -122,7 +122,7 @@ std::vector<WorkerRow> make_anytime_workers() {
     // Schedules. A worker that recognises its kind of task raises its own share.
     {"timed-grounding",    S::kAtOnce,        temporal,      kLeads,   4,    40,   no_delay,      ground_timed_task},
     {"routing",            S::kTimedTask,     any_task,      kLeads,   4,    28,   no_delay,      route_vehicles},
-    {"shop",               S::kTimedTask,     any_task,      kAssists, 8,    40,   no_delay,      schedule_shop},
+    {"shop",               S::kTimedTask,     any_task,      kLeads,   8,    40,   no_delay,      schedule_shop},
     // It gets 70% of the work. Lowering the sum of the durations often shortens the makespan too.
     {"rescheduling",       S::kTimeMatters,   any_task,      kLeads,   10,   28,   no_delay,      reschedule},
   };

@@ -7,6 +7,9 @@ namespace {
 
 // After this many, the shop is evidently no true picture of its task.
 constexpr std::uint32_t kMostRefusals = 12;
+// The search for a first feasible schedule ends after this much work, and that much for each pair
+// of activities.
+constexpr double kLeastPatience = 1e7, kPatiencePerPair = 2e5;
 
 }  // namespace
 
@@ -14,7 +17,9 @@ Incumbent::Incumbent(const Shop& shop, Outlet outlet, Deadline& deadline)
     : shop_(shop),
       outlet_(std::move(outlet)),
       deadline_(deadline),
-      lower_bound_(lower_bound_of(shop, deadline)) {}
+      lower_bound_(lower_bound_of(shop, deadline)),
+      give_up_at_(deadline.ticks() + kLeastPatience +
+                  kPatiencePerPair * shop.size() * shop.size()) {}
 
 void Incumbent::consider(const ActivityList& list, const Score& score) {
   if (!score.beats(score_)) return;
@@ -29,7 +34,7 @@ bool Incumbent::keep_searching() {
     return score_.is_feasible() && !is_cheaper(lower_bound_, score_.cost);
   };
   if (outlet_.is_offer_due() ? is_new_ : is_new_ && is_best_possible()) offer();
-  return !is_best_possible() && refusals_ < kMostRefusals;
+  return !is_best_possible() && refusals_ < kMostRefusals && deadline_.ticks() < give_up_at_;
 }
 
 void Incumbent::offer() {
@@ -44,6 +49,7 @@ void Incumbent::offer() {
   });
   if (outlet_.offer(steps)) {
     refusals_ = 0;
+    give_up_at_ = Deadline::kNever;
     return;
   }
   // Some other schedule may be accepted, even if it is no cheaper.

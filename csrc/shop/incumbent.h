@@ -32,6 +32,7 @@ class Incumbent {
   const Outlet outlet_;
   Deadline& deadline_;
   const double lower_bound_;
+  double give_up_at_;  // in ticks, until a schedule has been accepted
   ActivityList list_;
   Score score_;
   bool is_new_ = false;
