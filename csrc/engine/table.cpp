@@ -4,6 +4,7 @@
 #include "heuristics/ff.h"
 #include "heuristics/landmark_count.h"
 #include "heuristics/lm_cut.h"
+#include "workers/dispatching.h"
 #include "workers/eliminating.h"
 #include "workers/first_plans.h"
 #include "workers/neighbourhood.h"
@@ -123,6 +124,7 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"timed-grounding",    S::kAtOnce,        temporal,      kLeads,   4,    40,   no_delay,      ground_timed_task},
     {"routing",            S::kTimedTask,     any_task,      kLeads,   4,    28,   no_delay,      route_vehicles},
     {"shop",               S::kTimedTask,     any_task,      kLeads,   8,    40,   no_delay,      schedule_shop},
+    {"dispatcher",         S::kTimedTask,     any_task,      kLeads,   10,   40,   no_delay,      dispatch_and_anneal},
     // It gets 70% of the work. Lowering the sum of the durations often shortens the makespan too.
     {"rescheduling",       S::kTimeMatters,   any_task,      kLeads,   10,   28,   no_delay,      reschedule},
   };

@@ -1,0 +1,82 @@
+#include "dispatch/greedy.h"
+
+namespace sofai::dispatch {
+namespace {
+
+// If this many key steps fail from one state, the rest are not tried.
+constexpr std::size_t kMostFailures = 30;
+// No plan that means-ends analysis can find takes more key steps than this for each goal.
+constexpr std::size_t kMostErrandsPerGoal = 200;
+
+struct Candidate {
+  bool operator<(const Candidate& other) const {
+    return std::tie(rank, key) < std::tie(other.rank, other.key);
+  }
+
+  double rank;
+  TimedStepId key;
+  GoalNumber goal;
+};
+
+// Such as putting a plate away, once all that was ordered for it has been done.
+void meet_goals_that_are_due(Roster& roster) {
+  for (GoalNumber goal = 0; goal < roster.orders.size(); ++goal) {
+    const Span<GoalNumber> related = roster.orders.related_orders(goal);
+    const auto is_met = [&](GoalNumber other) { return roster.is_met(other); };
+    if (related.empty() || is_met(goal) || !std::all_of(related.begin(), related.end(), is_met))
+      continue;
+    if (std::count(related.begin(), related.end(), roster.errands().back().goal) > 0)
+      roster.add(Errand{goal});
+  }
+}
+
+}  // namespace
+
+void dispatch_greedily(Roster& roster, const DispatchRule& rule, Deadline& deadline) {
+  Orders& orders = roster.orders;
+  const double typical = roster.table.typical_duration;
+  double latest_deadline = 0;
+  for (GoalNumber goal = 0; goal < orders.size(); ++goal) {
+    if (std::isfinite(orders.deadline_of(goal)))
+      latest_deadline = std::max(latest_deadline, orders.deadline_of(goal));
+  }
+  roster.truncate(0);
+  roster.outlook.taste = rule.taste;
+  std::vector<bool> is_begun(orders.size());
+  std::vector<Candidate> candidates;
+  std::vector<TimedStepId> keys;
+  while (roster.errands().size() < kMostErrandsPerGoal * orders.size()) {
+    candidates.clear();
+    for (GoalNumber goal = 0; goal < orders.size(); ++goal) {
+      deadline.tick(4);
+      if (!orders.is_order(goal) || roster.is_met(goal)) continue;
+      const double head_start =
+          typical * (rule.head_starts[goal] + (is_begun[goal] ? rule.persistence : 0));
+      const double due = std::min(orders.deadline_of(goal), latest_deadline);
+      orders.list_next_keys(goal, roster.sketch, keys);
+      for (const TimedStepId key : keys)
+        candidates.push_back({rule.urgency * due - head_start, key, goal});
+    }
+    keys.clear();
+    for (const Candidate& candidate : candidates) keys.push_back(candidate.key);
+    roster.outlook.explore_for(keys);
+    for (Candidate& candidate : candidates) {
+      const double duration = roster.table.facts[candidate.key].typical_duration;
+      const double to_start =
+          roster.outlook.of_step(candidate.key).rank() - (1 + rule.taste.effort_weight) * duration;
+      candidate.rank += to_start + rule.brevity * duration;
+    }
+    const std::size_t tries = std::min(candidates.size(), kMostFailures);
+    deadline.tick(4 * candidates.size());
+    std::partial_sort(candidates.begin(), candidates.begin() + tries, candidates.end());
+
+    const auto succeeds = [&](const Candidate& candidate) {
+      return std::isfinite(candidate.rank) && roster.add(Errand{candidate.goal, candidate.key});
+    };
+    if (std::none_of(candidates.begin(), candidates.begin() + tries, succeeds)) return;
+    is_begun[roster.errands().back().goal] = true;
+    meet_goals_that_are_due(roster);
+  }
+}
+
+}  // namespace sofai::dispatch

@@ -1,0 +1,164 @@
+#include "dispatch/orders.h"
+
+namespace sofai::dispatch {
+
+Orders::Orders(const StepTable& table, Deadline& deadline)
+    : table_(table),
+      task_(table.task),
+      deadline_(deadline),
+      is_key_(deadline, table.size(), false),
+      is_stage_(deadline, task_.ground.facts.size(), false),
+      wanders_(deadline, task_.ground.facts.size(), false),
+      is_ever_deleted_(deadline, task_.ground.facts.size(), false),
+      visits_(deadline, task_.ground.facts.size(), 0) {
+  find_wandering_atoms();
+  for (const FactId fact : task_.ground.goal) {
+    Goal& goal = goals_.emplace_back(Goal{fact});
+    goal.is_order = fact < task_.atom_count() && !wanders_[fact] &&
+                    !task_.initial_state.has(fact) && !task_.is_timed(fact);
+    if (goal.is_order) find_stages(goal);
+  }
+  for (Goal& goal : goals_) {
+    if (goal.is_order || goal.fact >= task_.atom_count()) continue;
+    deadline.tick(4 * goals_.size());
+    for (GoalNumber other = 0; other < goals_.size(); ++other) {
+      if (is_order(other) && share_an_object(goal.fact, fact_of(other)))
+        goal.related.push_back(other);
+    }
+  }
+}
+
+// Kahn's algorithm, on the graph in which a step leads from an atom that it deletes to one of the
+// same predicate that it adds. What cannot be put in order lies on a cycle, or after one.
+void Orders::find_wandering_atoms() {
+  const GroundTask& ground = task_.ground;
+  Rows<FactId> successors(deadline_);
+  successors.group(task_.atom_count(), deadline_, [&](auto put) {
+    for (const TimedStepId step : table_.ids()) {
+      for (const FactId from : table_.deletes[step]) {
+        is_ever_deleted_[from] = true;
+        for (const FactId to : table_.adds[step]) {
+          deadline_.tick();
+          if (from != to && ground.facts[from].symbol == ground.facts[to].symbol) put(from, to);
+        }
+      }
+    }
+  });
+  Buffer<std::uint32_t> predecessors(deadline_, task_.atom_count(), 0);
+  const Ids<FactId> atoms(task_.atom_count());
+  for (const FactId atom : atoms) {
+    for (const FactId next : successors[atom]) ++predecessors[next];
+  }
+  for (const FactId atom : atoms) {
+    wanders_[atom] = predecessors[atom] > 0;
+    if (!wanders_[atom]) frontier_.push_back(atom);
+  }
+  for (std::size_t next = 0; next < frontier_.size(); ++next) {
+    deadline_.tick(1 + successors[frontier_[next]].size());
+    for (const FactId atom : successors[frontier_[next]]) {
+      if (--predecessors[atom] > 0) continue;
+      wanders_[atom] = false;
+      frontier_.push_back(atom);
+    }
+  }
+}
+
+// Works back from the goal, through the needs of its key steps.
+void Orders::find_stages(Goal& goal) {
+  is_stage_[goal.fact] = true;
+  visits_[goal.fact] = ++walks_;
+  frontier_.assign(1, goal.fact);
+  for (std::size_t next = 0; next < frontier_.size(); ++next) {
+    const FactId stage = frontier_[next];
+    goal.can_go_back |= task_.initial_state.has(stage) && !table_.providers[stage].empty();
+    for (const TimedStepId step : table_.providers[stage]) {
+      deadline_.tick(4 + 4 * table_.needs[step].size());
+      is_key_[step] = true;
+      for (const Need& need : table_.needs[step]) {
+        if (visits_[need.fact] == walks_ || !can_be_stage_of(need.fact, goal.fact)) continue;
+        visits_[need.fact] = walks_;
+        is_stage_[need.fact] = true;
+        frontier_.push_back(need.fact);
+      }
+    }
+  }
+  goal.deadline = 0;
+  for (const TimedStepId step : table_.providers[goal.fact]) {
+    goal.deadline = std::max(goal.deadline, last_chance(step));
+  }
+}
+
+bool Orders::can_be_stage_of(FactId atom, FactId goal) const {
+  if (atom >= task_.atom_count() || wanders_[atom] || task_.is_timed(atom)) return false;
+  const Span<TimedStepId> providers = table_.providers[atom];
+  if (providers.empty()) return is_ever_deleted_[atom];
+  if (table_.facts[providers[0]].is_envelope) return false;
+  if (!is_ever_deleted_[atom]) return !task_.initial_state.has(atom);
+  const bool is_like_goal = task_.ground.facts[atom].symbol == task_.ground.facts[goal].symbol;
+  if (task_.initial_state.has(atom) && !is_like_goal) return false;
+  const bool names_nothing =
+      task_.lifted.symbols[task_.ground.facts[goal].symbol].positions.empty();
+  return names_nothing || share_an_object(atom, goal);
+}
+
+bool Orders::share_an_object(FactId one, FactId other) const {
+  const GroundTask& ground = task_.ground;
+  const Symbol& first = task_.lifted.symbols[ground.facts[one].symbol];
+  const Symbol& second = task_.lifted.symbols[ground.facts[other].symbol];
+  for (std::size_t left = 0; left < first.positions.size(); ++left) {
+    for (std::size_t right = 0; right < second.positions.size(); ++right) {
+      if (first.argument(ground.atoms[one], left) == second.argument(ground.atoms[other], right))
+        return true;
+    }
+  }
+  return false;
+}
+
+double Orders::last_chance(TimedStepId step) const {
+  double time = Deadline::kNever;
+  for (const TimedNeed& need : table_.timed_needs[step]) {
+    const Fact& fact = task_.ground.facts[need.fact];
+    if (!fact.is_set_by_effects()) continue;
+    const bool truth = !fact.is_negation();
+    const std::vector<TimeWindow> windows =
+        windows_of(task_, truth ? need.fact : fact.negated(), truth);
+    time = std::min(time, windows.empty() ? 0 : windows.back().to);
+  }
+  return time;
+}
+
+// Breadth first, back through the stages that do not hold. If the order can go back, only the steps
+// that are nearest to the goal bring it nearer.
+void Orders::list_next_keys(GoalNumber number, Execution& execution,
+                            std::vector<TimedStepId>& keys) {
+  const Goal& goal = goals_[number];
+  keys.clear();
+  visits_[goal.fact] = ++walks_;
+  frontier_.assign(1, goal.fact);
+  for (std::size_t next = 0, end_of_level = 1; next < frontier_.size(); ++next) {
+    if (next == end_of_level) {
+      if (goal.can_go_back && !keys.empty()) break;
+      end_of_level = frontier_.size();
+    }
+    for (const TimedStepId step : table_.providers[frontier_[next]]) {
+      deadline_.tick(2 + table_.needs[step].size());
+      const auto is_lacking = [&](const Need& need) {
+        return is_stage_[need.fact] && execution.value_of(need.fact) == 0;
+      };
+      const auto is_lost = [&](const Need& need) {
+        return is_lacking(need) && table_.providers[need.fact].empty();
+      };
+      const Span<Need> needs = table_.needs[step];
+      if (std::none_of(needs.begin(), needs.end(), is_lacking)) {
+        if (keys.empty() || keys.back() != step) keys.push_back(step);
+      } else if (std::none_of(needs.begin(), needs.end(), is_lost)) {
+        for (const Need& need : needs) {
+          if (is_lacking(need) && std::exchange(visits_[need.fact], walks_) != walks_)
+            frontier_.push_back(need.fact);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace sofai::dispatch

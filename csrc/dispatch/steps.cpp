@@ -1,0 +1,306 @@
+#include "dispatch/steps.h"
+
+namespace sofai::dispatch {
+namespace {
+
+bool is_among(Span<FactId> facts, FactId fact) {
+  return std::find(facts.begin(), facts.end(), fact) != facts.end();
+}
+
+class TableMaker {
+ public:
+  TableMaker(StepTable& table, Deadline& deadline)
+      : table_(table),
+        task_(table.task),
+        ground_(task_.ground),
+        numbers_(task_.numbers()),
+        deadline_(deadline),
+        metric_(LinearForm::of(numbers_, numbers_.metric)),
+        weights_(numbers_.initial_values.size()) {
+    for (const auto& [variable, weight] : metric_.summands) {
+      weights_[variable] = numbers_.metric_sign * weight;
+    }
+  }
+
+  void run() {
+    for (const FactId fact : ground_.facts.ids()) describe_fact(fact);
+    double total = 0, count = 0;
+    for (const TimedStepId step : task_.steps.ids()) {
+      describe_step(step);
+      total += table_.facts[step].typical_duration;
+      count += table_.facts[step].typical_duration > 0;
+    }
+    if (count > 0) table_.typical_duration = total / count;
+    table_.makespan_weight = std::max(weights_[task_.makespan_variable], 0.0);
+    list_providers();
+  }
+
+ private:
+  void describe_fact(FactId id) {
+    deadline_.tick(8);
+    const Span<ItemId> items = task_.items_read[id];
+    const auto is_timed = [&](ItemId item) { return task_.is_timed(item); };
+    table_.reads_timed_item.push_back(std::any_of(items.begin(), items.end(), is_timed));
+    Threshold threshold;
+    bool reads_duration = false;
+    if (const Fact& fact = ground_.facts[id]; fact.kind == Fact::kComparison) {
+      const Comparison& comparison = numbers_.comparisons[fact.comparison()];
+      numbers_.each_variable(comparison, [&](VariableId variable) {
+        reads_duration |= variable == task_.duration_variable;
+      });
+      const LinearForm form = LinearForm::of(numbers_, comparison);
+      if (form.is_linear() && form.summands.size() == 1 && !reads_duration) {
+        threshold = {form.summands[0].variable, form.summands[0].weight, form.constant};
+      }
+    }
+    table_.thresholds.push_back(threshold);
+    reads_duration_.push_back(reads_duration);
+  }
+
+  void describe_step(TimedStepId id) {
+    deadline_.tick(64);
+    step_ = task_.steps[id];
+    needs_.clear();
+    timed_needs_.clear();
+    touches_.clear();
+    timed_items_.clear();
+    limits_.clear();
+
+    const DurationRange range = task_.duration_range(id, task_.initial_state.values);
+    StepFacts facts{range.is_empty() ? 1 : range.shortest, range.shortest == range.longest, 0};
+    facts.is_envelope = table_.structure.is_envelope[id];
+    for (const DurationBound& bound : task_.bounds[id]) {
+      facts.has_fixed_duration &= bound.amount.is_constant();
+      task_.each_item(bound.amount, [&](ItemId item) { touch(item, Touch::kRead, false); });
+    }
+    describe_effects(step_.start, /*is_at_end=*/false, facts);
+    if (step_.is_durative()) describe_effects(step_.end, /*is_at_end=*/true, facts);
+    add_conditions(ground_.preconditions[step_.start], Moment::kStart);
+    add_conditions(task_.invariants[id], Moment::kOverAll);
+    if (step_.is_durative()) add_conditions(ground_.preconditions[step_.end], Moment::kEnd);
+    if (facts.has_fixed_duration) facts.refilled = kNone;
+    table_.has_refills |= facts.is_refill();
+    list_results(facts);
+
+    table_.facts.push_back(facts);
+    table_.needs.push_back(needs_);
+    table_.timed_needs.push_back(timed_needs_);
+    table_.touches.push_back(touches_);
+    table_.timed_items.push_back(timed_items_);
+    table_.duration_limits.push_back(limits_);
+  }
+
+  void describe_effects(OperatorId op, bool is_at_end, StepFacts& facts) {
+    const auto read = [&](ItemId item) { touch(item, Touch::kRead, is_at_end); };
+    for (const EffectId effect : ground_.effects_of(op)) {
+      for (const FactId fact : ground_.conditions[effect]) task_.each_item(fact, read);
+      for (const FactId atom : ground_.adds[effect]) touch(atom, Touch::kWrite, is_at_end);
+      for (const FactId atom : ground_.deletes[effect]) touch(atom, Touch::kWrite, is_at_end);
+      for (const GroundUpdate& update : ground_.updates[effect]) {
+        task_.each_item(update.amount, read);
+        const bool adds_up = is_additive(update.kind);
+        touch(task_.item_of(update.variable), adds_up ? Touch::kIncrease : Touch::kWrite,
+              is_at_end);
+        if (adds_up && effect == ground_.first_effect(op)) describe_increase(update, facts);
+      }
+    }
+  }
+
+  void describe_increase(const GroundUpdate& update, StepFacts& facts) const {
+    const double sign = update.kind == Update::kIncrease ? 1 : -1;
+    const double weight = weights_[update.variable];
+    if (update.amount.is_constant()) {
+      facts.cost += weight * sign * update.amount.constant;
+      return;
+    }
+    const LinearForm amount = LinearForm::of(numbers_, update.amount);
+    const double rate = sign * amount.weight_of(task_.duration_variable);
+    facts.cost += weight * rate * facts.typical_duration;
+    if (amount.is_linear() && amount.summands.size() == 1 && rate > 0 && weight <= 0) {
+      facts.refilled = update.variable;
+      facts.rate = rate;
+    }
+  }
+
+  void add_conditions(Span<FactId> conditions, Moment moment) {
+    const bool is_at_end = moment == Moment::kEnd;
+    for (const FactId fact : conditions) {
+      if (table_.structure.is_about_capacity(task_, fact)) continue;
+      bool is_changed = false, is_consumed = false;
+      task_.each_item(fact, [&](ItemId item) {
+        is_changed |= task_.is_changed_by_steps[item];
+        is_consumed |= is_written(item);
+        touch(item, moment == Moment::kOverAll ? Touch::kHold : Touch::kRead, is_at_end);
+      });
+      const auto is_it = [&](const Need& need) { return need.fact == fact; };
+      if (reads_duration_[fact]) {
+        limits_.push_back(fact);
+      } else if (!is_changed && table_.reads_timed_item[fact]) {
+        timed_needs_.push_back({fact, moment != Moment::kStart});
+        if (moment == Moment::kOverAll) timed_needs_.push_back({fact, false});
+      } else if (moment == Moment::kStart || !is_met_by_start(fact)) {
+        if (std::none_of(needs_.begin(), needs_.end(), is_it))
+          needs_.push_back({fact, is_consumed});
+      }
+    }
+  }
+
+  bool is_met_by_start(FactId id) const {
+    const Fact& fact = ground_.facts[id];
+    const EffectId effect = ground_.first_effect(step_.start);
+    if (fact.kind == Fact::kNegatedFluent) return is_among(ground_.deletes[effect], fact.negated());
+    return is_among(ground_.adds[effect], id);
+  }
+
+  bool is_written(ItemId item) const {
+    const auto writes = [&](const Touch& each) {
+      return each.item == item && (each.kind == Touch::kWrite || each.kind == Touch::kIncrease);
+    };
+    return std::any_of(touches_.begin(), touches_.end(), writes);
+  }
+
+  // A write stands for any other touch of its item at that moment.
+  void touch(ItemId item, Touch::Kind kind, bool is_at_end) {
+    deadline_.tick(2 + touches_.size() / 2);
+    if (task_.is_timed(item) && std::count(timed_items_.begin(), timed_items_.end(), item) == 0) {
+      timed_items_.push_back(item);
+    }
+    if (!task_.is_changed_by_steps[item] || table_.structure.capacity_of[item] != kNone) return;
+    for (Touch& known : touches_) {
+      if (known.item != item || known.is_at_end != is_at_end) continue;
+      if (known.kind == kind) return;
+      if (known.kind == Touch::kHold || kind == Touch::kHold) continue;
+      known.kind = Touch::kWrite;
+      return;
+    }
+    touches_.push_back({item, kind, is_at_end});
+  }
+
+  void list_results(StepFacts& facts) {
+    const EffectId first = ground_.first_effect(step_.start);
+    const auto at_end = [&](bool truth) -> Span<FactId> {
+      if (!step_.is_durative()) return {};
+      return (truth ? ground_.adds : ground_.deletes)[ground_.first_effect(step_.end)];
+    };
+    for (const FactId atom : ground_.deletes[first])
+      facts.is_repeatable &= is_among(at_end(true), atom);
+    for (const bool truth : {true, false}) {
+      const auto& rows = truth ? ground_.adds : ground_.deletes;
+      results_.clear();
+      for (const EffectId effect : ground_.effects_of(step_.start)) {
+        for (const FactId atom : rows[effect]) {
+          if (facts.is_envelope || !is_among(at_end(!truth), atom)) results_.push_back(atom);
+        }
+      }
+      if (step_.is_durative()) {
+        for (const EffectId effect : ground_.effects_of(step_.end)) {
+          for (const FactId atom : rows[effect]) {
+            const bool is_given_back = needs_at_start(atom, truth) || (facts.is_envelope && !truth);
+            if (!is_given_back && !is_among(results_, atom)) results_.push_back(atom);
+          }
+        }
+      }
+      (truth ? table_.adds : table_.deletes).push_back(results_);
+    }
+  }
+
+  bool needs_at_start(FactId atom, bool truth) const {
+    return is_among(ground_.preconditions[step_.start],
+                    truth ? atom : ground_.facts[atom].negation);
+  }
+
+  void list_providers() {
+    Rows<FactId> readers(deadline_);  // by item: the facts other than literals and disjunctions
+    readers.group(task_.item_count(), deadline_, [&](auto put) {
+      for (const FactId id : ground_.facts.ids()) {
+        const Fact::Kind kind = ground_.facts[id].kind;
+        if (kind != Fact::kComparison && kind != Fact::kNegatedDerived) continue;
+        if (!reads_duration_[id]) task_.each_item(id, [&](ItemId item) { put(item, id); });
+      }
+    });
+    table_.providers.group(ground_.facts.size(), deadline_, [&](auto put) {
+      for (const TimedStepId step : table_.ids()) {
+        for (const FactId atom : table_.adds[step]) put(atom, step);
+        for (const FactId atom : table_.deletes[step]) {
+          if (ground_.facts[atom].negation != kNone) put(ground_.facts[atom].negation, step);
+        }
+        for (const Touch& touch : table_.touches[step]) {
+          if (touch.kind == Touch::kRead || touch.kind == Touch::kHold ||
+              readers[touch.item].empty())
+            continue;
+          const double change = change_by(step, touch.item);
+          deadline_.tick(4 + readers[touch.item].size());
+          for (const FactId fact : readers[touch.item]) {
+            const Threshold& threshold = table_.thresholds[fact];
+            if (threshold.variable == kNone || !(threshold.weight * change <= 0)) put(fact, step);
+          }
+        }
+      }
+    });
+  }
+
+  // What a step adds to a variable, or at least its sign. NaN if that is not known.
+  double change_by(TimedStepId id, ItemId item) const {
+    if (item < task_.atom_count()) return kUndefined;
+    const TimedStep& step = task_.steps[id];
+    double change = 0;
+    for (const OperatorId op : {step.start, step.end}) {
+      if (op == kNone || (op == step.end && table_.facts[id].is_envelope)) continue;
+      for (const EffectId effect : ground_.effects_of(op)) {
+        for (const GroundUpdate& update : ground_.updates[effect]) {
+          if (task_.item_of(update.variable) != item) continue;
+          if (!is_additive(update.kind)) return kUndefined;
+          change = updated(update.kind, change,
+                           update.amount.is_constant() ? update.amount.constant : 1);
+        }
+      }
+    }
+    return change;
+  }
+
+  StepTable& table_;
+  const TimedTask& task_;
+  const GroundTask& ground_;
+  const Numbers& numbers_;
+  Deadline& deadline_;
+  const LinearForm metric_;
+  std::vector<double> weights_;       // by variable: what one more of it adds to the cost
+  std::vector<bool> reads_duration_;  // by fact
+
+  // Of the step that is being described.
+  TimedStep step_{};
+  std::vector<Need> needs_;
+  std::vector<TimedNeed> timed_needs_;
+  std::vector<Touch> touches_;
+  std::vector<ItemId> timed_items_;
+  std::vector<FactId> limits_, results_;
+};
+
+}  // namespace
+
+StepTable::StepTable(const TimedTask& task, const Structure& structure, Deadline& deadline)
+    : task(task),
+      structure(structure),
+      facts(deadline),
+      needs(deadline),
+      timed_needs(deadline),
+      touches(deadline),
+      timed_items(deadline),
+      adds(deadline),
+      deletes(deadline),
+      duration_limits(deadline),
+      providers(deadline),
+      thresholds(deadline),
+      reads_timed_item(deadline) {
+  TableMaker(*this, deadline).run();
+}
+
+ActionId StepTable::action_of(TimedStepId step) const {
+  return action_in(task.ground.steps[task.steps[step].start]);
+}
+
+Span<ObjectId> StepTable::arguments_of(TimedStepId step) const {
+  return arguments_in(task.ground.steps[task.steps[step].start]);
+}
+
+}  // namespace sofai::dispatch

@@ -1,0 +1,81 @@
+// What the dispatcher looks up about each step, and which steps can bring about each fact.
+//
+// It takes a step whole: its start, and then its end, with nothing in between. Only an envelope is
+// opened by its start alone, and closed later.
+#pragma once
+
+#include "timed/structure.h"
+
+namespace sofai::dispatch {
+
+// A fact that other steps must have brought about.
+struct Need {
+  FactId fact;
+  bool is_consumed;  // the step changes it
+};
+
+struct Touch {
+  enum Kind : std::uint8_t { kRead, kIncrease, kWrite, kHold };
+
+  ItemId item;
+  Kind kind;
+  bool is_at_end;
+};
+
+// A condition that only timed literals decide.
+struct TimedNeed {
+  FactId fact;
+  bool is_at_end;
+};
+
+struct StepFacts {
+  bool is_refill() const { return refilled != kNone; }
+
+  double typical_duration;
+  bool has_fixed_duration;
+  double cost;  // what its constant updates add to the metric
+  // A variable that it raises by `rate` for each unit of its duration, as in charging.
+  VariableId refilled = kNone;
+  double rate = 0;
+  bool is_envelope = false;
+  bool is_repeatable = true;  // its end gives back all that its start uses up
+};
+
+// A comparison `weight * variable + constant >= 0`, or with kNone, any other.
+struct Threshold {
+  VariableId variable = kNone;
+  double weight = 0, constant = 0;
+};
+
+struct StepTable {
+  StepTable(const TimedTask& task, const Structure& structure, Deadline& deadline);
+
+  std::uint32_t size() const { return facts.size(); }
+  Ids<TimedStepId> ids() const { return Ids<TimedStepId>(size()); }
+  ActionId action_of(TimedStepId step) const;
+  Span<ObjectId> arguments_of(TimedStepId step) const;
+
+  const TimedTask& task;
+  const Structure& structure;
+
+  // By step. Capacities are in none of these.
+  Buffer<StepFacts> facts;
+  Rows<Need> needs;
+  Rows<TimedNeed> timed_needs;
+  Rows<Touch> touches;       // of the items that steps change
+  Rows<ItemId> timed_items;  // that it reads or changes
+  Rows<FactId> adds,
+      deletes;  // the atoms that it may leave true or false; an envelope's, while open
+  Rows<FactId> duration_limits;  // comparisons that read ?duration
+
+  // By fact.
+  Rows<TimedStepId> providers;
+  Buffer<Threshold> thresholds;
+  Buffer<bool> reads_timed_item;
+
+  double typical_duration = 1;  // over all steps
+  double makespan_weight = 0;   // in the metric
+  bool has_refills = false;
+};
+
+}  // namespace sofai::dispatch
