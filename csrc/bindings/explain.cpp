@@ -3,9 +3,16 @@
 #include "bindings/solve.h"
 #include "explain/reason.h"
 #include "explain/survey.h"
+#include "explain/timing.h"
 
 namespace sofai {
 namespace {
+
+py::list texts_of(const std::vector<std::string>& sentences) {
+  py::list texts;
+  for (const std::string& sentence : sentences) texts.append(decoded(sentence));
+  return texts;
+}
 
 py::list reason(const SharedTask& shared, double seconds, std::size_t memory_cap) {
   Deadline deadline = interruptible(seconds);
@@ -20,9 +27,21 @@ py::list reason(const SharedTask& shared, double seconds, std::size_t memory_cap
                                         : why_unsolvable(*model, deadline);
   } catch (const OutOfTime&) {  // while the form was made, so that there is nothing to say
   }
-  py::list texts;
-  for (const std::string& sentence : sentences) texts.append(decoded(sentence));
-  return texts;
+  return texts_of(sentences);
+}
+
+py::list reason_for_giving_up(const SharedTask& shared, double seconds, std::size_t memory_cap) {
+  Deadline deadline = interruptible(seconds);
+  std::vector<std::string> sentences;
+  try {
+    py::gil_scoped_release released;
+    MemoryBudget memory(memory_cap);
+    const MemoryScope scope(memory);
+    sentences = why_not_plannable(shared.task, deadline);
+  } catch (const OutOfTime&) {
+  } catch (const std::bad_alloc&) {
+  }
+  return texts_of(sentences);
 }
 
 py::list converted(const std::vector<Finding>& findings) {
@@ -46,6 +65,7 @@ py::tuple survey(const SharedTask& shared, double seconds, std::size_t memory_ca
       MemoryBudget memory(memory_cap);
       const MemoryScope scope(memory);
       find_unreachable(optimistic, deadline, found);
+      find_missed_deadlines(shared.task, deadline, found);
     }
   }
   return py::make_tuple(converted(found.warnings), converted(found.notes), converted(found.unused),
@@ -69,6 +89,7 @@ py::list locate_all(py::handle text, const std::string& kind, const py::list& pl
 void bind_explain(py::module_& module) {
   module.attr("MOST_FINDINGS_OF_A_KIND") = kMostFindingsOfAKind;
   module.def("why_unsolvable", &reason);
+  module.def("why_not_plannable", &reason_for_giving_up);
   module.def("survey", &survey);
   module.def("locate", &locate_all);
 }

@@ -8,6 +8,7 @@
 #include "workers/eliminating.h"
 #include "workers/first_plans.h"
 #include "workers/neighbourhood.h"
+#include "workers/overlapping.h"
 #include "workers/preparation.h"
 #include "workers/rescheduling.h"
 #include "workers/resequencing.h"
@@ -24,6 +25,8 @@ namespace {
 bool any_task(const Blackboard&) { return true; }
 
 bool temporal(const Blackboard& board) { return board.temporal; }
+
+bool timed_literals(const Blackboard& board) { return !board.temporal->timed_literals.empty(); }
 
 bool several_goals(const Blackboard& board) {
   return board.model->ground_model().task->goal.size() > 1;
@@ -122,6 +125,8 @@ std::vector<WorkerRow> make_anytime_workers() {
 
     // Schedules. A worker that recognises its kind of task raises its own share.
     {"timed-grounding",    S::kAtOnce,        temporal,      kLeads,   4,    40,   no_delay,      ground_timed_task},
+    {"deadlines",          S::kTimedTask,     timed_literals, kLeads,  1,    0,    no_delay,      test_deadlines},
+    {"snaps",              S::kTimedTask,     any_task,      kLeads,   0.6,  4,    second,        search_snaps},
     {"routing",            S::kTimedTask,     any_task,      kLeads,   4,    28,   no_delay,      route_vehicles},
     {"shop",               S::kTimedTask,     any_task,      kLeads,   8,    40,   no_delay,      schedule_shop},
     {"dispatcher",         S::kTimedTask,     any_task,      kLeads,   10,   40,   no_delay,      dispatch_and_anneal},

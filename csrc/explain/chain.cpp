@@ -6,6 +6,7 @@
 #include "explain/wording.h"
 #include "pddl/printer.h"
 #include "pddl/uses.h"
+#include "relaxation/optimistic.h"
 #include "sim/world.h"
 
 namespace sofai {
@@ -26,11 +27,6 @@ std::string range_text(Interval range) {
 bool may_move(const Update& update, bool upwards) {
   if (!is_additive(update.kind)) return true;
   return (update.kind == Update::kIncrease) == upwards;
-}
-
-const Condition* first_unmet(const Attempt& attempt) {
-  if (!attempt.hopeless.empty()) return attempt.hopeless[0];
-  return attempt.blocked.empty() ? nullptr : attempt.blocked[0];
 }
 
 // The number of slots that have objects in an attempt.
@@ -301,7 +297,21 @@ class ChainFinder {
         if (std::find(ranges.begin(), ranges.end(), text) == ranges.end()) ranges.push_back(text);
       });
     }
-    return need.text + " can never hold" + (ranges.empty() ? "." : ": " + listed(ranges) + ".");
+    const std::string grounds = ranges.empty() ? "." : ": " + listed(ranges) + ".";
+    if (is_duration_test(*need.condition)) return why_duration_fails(need, grounds);
+    return need.text + " can never hold" + grounds;
+  }
+
+  std::string why_duration_fails(const Need& need, const std::string& grounds) const {
+    const Expression& duration = need.condition->sides[0];
+    if (const Pattern* fluent = reachability_.undefined_fluent(duration, need.binding)) {
+      const std::string name = Printer(task_).atom(fluent->ground(need.binding));
+      return "That duration reads " + name + ", which has no value.";
+    }
+    const Interval range = reachability_.range(duration, need.binding);
+    if (range.is_empty()) return "That duration divides by 0" + grounds;
+    const std::string most = range.low == range.high ? "" : "at most ";
+    return "That duration would be " + most + number_text(range.high) + grounds;
   }
 
   Reachability& reachability_;
@@ -319,6 +329,11 @@ std::vector<std::string> chain_from_goal(Reachability& reachability, std::size_t
 
 std::string step_of(const Task& task, const Attempt& attempt) {
   return Printer(task).step(attempt.way->action, attempt.binding.data());
+}
+
+const Condition* first_unmet(const Attempt& attempt) {
+  if (!attempt.hopeless.empty()) return attempt.hopeless[0];
+  return attempt.blocked.empty() ? nullptr : attempt.blocked[0];
 }
 
 std::string first_lack(Reachability& reachability, const Attempt& attempt) {

@@ -13,4 +13,7 @@ std::string step_of(const Task& task, const Attempt& attempt);
 // What an attempt lacks first, such as "(open vault)" or "a value for (fuel t1)".
 std::string first_lack(Reachability& reachability, const Attempt& attempt);
 
+// Null if only an update keeps the attempt from applying.
+const Condition* first_unmet(const Attempt& attempt);
+
 }  // namespace sofai

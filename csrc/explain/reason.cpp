@@ -4,6 +4,7 @@
 #include "explain/chain.h"
 #include "explain/conflicts.h"
 #include "explain/exclusion.h"
+#include "explain/timing.h"
 #include "explain/wording.h"
 #include "pddl/clashing_literals.h"
 
@@ -50,7 +51,11 @@ class Explainer {
       verdict_ = "The timed literals " + clash_text(temporal, *clash) + ".";
       return;
     }
-    look_at_reachability();
+    if (look_at_reachability()) return;
+    if (const std::optional<LateGoal> late = find_late_goal(temporal, deadline_)) {
+      verdict_ = "The goal " + late->verdict() + ".";
+      details_ = late->sentences;
+    }
   }
 
   Sentences sentences() const {

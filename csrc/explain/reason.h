@@ -12,8 +12,8 @@ namespace sofai {
 // none.
 std::vector<std::string> why_unsolvable(TaskModel& model, Deadline& deadline);
 
-// The same for a temporal task. Only what is out of reach in its `optimistic` form counts, since
-// mutexes and searches would take that form for exact.
+// The same for a temporal task. Only what is out of reach in its `optimistic` form or too late
+// counts, since mutexes and searches would take that form for exact.
 std::vector<std::string> why_unsolvable(const Task& temporal, TaskModel& optimistic,
                                         Deadline& deadline);
 

@@ -18,4 +18,7 @@ void find_unused(const Task& task, Deadline& deadline, Survey& survey);
 // Adds what follows from the reachable facts and steps, which takes about as long as grounding.
 void find_unreachable(const Task& task, Deadline& deadline, Survey& survey);
 
+// Adds a goal that cannot be reached in time.
+void find_missed_deadlines(const Task& temporal, Deadline& deadline, Survey& survey);
+
 }  // namespace sofai

@@ -1,7 +1,9 @@
 #include "explain/chain.h"
 #include "explain/survey.h"
+#include "explain/timing.h"
 #include "explain/wording.h"
 #include "pddl/missing_values.h"
+#include "relaxation/optimistic.h"
 
 namespace sofai {
 namespace {
@@ -92,8 +94,11 @@ void report_idle_actions(Reachability& reachability, Survey& survey) {
       const Way way = way_of_applying(task, id);
       const std::vector<Attempt> attempts = ways->nearest({&way}, std::nullopt);
       if (!attempts.empty()) {
+        const Condition* unmet = first_unmet(attempts[0]);
+        const bool is_duration = unmet && is_duration_test(*unmet);
         cause = "its nearest step, " + step_of(task, attempts[0]) + ", needs " +
-                first_lack(reachability, attempts[0]) + ", which is out of reach";
+                first_lack(reachability, attempts[0]) +
+                (is_duration ? ", which is negative or has no value" : ", which is out of reach");
       }
     }
     survey.idle_actions.push_back({place_of(task, {Owner::kAction, id}), cause});
@@ -148,6 +153,14 @@ void find_unreachable(const Task& task, Deadline& deadline, Survey& survey) {
   report_missing_values(reachability, survey);
   report_idle_actions(reachability, survey);
   report_unused_objects(reachability, survey);
+}
+
+void find_missed_deadlines(const Task& temporal, Deadline& deadline, Survey& survey) {
+  const std::optional<LateGoal> late = find_late_goal(temporal, deadline);
+  if (!late) return;
+  std::string message = "the goal " + late->verdict();
+  for (const std::string& sentence : late->sentences) message += "\n" + sentence;
+  survey.warnings.push_back({place_of(temporal, {Owner::kGoal}, late->goal), message});
 }
 
 }  // namespace sofai

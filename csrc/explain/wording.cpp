@@ -1,6 +1,7 @@
 #include "explain/wording.h"
 
 #include "pddl/printer.h"
+#include "relaxation/optimistic.h"
 
 namespace sofai {
 namespace {
@@ -26,6 +27,7 @@ std::string shown(const Task& task, const Condition& condition, const Binding& b
                   std::size_t bound) {
   Printer printer(task);
   printer.bind(binding, bound);
+  if (is_duration_test(condition)) return "the duration " + printer.text(condition.sides[0]);
   const std::string text = printer.text(condition);
   if (text.size() <= kLongestFormula || condition.kind == Condition::kAtom) return text;
   return text.substr(0, text.rfind(' ', kLongestFormula)) + " ...)";

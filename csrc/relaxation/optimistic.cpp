@@ -36,6 +36,13 @@ Condition comparison(const Expression& left, Condition::Relation relation, doubl
   return result;
 }
 
+// An empty part marks it, since no comparison that was read from a file has parts.
+Condition duration_test(const Expression& duration) {
+  Condition test = comparison(duration, Condition::kAtLeast, 0);
+  test.parts.emplace_back();
+  return test;
+}
+
 // Makes `condition` hold also where `alternative` does.
 void add_alternative(Condition& condition, const Condition& alternative) {
   Condition either;
@@ -63,8 +70,7 @@ class Relaxer {
     std::vector<Condition>& conditions = durative.precondition;
     conditions.erase(std::remove_if(conditions.begin(), conditions.end(), is_duration_constraint),
                      conditions.end());
-    if (duration)
-      conditions.insert(conditions.begin(), comparison(*duration, Condition::kAtLeast, 0));
+    if (duration) conditions.insert(conditions.begin(), duration_test(*duration));
     if (takes_no_time) waive_invariants(durative, *takes_no_time);
     Action action = as_start_and_end(durative);
     // These analyses take (total-time) for any number from 0.
@@ -168,6 +174,10 @@ Task optimistic_task(const Task& temporal, Deadline& deadline) {
   }
   find_features(task);
   return task;
+}
+
+bool is_duration_test(const Condition& condition) {
+  return condition.kind == Condition::kCompare && !condition.parts.empty();
 }
 
 // No disjunction that was read from a file has a part with a moment of its own.

@@ -13,6 +13,10 @@ namespace sofai {
 // other steps may supply in the meantime what the end needs or reads.
 Task optimistic_task(const Task& temporal, Deadline& deadline);
 
+// In that task, a step whose duration is fixed needs it to be at least 0. Whether this is such a
+// condition, whose first side is then the duration.
+bool is_duration_test(const Condition& condition);
+
 // In that task, an `over all` condition may have the alternative that its step takes no time. This
 // gives the condition without it.
 const Condition& as_written(const Condition& condition);

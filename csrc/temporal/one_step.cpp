@@ -140,9 +140,9 @@ Task with_steps_merged(const Task& temporal, Deadline& deadline) {
   return task;
 }
 
-void put_in_durations(const Task& temporal, Task& task, Deadline& deadline) {
+void put_in_durations(const Task& temporal, Task& task, OpenDurations open, Deadline& deadline) {
   for (const ActionId id : task.action_ids()) {
-    const PlannedDuration duration = planned_duration(temporal, temporal.actions[id]);
+    const PlannedDuration duration = planned_duration(temporal, temporal.actions[id], open);
     if (duration.bounds.size() > kMostDurationBounds) {
       throw std::length_error(
           "the duration of " + quoted(task.action_names[id]) + " has " +
@@ -151,6 +151,46 @@ void put_in_durations(const Task& temporal, Task& task, Deadline& deadline) {
     }
     deadline.tick(256);
     put_in_duration(task.actions[id], duration, deadline);
+  }
+}
+
+// Whether one of its start and its end writes an atom that the other reads, or writes the other
+// way.
+bool surely_clashes_with_itself(const Action& durative, Deadline& deadline) {
+  Effect effects[2];
+  std::vector<Pattern> reads[2];
+  for (const Effect& part : durative.effect.nested) {
+    if (is_unconditional(part)) append_parts(effects[part.moment == Moment::kEnd], part);
+  }
+  for (const Condition& condition : durative.precondition) {
+    if (condition.moment == Moment::kOverAll || condition.kind != Condition::kAtom) continue;
+    reads[condition.moment == Moment::kEnd].push_back(condition.atom);
+  }
+  const auto meet = [&](const std::vector<Pattern>& some, const std::vector<Pattern>& others) {
+    deadline.tick(some.size() * others.size());
+    return std::any_of(some.begin(), some.end(),
+                       [&](const Pattern& one) { return is_among(one, others); });
+  };
+  const auto disturbs = [&](int one, int other) {
+    return meet(effects[one].adds, reads[other]) || meet(effects[one].deletes, reads[other]) ||
+           meet(effects[one].adds, effects[other].deletes);
+  };
+  return disturbs(0, 1) || disturbs(1, 0);
+}
+
+// No step can be scheduled whose duration is negative, or is 0 while its start and end clash.
+void require_possible_durations(const Task& temporal, Task& task, Deadline& deadline) {
+  for (const ActionId id : task.action_ids()) {
+    const Action& action = temporal.actions[id];
+    const PlannedDuration duration = planned_duration(temporal, action, OpenDurations::kVeryLong);
+    if (!action.is_durative || duration.bounds.size() > 1) continue;
+    const Expression& bound = duration.bounds[0];
+    if (bound.kind == Expression::kNumber && bound.number >= kShortestApart) continue;
+    const bool clashes = surely_clashes_with_itself(action, deadline);
+    Condition& is_possible = task.actions[id].precondition.emplace_back();
+    is_possible.kind = Condition::kCompare;
+    is_possible.relation = clashes ? Condition::kGreater : Condition::kAtLeast;
+    is_possible.sides = {bound, {Expression::kNumber, 0, {}, {}}};
   }
 }
 
@@ -245,7 +285,7 @@ void open_all_windows(const Task& temporal, Task& task) {
 
 Task one_step_task(const Task& temporal, Deadline& deadline) {
   Task task = with_steps_merged(temporal, deadline);
-  put_in_durations(temporal, task, deadline);
+  put_in_durations(temporal, task, OpenDurations::kShortest, deadline);
   find_features(task);
   return task;
 }
@@ -253,9 +293,10 @@ Task one_step_task(const Task& temporal, Deadline& deadline) {
 Task planning_task(const Task& temporal, Deadline& deadline) {
   Task task = with_steps_merged(temporal, deadline);
   if (counts_time(temporal)) charge_for_durations(task, deadline);
-  put_in_durations(temporal, task, deadline);
+  put_in_durations(temporal, task, OpenDurations::kVeryLong, deadline);
   if (!temporal.timed_literals.empty()) open_all_windows(temporal, task);
   find_features(task);
+  require_possible_durations(temporal, task, deadline);  // which makes no task a numeric one
   return task;
 }
 

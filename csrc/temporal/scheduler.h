@@ -3,8 +3,7 @@
 
 #include <set>
 
-#include "sim/plan.h"
-#include "temporal/durations.h"
+#include "temporal/plan_durations.h"
 #include "temporal/timeline.h"
 
 namespace sofai {
@@ -19,26 +18,22 @@ class Scheduler {
   std::vector<Timing> schedule(const Plan& plan);
 
   // The duration of a step in the initial state, or NaN.
-  double first_duration(ActionId action, const Binding& binding);
+  double first_duration(ActionId action, const Binding& binding) {
+    return durations_.at_first(action, binding);
+  }
 
   // Whether a step's duration depends on the state.
-  bool has_varying_durations() const { return has_varying_durations_; }
+  bool has_varying_durations() const { return durations_.vary(); }
 
   TimedFootprints footprints;
 
  private:
-  double duration_now(ActionId action, const Binding& binding) const;
-  void take(const Action& action, Binding& binding, double duration);
   double free_start(const Timeline& timeline, const Footprint& step, double duration) const;
   bool is_taken(double time) const;
 
   const Task& task_;
   Deadline& deadline_;
-  std::vector<PlannedDuration> durations_;  // by action
-  bool has_varying_durations_ = false;
-  World world_;
-  bool is_in_initial_state_ = true;
-  Change change_;
+  PlanDurations durations_;
   std::set<double> taken_times_;  // of all happenings so far, where no two may coincide
 };
 

@@ -264,6 +264,7 @@ class Search:
 def estimates(task: Task, memory_cap: int, /) -> dict[str, float]:
     """What each heuristic says of the initial state. Empty if grounding shows there is no plan."""
 
+def why_not_plannable(task: Task, seconds: float, memory_cap: int, /) -> list[str]: ...
 def why_unsolvable(task: Task, seconds: float, memory_cap: int, /) -> list[str]:
     """The sentences that it has when it is done, or when its time or memory runs out."""
 

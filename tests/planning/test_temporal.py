@@ -159,17 +159,9 @@ def test_a_step_waits_for_what_is_derived_from_a_timed_literal(body, timed):
     assert improved_to(task, 540).cost == 540
 
 
-def test_a_need_to_overlap_is_no_proof():
-    result = first_plan(loads(*GATE))
-    assert result.status == "failed"
-    assert "overlap" in result.reason
-
-
-@pytest.mark.needs("kairos")
-def test_steps_that_must_overlap_go_to_an_outside_planner():
+def test_steps_that_must_overlap_need_no_outside_planner():
     task = loads(*GATE)
-    result = Planner().solve(task, 30)
-    assert result.solver in ("kairos", "lpg")
+    result = first_plan(task)
     assert task.validate(result.plan).value == result.cost == 5
 
 

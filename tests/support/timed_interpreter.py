@@ -140,10 +140,7 @@ class TimedInterpreter(Interpreter):
         state = self.initial._replace(steps=max(times, default=0))  # which is (total-time)
         for now in sorted(times | {time for time, _ in self.literals}):
             try:
-                state = self._after_happening(steps, now, state)
-                for step in steps:
-                    if step.start <= now < step.end:
-                        step.observe("all", state)
+                state = self.after_happening(steps, now, state)
             except Failure:
                 return None, now
         return state, None
@@ -157,7 +154,8 @@ class TimedInterpreter(Interpreter):
         value = self.value(self.metric[1], state, {}) if self.metric else state.steps
         return Judgement(all(met), None, sum(met) / len(met), value if all(met) else None)
 
-    def _after_happening(self, steps, now, state):
+    def after_happening(self, steps, now, state):
+        """The state after all that happens at one time. It raises `Failure` if that cannot be."""
         events = [step.event("start", state) for step in steps if step.start == now]
         events += [
             step.event("end", state) for step in steps if step.is_durative and step.end == now
@@ -170,6 +168,9 @@ class TimedInterpreter(Interpreter):
         following = self.changed(state, [effect for event in events for effect in event.effects])
         if following is None:
             raise Failure
+        for step in steps:
+            if step.start <= now < step.end:
+                step.observe("all", following)
         return following._replace(steps=state.steps)
 
     def reads(self, formula, binding):

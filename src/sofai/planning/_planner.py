@@ -293,7 +293,7 @@ class Planner:
             if result.plan is None:
                 from sofai.planning._reason import reason_for
 
-                reason = reason_for(task, decision, budget, self.agent.s2, self._memory_limit)
+                reason = reason_for(task, decision, budget, self._memory_limit)
                 result = replace(result, reason=reason, seconds=budget.spent)
             if is_new and self._memory is not None:
                 self._memory.episodes.add(task, result)

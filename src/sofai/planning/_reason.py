@@ -1,15 +1,14 @@
 """Why a solve ended without a plan, in sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from sofai import _native
-from sofai._extras import install_command, is_available, is_installed
 from sofai.core import Attempt, Budget, Decision, Outcome, Status
 from sofai.core.trace import duration
 from sofai.pddl import Task
 from sofai.pddl._internal import compiled, is_temporal, size_of
-from sofai.planning._world import DEFAULT_MEMORY_LIMIT, PlanSolver
+from sofai.planning._world import DEFAULT_MEMORY_LIMIT
 
 # Explaining may take as long as the proof did, or this long, which people hardly notice.
 _LEAST_SECONDS = 1.0
@@ -17,43 +16,42 @@ _LEAST_SECONDS = 1.0
 _SHARE_OF_TIME_LEFT = 0.8
 
 _OPTIMAL_SOLVERS = {"search-opt", "fd-opt", "fd-blind"}
-_TEMPORAL_PLANNERS = {"kairos": "kairos", "lpg": "up_lpg"}  # each with the module that it needs
 
 
 def reason_for(
     task: Task,
     decision: Decision[Any],
     budget: Budget,
-    slow: Sequence[PlanSolver],
     memory_limit: int | None,
 ) -> str:
-    """One sentence a line, for a decision that has no answer. `slow` is the agent's S2."""
+    """One sentence a line, for a decision that has no answer."""
     attempts = decision.trace.attempts
-    lacks_temporal_planner = is_temporal(task) and all(
-        s.name not in _TEMPORAL_PLANNERS for s in slow
-    )
+    memory_cap = (memory_limit or DEFAULT_MEMORY_LIMIT) << 20
     if decision.status is Status.UNSOLVABLE:
-        sentences = _why_unsolvable(task, attempts, budget, memory_limit or DEFAULT_MEMORY_LIMIT)
+        sentences = _why_unsolvable(task, attempts, budget, memory_cap)
     elif decision.status is Status.TIMEOUT:
         opening = "The solve was stopped" if budget.stopped else "The time ran out"
         sentences = [f"{opening} before a plan was found or ruled out."]
         sentences += _how_far(task, attempts)
         if not budget.stopped:
-            remedies = _remedies(task, attempts, lacks_temporal_planner)
+            remedies = _remedies(task, attempts)
             sentences.append(f"What could help: {'; '.join(remedies)}.")
     else:
         sentences = ["No solver found a plan or ruled one out.", *_how_far(task, attempts)]
-        if lacks_temporal_planner:
-            sentences.append("Steps may have to overlap, take other durations or wait for a fact.")
-            sentences.append(f"That needs {_temporal_planner()}.")
+        if is_temporal(task):
+            sentences += _native.why_not_plannable(compiled(task), _seconds(budget), memory_cap)
     return "\n".join(sentences)
 
 
+def _seconds(budget: Budget) -> float:
+    """For explaining."""
+    return min(max(_LEAST_SECONDS, budget.spent), _SHARE_OF_TIME_LEFT * budget.left)
+
+
 def _why_unsolvable(
-    task: Task, attempts: list[Attempt[Any]], budget: Budget, memory_limit: int
+    task: Task, attempts: list[Attempt[Any]], budget: Budget, memory_cap: int
 ) -> list[str]:
-    seconds = min(max(_LEAST_SECONDS, budget.spent), _SHARE_OF_TIME_LEFT * budget.left)
-    sentences = _native.why_unsolvable(compiled(task), seconds, memory_limit << 20)
+    sentences = _native.why_unsolvable(compiled(task), _seconds(budget), memory_cap)
     if sentences:
         return sentences
     proof = next(attempt for attempt in attempts if attempt.outcome is Outcome.UNSOLVABLE)
@@ -83,29 +81,13 @@ def _is_declined(attempt: Attempt[Any]) -> bool:
     return attempt.outcome is Outcome.DECLINED
 
 
-def _temporal_planner() -> str:
-    """The planners that can overlap steps, and what the user still has to do to get one."""
-    installed = [name for name, module in _TEMPORAL_PLANNERS.items() if is_installed(module)]
-    if installed:
-        return f"the solver {' or '.join(installed)} (leave --s2 out, or name it there)"
-    available = [name for name, module in _TEMPORAL_PLANNERS.items() if is_available(module)]
-    if available:
-        how = f"{install_command('planners')}, and leave --s2 out or name it there"
-        return f"the solver {' or '.join(available)} ({how})"
-    return "the solver kairos or lpg, of which neither has a wheel for this system"
-
-
-def _remedies(
-    task: Task, attempts: list[Attempt[Any]], lacks_temporal_planner: bool
-) -> Iterator[str]:
+def _remedies(task: Task, attempts: list[Attempt[Any]]) -> Iterator[str]:
     yield "a longer --time-limit"
     slow = {each.solver for each in attempts if each.system == 2 and not _is_declined(each)}
     if slow and slow <= _OPTIMAL_SOLVERS:
         yield "--s2 search, which need not prove its plan optimal"
     if any("memory limit" in attempt.note for attempt in attempts):
         yield "a higher --memory-limit"
-    if lacks_temporal_planner:
-        yield f"if steps have to overlap, {_temporal_planner()}"
     if any(attempt.quality > 0 for attempt in attempts):
         yield "--min-correctness, to take a plan for some of the goals"
     has_model = any(each.system == 1 and not _is_declined(each) for each in attempts)
