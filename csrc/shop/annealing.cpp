@@ -8,11 +8,16 @@ namespace {
 
 // Temperatures, in typical costs.
 constexpr double kHottest = 0.3, kCoolest = 0.02;
+// Once coolings no longer grow, they start at about this many times that, to reach other valleys.
+constexpr double kReheating = 3;
 // Each cooling starts from the best list, and has more work than the last.
-constexpr double kFirstCooling = 2e6, kCoolingGrowth = 2, kLongestCooling = 1e9;
+constexpr double kFirstCooling = 2e6, kCoolingGrowth = 2, kLongestCoolingPerPair = 2e4;
 // What it counts, in typical costs, if all activities end a typical length later. So the search
 // sees progress where the cost does not change yet.
-constexpr double kDelayWeight = 1;
+constexpr double kDelayWeight = 0.5;
+// This share of the moves is dropped as soon as the latest activities start, on average, this many
+// typical lengths later than they did.
+constexpr double kScreenedShare = 0.95, kMostDelay = 0.3, kDelayFading = 0.06;
 // The price of a violation, in typical costs, and its factors after a sweep that ends in one or
 // not.
 constexpr double kLeastPenalty = 0.5, kMostPenalty = 1e4, kPenaltyRise = 1.1, kPenaltyFall = 0.9;
@@ -31,7 +36,10 @@ class Annealing {
         trial_(empty_) {}
 
   void run() {
-    for (double work = kFirstCooling;; work = std::min(kLongestCooling, work * kCoolingGrowth)) {
+    const double longest = kFirstCooling + kLongestCoolingPerPair * shop_.size() * shop_.size();
+    for (double work = kFirstCooling;; work = std::min(longest, work * kCoolingGrowth)) {
+      first_temperature_ =
+          kHottest * std::pow(work < longest ? 1 : kReheating, 2 * random_.fraction() - 0.5);
       list_ = incumbent_.list();
       schedule_ = empty_;
       schedule_.place_rest(list_);
@@ -50,7 +58,7 @@ class Annealing {
       if (!incumbent_.keep_searching()) return false;
       const double progress = (deadline_.ticks() - began) / work;
       if (progress >= 1) break;
-      try_move(position, kHottest * std::pow(kCoolest / kHottest, progress));
+      try_move(position, first_temperature_ * std::pow(kCoolest / first_temperature_, progress));
       const ActivityId activity = list_.order[position];
       beginning_.place(activity, list_.choices[activity]);
     }
@@ -93,11 +101,38 @@ class Annealing {
   bool adopt_if_below(double allowance, const ScheduleBuilder& beginning, std::size_t first) {
     deadline_.tick(64 + shop_.size() / 2 + 8 * shop_.resource_count);
     trial_ = beginning;
-    if (!trial_.place_rest(changed_, first)) return false;
+    const bool is_screened =
+        first > 0 && !saves_by_waiting(list_.order[first]) && random_.fraction() < kScreenedShare;
+    if (!(is_screened ? place_unless_delayed(first) : trial_.place_rest(changed_, first)))
+      return false;
     incumbent_.consider(changed_, trial_.score());
     if (energy(trial_) > energy(schedule_) + allowance) return false;
+    // A mode that the builder has chosen stays, or else each move would change modes all along.
+    for (ActivityId id = 0; id < shop_.size(); ++id) changed_.choices[id].mode = trial_.mode_of(id);
     std::swap(list_, changed_);
     std::swap(schedule_, trial_);
+    return true;
+  }
+
+  // Whether the move has given the activity another period, or a cheaper mode.
+  bool saves_by_waiting(ActivityId id) const {
+    const Choice &before = list_.choices[id], &after = changed_.choices[id];
+    const std::vector<Mode>& modes = shop_.activities[id].modes;
+    if (before.not_before != after.not_before) return true;
+    return std::max(before.mode, after.mode) < modes.size() &&
+           least_cost(modes[after.mode].operation()) < least_cost(modes[before.mode].operation());
+  }
+
+  // Most moves delay all that follows them, which shows long before the end of the list.
+  bool place_unless_delayed(std::size_t first) {
+    double delay = 0;  // a moving average
+    for (std::size_t position = first; position < shop_.size(); ++position) {
+      const ActivityId id = changed_.order[position];
+      if (!trial_.place(id, changed_.choices[id])) return false;
+      const double own = (trial_.start_of(id) - schedule_.start_of(id)) / shop_.typical_length;
+      delay += kDelayFading * (std::clamp(own, -1.0, 1.0) - delay);
+      if (delay > kMostDelay) return false;
+    }
     return true;
   }
 
@@ -118,7 +153,7 @@ class Annealing {
   ScheduleBuilder beginning_;  // of `list_`, up to the position of the sweep
   ScheduleBuilder schedule_;   // of `list_`
   ScheduleBuilder trial_;      // of `changed_`
-  double penalty_ = 2;
+  double first_temperature_ = kHottest, penalty_ = 2;
 };
 
 }  // namespace

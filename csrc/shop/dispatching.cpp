@@ -21,11 +21,33 @@ Time due_date(const Activity& activity) {
   return due;
 }
 
+// The weighted shortest processing time (Smith, 1956): an activity's tail, divided by what can be
+// lost by lateness of those that it leads to. The latter is relative to its mean.
+std::vector<double> work_per_stake(const Shop& shop, const std::vector<Time>& tails) {
+  constexpr double kLeastStake = 0.2;
+  std::vector<double> stakes(shop.size());
+  double total = 0;
+  for (ActivityId id = shop.size(); id-- > 0;) {
+    const Activity& activity = shop.activities[id];
+    const Operation& operation = activity.modes[0].operation();
+    for (const ActivityId successor : activity.successors)
+      stakes[id] = std::max(stakes[id], stakes[successor]);
+    stakes[id] += operation.periods.back().cost - least_cost(operation);
+    total += stakes[id];
+  }
+  std::vector<double> ratios(shop.size());
+  for (ActivityId id = 0; total > 0 && id < shop.size(); ++id) {
+    ratios[id] = tails[id] / std::max(kLeastStake, stakes[id] * shop.size() / total);
+  }
+  return ratios;
+}
+
 }  // namespace
 
 PriorityRules::PriorityRules(const Shop& shop, Deadline& deadline)
     : shop_(shop), deadline_(deadline) {
   const std::vector<Time> tails = tails_of(shop);
+  work_per_stake_ = work_per_stake(shop, tails);
   Time horizon = *std::max_element(tails.begin(), tails.end());
   for (const Activity& activity : shop.activities) {
     deadline.tick(32);
@@ -46,6 +68,7 @@ PriorityRules::Rule PriorityRules::random_rule(Random& random) {
   Rule rule;
   rule.waste = 0.5 + 2.5 * random.fraction();
   rule.urgency = 0.03 * std::pow(50, random.fraction());
+  rule.stake = random.below(3) == 0 ? 0 : 0.1 * std::pow(20, random.fraction());
   rule.noise = 0.5 * random.fraction();
   return rule;
 }
@@ -62,7 +85,7 @@ std::pair<ActivityList, Score> PriorityRules::dispatch(const Rule& rule, Random&
     eligible.insert(std::upper_bound(eligible.begin(), eligible.end(), id, is_more_urgent), id);
   };
   for (ActivityId id = 0; id < shop_.size(); ++id) {
-    biases.push_back(rule.urgency * latest_starts_[id] +
+    biases.push_back(rule.urgency * latest_starts_[id] + rule.stake * work_per_stake_[id] +
                      rule.noise * shop_.typical_length * random.fraction());
     predecessors_left.push_back(shop_.activities[id].predecessors.size());
     if (predecessors_left.back() == 0) admit(id);

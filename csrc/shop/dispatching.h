@@ -13,6 +13,7 @@ class PriorityRules {
   struct Rule {
     double waste = 1;
     double urgency = 0.1;  // of the latest start that keeps the due dates
+    double stake = 0;      // of the work that is left for each cost that a delay would bring
     double noise = 0;      // in typical lengths
   };
 
@@ -25,7 +26,9 @@ class PriorityRules {
  private:
   const Shop& shop_;
   Deadline& deadline_;
+  // By activity.
   std::vector<Time> latest_starts_;
+  std::vector<double> work_per_stake_;
 };
 
 }  // namespace sofai::shop

@@ -8,7 +8,7 @@ namespace sofai::shop {
 namespace {
 
 // The chances of the moves, where they apply. The rest reorder two activities.
-constexpr double kToggleChance = 0.1, kJobChance = 0.15, kPeriodChance = 0.3, kModeChance = 0.3;
+constexpr double kToggleChance = 0.1, kJobChance = 0.08, kPeriodChance = 0.3, kModeChance = 0.3;
 
 std::vector<ActivityId> jobs_of(const Shop& shop) {
   std::vector<ActivityId> jobs(shop.size());
@@ -158,9 +158,8 @@ bool ListMoves::change_mode(Choice& choice, ActivityId activity, std::uint32_t c
   if (modes.size() == 1) return false;
   const std::uint32_t mode = (current + 1 + random_.below(modes.size() - 1)) % modes.size();
   if (modes[mode].declines != modes[current].declines) return false;
-  const bool is_freed =
-      choice.mode != Choice::kBestMode && !modes[mode].declines && random_.below(2) == 0;
-  choice.mode = is_freed ? Choice::kBestMode : mode;
+  choice.mode =
+      modes.size() > 2 && !modes[mode].declines && random_.below(2) == 0 ? Choice::kBestMode : mode;
   return true;
 }
 

@@ -112,7 +112,7 @@ void MachineGraph::put_in_order(ActivityId first, ActivityId second) {
 
 // Works out the heads from one position on, and the tails up to another.
 void MachineGraph::update(std::uint32_t first_head, std::uint32_t last_tail) {
-  deadline_.tick(2 * (order_.size() - first_head + last_tail) + sinks_.size());
+  deadline_.tick(4 * (order_.size() - first_head + last_tail) / 3 + sinks_.size());
   for (std::uint32_t position = first_head; position < order_.size(); ++position) {
     const ActivityId id = order_[position];
     Time head = releases_[id];

@@ -262,11 +262,20 @@ void set_typical_sizes(Shop& shop) {
   shop.typical_cost = typical.value_or(1);
 }
 
+// As when vehicles must return. It is the commonest sign of another kind of task, and costs
+// nothing.
+bool must_restore_an_atom(const TimedTask& task, const Structure& structure) {
+  return std::any_of(task.ground.goal.begin(), task.ground.goal.end(), [&](FactId goal) {
+    return goal < task.atom_count() && task.initial_state.has(goal) &&
+           task.is_changed_by_steps[goal] && !structure.is_lock[goal];
+  });
+}
+
 }  // namespace
 
 std::optional<Shop> recognise_shop(const TimedTask& task, const Structure& structure,
                                    Deadline& deadline) {
-  if (structure.has_envelopes) return std::nullopt;
+  if (structure.has_envelopes || must_restore_an_atom(task, structure)) return std::nullopt;
   try {
     Shop shop = ShopReader(task, structure, deadline).run();
     simplify_resources(shop, deadline);

@@ -9,7 +9,7 @@ namespace sofai::shop {
 namespace {
 
 // After the first rule, random ones are tried for this much work, but no more than so many.
-constexpr double kDispatchingWork = 1e6;
+constexpr double kDispatchingWork = 3e6;
 constexpr int kMostRules = 30;
 
 }  // namespace

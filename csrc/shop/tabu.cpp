@@ -8,7 +8,7 @@ namespace sofai::shop {
 namespace {
 
 // A move may not be undone for this many moves, and up to as many again.
-constexpr std::uint32_t kTenure = 4;
+constexpr std::uint32_t kTenure = 5;
 constexpr std::size_t kTabuSlots = 1 << 14;
 // A search ends after this many moves with no new best. Each later round of elites has more
 // patience.
@@ -115,7 +115,7 @@ class TabuSearch {
       for (const ActivityId before : graph_.predecessors(later)) draw(before, graph_[later].head);
     }
     std::reverse(path_.begin(), path_.end());
-    deadline_.tick(32 + 8 * path_.size() + graph_.sinks().size());
+    deadline_.tick(24 + 5 * path_.size() + graph_.sinks().size());
   }
 
   // Nothing is gained at the front of a block that starts at 0, or at the back of the last one.
@@ -133,7 +133,7 @@ class TabuSearch {
 
   void try_shift(std::uint32_t from, std::uint32_t to) {
     const ActivityId activity = path_[from], other = path_[to];
-    deadline_.tick(8);
+    deadline_.tick(5);
     if (from < to ? !graph_.can_follow(activity, other) : !graph_.can_precede(activity, other))
       return;
     const Move move{activity, graph_.mode_of(activity), from < to ? other : graph_[other].previous,
@@ -150,7 +150,7 @@ class TabuSearch {
   // The longest path through the activities that would change places.
   Time estimate_shift(std::uint32_t from, std::uint32_t to) {
     const std::uint32_t first = std::min(from, to), last = std::max(from, to);
-    deadline_.tick(2 * (last - first));
+    deadline_.tick(last - first);
     Time end = graph_.end_of(graph_[path_[first]].previous), longest = 0;
     const auto append = [&](std::uint32_t place) {
       const Node& node = graph_[path_[place]];
