@@ -10,8 +10,8 @@ namespace {
 
 constexpr double kFirstPopulation = 16, kPopulationGrowth = 2, kLargestPopulation = 400;
 // A population has converged after this many children for each member, with no new best.
-constexpr std::size_t kPatience = 30;
-constexpr std::uint32_t kMostMutations = 4;
+constexpr std::size_t kPatience = 60;
+constexpr std::uint32_t kMostMutations = 3;
 
 class Evolution {
  public:

@@ -12,7 +12,7 @@ constexpr std::uint32_t kTenure = 5;
 constexpr std::size_t kTabuSlots = 1 << 14;
 // A search ends after this many moves with no new best. Each later round of elites has more
 // patience.
-constexpr double kFirstPatience = 2500, kPatienceGrowth = 2;
+constexpr double kFirstPatience = 4000, kPatienceGrowth = 2;
 constexpr std::size_t kElites = 8;
 // A round ends after this many searches with no new best.
 constexpr std::uint32_t kMostIdleSearches = 40;
