@@ -298,20 +298,29 @@ class ChainFinder {
       });
     }
     const std::string grounds = ranges.empty() ? "." : ": " + listed(ranges) + ".";
-    if (is_duration_test(*need.condition)) return why_duration_fails(need, grounds);
+    if (const auto duration = tested_duration(*need.condition))
+      return why_duration_fails(*duration, need.binding, grounds);
     return need.text + " can never hold" + grounds;
   }
 
-  std::string why_duration_fails(const Need& need, const std::string& grounds) const {
-    const Expression& duration = need.condition->sides[0];
-    if (const Pattern* fluent = reachability_.undefined_fluent(duration, need.binding)) {
-      const std::string name = Printer(task_).atom(fluent->ground(need.binding));
-      return "That duration reads " + name + ", which has no value.";
+  std::string why_duration_fails(const WrittenDuration& duration, const Binding& binding,
+                                 const std::string& grounds) const {
+    for (const Expression* bound : {&duration.bound, duration.lower}) {
+      if (!bound) continue;
+      if (const Pattern* fluent = reachability_.undefined_fluent(*bound, binding)) {
+        const std::string name = Printer(task_).atom(fluent->ground(binding));
+        return "That duration reads " + name + ", which has no value.";
+      }
+      if (reachability_.range(*bound, binding).is_empty())
+        return "That duration divides by 0" + grounds;
     }
-    const Interval range = reachability_.range(duration, need.binding);
-    if (range.is_empty()) return "That duration divides by 0" + grounds;
-    const std::string most = range.low == range.high ? "" : "at most ";
-    return "That duration would be " + most + number_text(range.high) + grounds;
+    const Interval range = reachability_.range(duration.bound, binding);
+    const bool is_exact = duration.relation == Condition::kEqual && range.low == range.high;
+    std::string text = (is_exact ? "" : "at most ") + number_text(range.high);
+    if (duration.lower) {
+      text += " and at least " + number_text(reachability_.range(*duration.lower, binding).low);
+    }
+    return "That duration would be " + text + grounds;
   }
 
   Reachability& reachability_;

@@ -50,6 +50,9 @@ class TimedWording {
   std::string miss(const overlap::MissedDeadline& missed) const {
     const std::string window = literal(missed.window);
     const std::string closing = "holds only until " + time(missed.closes) + ".";
+    if (missed.window == missed.goal && missed.chain.empty()) {
+      return "A goal must hold after all timed literals, and this one " + closing;
+    }
     if (missed.chain.empty()) return "It needs " + window + ", which " + closing;
     Delay last = missed.chain.back();
     if (last.time + missed.length <= missed.closes) {

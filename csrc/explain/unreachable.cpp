@@ -95,10 +95,10 @@ void report_idle_actions(Reachability& reachability, Survey& survey) {
       const std::vector<Attempt> attempts = ways->nearest({&way}, std::nullopt);
       if (!attempts.empty()) {
         const Condition* unmet = first_unmet(attempts[0]);
-        const bool is_duration = unmet && is_duration_test(*unmet);
+        const bool is_duration = unmet && tested_duration(*unmet);
         cause = "its nearest step, " + step_of(task, attempts[0]) + ", needs " +
                 first_lack(reachability, attempts[0]) +
-                (is_duration ? ", which is negative or has no value" : ", which is out of reach");
+                (is_duration ? ", which is impossible" : ", which is out of reach");
       }
     }
     survey.idle_actions.push_back({place_of(task, {Owner::kAction, id}), cause});

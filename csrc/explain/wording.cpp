@@ -10,6 +10,15 @@ constexpr std::size_t kMostItemsListed = 8;
 constexpr std::size_t kItemsKeptAtEachEnd = 5;
 constexpr std::size_t kLongestFormula = 160;
 
+std::string duration_text(const Printer& printer, const WrittenDuration& duration) {
+  const std::string bound = printer.text(duration.bound);
+  if (duration.lower) return "a duration from " + printer.text(*duration.lower) + " to " + bound;
+  if (duration.relation == Condition::kEqual) return "the duration " + bound;
+  return (duration.relation == Condition::kAtMost ? "a duration of at most "
+                                                  : "a duration of at least ") +
+         bound;
+}
+
 }  // namespace
 
 std::string listed(const std::vector<std::string>& items) {
@@ -27,7 +36,7 @@ std::string shown(const Task& task, const Condition& condition, const Binding& b
                   std::size_t bound) {
   Printer printer(task);
   printer.bind(binding, bound);
-  if (is_duration_test(condition)) return "the duration " + printer.text(condition.sides[0]);
+  if (const auto duration = tested_duration(condition)) return duration_text(printer, *duration);
   const std::string text = printer.text(condition);
   if (text.size() <= kLongestFormula || condition.kind == Condition::kAtom) return text;
   return text.substr(0, text.rfind(' ', kLongestFormula)) + " ...)";

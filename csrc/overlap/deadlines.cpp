@@ -10,6 +10,24 @@ constexpr int kMostRounds = 16;
 // An atom with more adders is itself a place or a lock, and nothing that is carried.
 constexpr std::size_t kMostAdders = 256;
 
+double closing_time(const SnapModel& model, FactId window) {
+  const AtomLiteral literal = *model.literal(window);
+  double closes = 0;
+  bool is_open = model.task.holds(window, model.task.initial_state);
+  for (const TimedChange& change : model.task.timed_changes[literal.atom]) {
+    if (std::exchange(is_open, (change.value != 0) == literal.truth)) closes = change.time;
+  }
+  return closes;
+}
+
+// The last timed literal on its atom makes it false, and no step makes it true.
+bool is_lost_for_good(const SnapModel& model, FactId goal) {
+  const std::optional<AtomLiteral> literal = model.literal(goal);
+  if (!literal || (model.ways_of_steps[literal->atom] & literal->makers())) return false;
+  const Span<TimedChange> changes = model.task.timed_changes[literal->atom];
+  return !changes.empty() && (changes[changes.size() - 1].value != 0) != literal->truth;
+}
+
 class EarliestTimes {
  public:
   EarliestTimes(const SnapModel& model, RelaxedGraph::Scope scope, Deadline& deadline)
@@ -36,8 +54,8 @@ class EarliestTimes {
       if (graph_.is_reached(goal)) continue;
       const std::optional<RelaxedGraph::Miss> miss = nearest_miss(goal);
       if (!miss) continue;
-      return MissedDeadline{goal, chain_to(*miss), miss->need.fact, closing_time(miss->need.fact),
-                            miss->need.length};
+      return MissedDeadline{goal, chain_to(*miss), miss->need.fact,
+                            closing_time(model_, miss->need.fact), miss->need.length};
     }
     return std::nullopt;
   }
@@ -171,16 +189,6 @@ class EarliestTimes {
     return chain;
   }
 
-  double closing_time(FactId window) const {
-    const AtomLiteral literal = *model_.literal(window);
-    double closes = 0;
-    bool is_open = task_.holds(window, task_.initial_state);
-    for (const TimedChange& change : task_.timed_changes[literal.atom]) {
-      if (std::exchange(is_open, (change.value != 0) == literal.truth)) closes = change.time;
-    }
-    return closes;
-  }
-
   const SnapModel& model_;
   const TimedTask& task_;
   Deadline& deadline_;
@@ -194,6 +202,10 @@ class EarliestTimes {
 
 std::optional<MissedDeadline> find_missed_deadline(const SnapModel& model, Deadline& deadline) {
   if (model.timed_items.empty()) return std::nullopt;
+  for (const FactId goal : model.task.ground.goal) {
+    if (is_lost_for_good(model, goal))
+      return MissedDeadline{goal, {}, goal, closing_time(model, goal), 0};
+  }
   if (EarliestTimes(model, RelaxedGraph::Scope::kTolerated, deadline).settle()) return std::nullopt;
   EarliestTimes nominal(model, RelaxedGraph::Scope::kNominal, deadline);
   nominal.settle();

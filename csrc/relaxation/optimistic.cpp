@@ -36,11 +36,45 @@ Condition comparison(const Expression& left, Condition::Relation relation, doubl
   return result;
 }
 
-// An empty part marks it, since no comparison that was read from a file has parts.
-Condition duration_test(const Expression& duration) {
-  Condition test = comparison(duration, Condition::kAtLeast, 0);
-  test.parts.emplace_back();
+// A part marks it, since no comparison that was read from a file has parts. That part is true, and
+// only keeps the bounds as they were written.
+Condition duration_test(const Expression& left, const Expression& right,
+                        Condition::Relation relation, std::vector<Expression> written) {
+  Condition test = comparison(left, Condition::kAtLeast, 0);
+  test.sides[1] = right;
+  Condition& marker = test.parts.emplace_back();
+  marker.relation = relation;
+  marker.sides = std::move(written);
   return test;
+}
+
+// What the bounds that are read at the start must meet to leave any duration.
+std::vector<Condition> duration_tests(const Action& durative) {
+  const auto number = [](double value) { return Expression{Expression::kNumber, value, {}, {}}; };
+  std::vector<const Expression*> lower, upper;
+  for (const Condition& condition : durative.precondition) {
+    if (!is_duration_constraint(condition) || condition.negated ||
+        condition.moment != Moment::kStart)
+      continue;
+    const Expression& bound = condition.sides[1];
+    if (contains(bound, Expression::kDuration)) continue;
+    if (condition.relation == Condition::kEqual)
+      return {duration_test(bound, number(0), Condition::kEqual, {bound})};
+    (condition.relation > Condition::kEqual ? lower : upper).push_back(&bound);
+  }
+  std::vector<Condition> tests;
+  for (const Expression* bound : lower) {
+    if (bound->kind == Expression::kNumber) continue;
+    const Expression anything = number(std::numeric_limits<double>::lowest());
+    tests.push_back(duration_test(*bound, anything, Condition::kAtLeast, {*bound}));
+  }
+  for (const Expression* bound : upper) {
+    tests.push_back(duration_test(*bound, number(-kValTolerance), Condition::kAtMost, {*bound}));
+    if (lower.empty()) continue;
+    const Expression least{Expression::kSubtract, 0, {}, {*lower[0], number(2 * kValTolerance)}};
+    tests.push_back(duration_test(*bound, least, Condition::kAtMost, {*bound, *lower[0]}));
+  }
+  return tests;
 }
 
 // Makes `condition` hold also where `alternative` does.
@@ -67,10 +101,11 @@ class Relaxer {
   Action relaxed(Action durative) const {
     const std::optional<Expression> duration = fixed_duration(durative);
     const std::optional<Condition> takes_no_time = condition_for_no_time(durative);
+    const std::vector<Condition> tests = duration_tests(durative);
     std::vector<Condition>& conditions = durative.precondition;
     conditions.erase(std::remove_if(conditions.begin(), conditions.end(), is_duration_constraint),
                      conditions.end());
-    if (duration) conditions.insert(conditions.begin(), duration_test(*duration));
+    conditions.insert(conditions.begin(), tests.begin(), tests.end());
     if (takes_no_time) waive_invariants(durative, *takes_no_time);
     Action action = as_start_and_end(durative);
     // These analyses take (total-time) for any number from 0.
@@ -176,8 +211,11 @@ Task optimistic_task(const Task& temporal, Deadline& deadline) {
   return task;
 }
 
-bool is_duration_test(const Condition& condition) {
-  return condition.kind == Condition::kCompare && !condition.parts.empty();
+std::optional<WrittenDuration> tested_duration(const Condition& condition) {
+  if (condition.kind != Condition::kCompare || condition.parts.empty()) return std::nullopt;
+  const Condition& marker = condition.parts[0];
+  return WrittenDuration{marker.relation, marker.sides[0],
+                         marker.sides.size() > 1 ? &marker.sides[1] : nullptr};
 }
 
 // No disjunction that was read from a file has a part with a moment of its own.

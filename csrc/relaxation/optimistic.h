@@ -1,6 +1,8 @@
 // A sequential task that stands in for a temporal one, in analyses where facts are never lost.
 #pragma once
 
+#include <optional>
+
 #include "pddl/task.h"
 #include "support/deadline.h"
 
@@ -13,9 +15,16 @@ namespace sofai {
 // other steps may supply in the meantime what the end needs or reads.
 Task optimistic_task(const Task& temporal, Deadline& deadline);
 
-// In that task, a step whose duration is fixed needs it to be at least 0. Whether this is such a
-// condition, whose first side is then the duration.
-bool is_duration_test(const Condition& condition);
+// How the user has constrained a duration: by a bound, and beside an upper one perhaps a lower one.
+struct WrittenDuration {
+  Condition::Relation relation;
+  const Expression& bound;
+  const Expression* lower;
+};
+
+// In that task, a step has conditions which say that its constraints leave some duration. For one
+// of those, this gives the constraints.
+std::optional<WrittenDuration> tested_duration(const Condition& condition);
 
 // In that task, an `over all` condition may have the alternative that its step takes no time. This
 // gives the condition without it.

@@ -110,3 +110,29 @@ def test_an_impossible_duration_is_spoken_of_as_it_is_written(init, ending):
         "(done) would come from (roll), which needs the duration (/ 20 (pace)).",
         ending,
     ]
+
+
+@pytest.mark.parametrize(
+    ("constraint", "need", "ending"),
+    [
+        ("(<= ?duration -3)", "of at most -3", "would be at most -3."),
+        ("(>= ?duration (pace))", "of at least (pace)", "reads (pace), which has no value."),
+        (
+            "(and (>= ?duration 10) (<= ?duration (+ (level) 5)))",
+            "from 10 to (+ (level) 5)",
+            "would be at most 5 and at least 10: (level) is always 0.",
+        ),
+    ],
+)
+def test_bounds_that_leave_no_duration_are_named(constraint, need, ending):
+    assert reason_of(timed_task([action("roll", constraint, DONE)]))[1:] == [
+        f"(done) would come from (roll), which needs a duration {need}.",
+        f"That duration {ending}",
+    ]
+
+
+def test_a_goal_that_a_timed_literal_takes_away_for_good_is_named():
+    task = timed_task([WRAP], "(open) (at 50 (not (open)))", "(and (free) (open))")
+    assert reason_of(task)[1] == (
+        "A goal must hold after all timed literals, and this one holds only until 50."
+    )
