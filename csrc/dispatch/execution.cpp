@@ -183,6 +183,23 @@ bool Execution::close_all() {
   return true;
 }
 
+bool Execution::fits_into(TimedStepId envelope, TimedStepId step) const {
+  const auto is_it = [&](std::uint32_t index) { return moves_[index].step == envelope; };
+  const auto open = std::find_if(open_.begin(), open_.end(), is_it);
+  assert(open != open_.end());
+  double needed_until = placed_[*open].timing.end();
+  for (const Touch& touch : table_.touches[envelope]) {
+    if (touch.is_at_end) needed_until = std::max(needed_until, items_[touch.item].free_from[Touch::kWrite]);
+  }
+  const double duration = table_.facts[step].typical_duration;
+  double start = earliest_start(step);
+  for (double tried = -1; start != tried && start <= needed_until;) {
+    tried = start;
+    start = first_fit(step, start, duration);
+  }
+  return start <= needed_until && start + duration + 2 * kSeparation < placed_[*open].latest_end;
+}
+
 void Execution::each_changed_item(std::size_t first, const std::function<void(ItemId)>& visit) {
   if (first == size()) return;
   const auto begin = trail_.begin() + placed_[first].first_saved;

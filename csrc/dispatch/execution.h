@@ -42,6 +42,8 @@ class Execution {
   // The steps that are open, the oldest first.
   std::vector<TimedStepId> open_envelopes() const;
   bool close_all();
+  // Whether `step` could start before an open envelope is free to close, and end in time.
+  bool fits_into(TimedStepId envelope, TimedStepId step) const;
 
   // Whether a fact holds now, or timed literals will make it so.
   bool may_hold(FactId fact) {

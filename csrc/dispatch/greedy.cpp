@@ -5,8 +5,6 @@ namespace {
 
 // If this many key steps fail from one state, the rest are not tried.
 constexpr std::size_t kMostFailures = 30;
-// No plan that means-ends analysis can find takes more key steps than this for each goal.
-constexpr std::size_t kMostErrandsPerGoal = 200;
 
 struct Candidate {
   bool operator<(const Candidate& other) const {
@@ -45,7 +43,7 @@ void dispatch_greedily(Roster& roster, const DispatchRule& rule, Deadline& deadl
   std::vector<bool> is_begun(orders.size());
   std::vector<Candidate> candidates;
   std::vector<TimedStepId> keys;
-  while (roster.errands().size() < kMostErrandsPerGoal * orders.size()) {
+  while (true) {
     candidates.clear();
     for (GoalNumber goal = 0; goal < orders.size(); ++goal) {
       deadline.tick(4);

@@ -100,6 +100,7 @@ void Interleaving::list_turns() {
 // on until it comes to one that does.
 bool Interleaving::run_side_by_side() {
   execution.undo_to(0);
+  left_open_.clear();
   turns_taken_ = 0;
   has_failed_ = false;
   runnable_.clear();
@@ -121,14 +122,38 @@ bool Interleaving::run_side_by_side() {
 
 bool Interleaving::run_in_turn() {
   execution.undo_to(0);
+  left_open_.clear();
   for (std::size_t errand = 0; errand < threads_.size(); ++errand) {
     for (std::size_t index = roster_.first_move(errand); index < roster_.first_move(errand + 1);
          ++index) {
-      if (!execution.append(moves_[index])) return false;
-      threads_[errand].last = execution.timing(index);
+      const bool has_next = index + 1 < roster_.first_move(errand + 1);
+      if (!append(moves_[index], has_next ? &moves_[index + 1] : nullptr)) return false;
+      if (moves_[index].part == Move::kWhole) threads_[errand].last = execution.timing(execution.size() - 1);
     }
   }
   return execution.close_all();
+}
+
+bool Interleaving::append(const Move& move, const Move* next) {
+  if (move.part == Move::kClose && table_.facts[move.step].is_unattended) {
+    left_open_.push_back(move.step);
+    return true;
+  }
+  if (move.part == Move::kOpen && is_left_open(move.step)) {
+    left_open_.erase(std::find(left_open_.begin(), left_open_.end(), move.step));
+    if (next && execution.fits_into(move.step, next->step)) return true;
+    if (!execution.append({move.step, Move::kClose})) return false;
+  }
+  if (roster_.setups.append(move, execution)) return true;
+  // It may need what their ends bring about.
+  for (; !left_open_.empty(); left_open_.pop_back()) {
+    if (!execution.append({left_open_.back(), Move::kClose})) return false;
+  }
+  return roster_.setups.append(move, execution);
+}
+
+bool Interleaving::is_left_open(TimedStepId step) const {
+  return std::find(left_open_.begin(), left_open_.end(), step) != left_open_.end();
 }
 
 void Interleaving::go_on(std::uint32_t number) {
@@ -162,8 +187,9 @@ const Interleaving::Wait* Interleaving::first_unmet_wait(const Thread& thread) c
 bool Interleaving::take_turn(std::uint32_t number) {
   Thread& thread = threads_[number];
   const Turn& turn = turns_[thread.next];
-  if (!roster_.setups.append(turn.move, execution)) return false;
-  if (turn.move.part != Move::kClose) thread.last = execution.timing(execution.size() - 1);
+  const bool has_next = thread.next + 1 < thread.end;
+  if (!append(turn.move, has_next ? &turns_[thread.next + 1].move : nullptr)) return false;
+  if (turn.move.part == Move::kWhole) thread.last = execution.timing(execution.size() - 1);
   ++thread.next;
   ++turns_taken_;
   for (std::uint32_t wait = turn.first_wait; wait < turn.end_wait; ++wait) {
@@ -180,7 +206,7 @@ bool Interleaving::take_turn(std::uint32_t number) {
 // Infinity while another errand holds what its next move needs.
 double Interleaving::start_of(const Thread& thread) {
   const Move& move = turns_[thread.next].move;
-  const double start = std::max(start_of(move.step), thread.last.end());
+  const double start = std::max(is_left_open(move.step) ? 0 : start_of(move.step), thread.last.end());
   if (move.part != Move::kOpen || thread.next + 1 == thread.end) return start;
   return std::max(start, execution.earliest_start(turns_[thread.next + 1].move.step));
 }

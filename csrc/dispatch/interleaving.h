@@ -3,7 +3,8 @@
 // the parallel generation scheme of project scheduling (Kolisch, 1996).
 //
 // Errands keep their order on the items of key steps, and on those that an errand leaves changed.
-// Any other item is given back by each errand that takes it, or is set up anew.
+// Any other item is given back by each errand that takes it, or is set up anew. An envelope that
+// needs no attendant is shared by the errands that fit into it.
 #pragma once
 
 #include "dispatch/roster.h"
@@ -48,6 +49,8 @@ class Interleaving {
   Sharing sharing_of(ItemId item) const;
   bool run_side_by_side();
   bool run_in_turn();
+  bool append(const Move& move, const Move* next);
+  bool is_left_open(TimedStepId step) const;
   void list_turns();
   void go_on(std::uint32_t thread);
   const Wait* first_unmet_wait(const Thread& thread) const;
@@ -68,6 +71,7 @@ class Interleaving {
   std::vector<Thread> threads_;  // by errand
   std::vector<Count> counts_;    // by item
   std::vector<std::uint32_t> runnable_, contenders_;
+  std::vector<TimedStepId> left_open_;  // envelopes that their errands are done with
   std::size_t turns_taken_ = 0;
   bool has_failed_ = false;
 };

@@ -5,8 +5,6 @@ namespace {
 
 // An errand that fails is tried this often further down the list.
 constexpr std::uint32_t kMostPostponements = 3;
-// An order whose errands go round in circles is given up after this many new ones.
-constexpr int kMostNewErrands = 200;
 // Goals that are no orders may undo each other, so they get this many rounds.
 constexpr int kRoundsForOtherGoals = 3;
 
@@ -43,7 +41,6 @@ class Mender {
   struct Account {
     std::size_t left = 0;  // of its errands, from the next one on
     std::uint32_t postponements = 0;
-    int new_errands = 0;
     bool is_given_up = false;
   };
 
@@ -66,7 +63,6 @@ class Mender {
     const GoalNumber goal = errand.goal;
     Account& account = accounts_[goal];
     --account.left;
-    if (account.new_errands > kMostNewErrands) return give_up(goal);
     const bool is_open_choice = orders_.is_order(goal) && errand.key == kNone;
     if (!roster_.is_met(goal) &&
         (is_open_choice ? roster_.choose_and_add(errand) : roster_.add(errand))) {
@@ -114,7 +110,6 @@ class Mender {
 
   void insert(Errand errand, std::size_t place) {
     ++accounts_[errand.goal].left;
-    ++accounts_[errand.goal].new_errands;
     list_.insert(list_.begin() + place, std::move(errand));
   }
 

@@ -3,6 +3,8 @@
 namespace sofai::dispatch {
 namespace {
 
+// Orders that need one key step more often than this are undoing each other.
+constexpr std::uint8_t kMostUsesOfAKey = 2;
 // An open choice compares this many key steps, and tries the best few.
 constexpr std::size_t kKeysCompared = 5, kKeysTried = 2;
 constexpr double kChanceOfAnyKey = 0.1;
@@ -19,20 +21,25 @@ Roster::Roster(const StepTable& table, Random& random, Deadline& deadline)
       means_(table, setups, outlook, sketch, deadline),
       random_(random),
       deadline_(deadline),
-      first_moves_{0} {}
+      first_moves_{0},
+      uses_(table.size()) {}
 
 void Roster::truncate(std::size_t count) {
-  errands_.erase(errands_.begin() + count, errands_.end());
+  for (; errands_.size() > count; errands_.pop_back()) {
+    if (errands_.back().key != kNone) --uses_[errands_.back().key];
+  }
   first_moves_.resize(count + 1);
   sketch.undo_to(first_moves_.back());
 }
 
 bool Roster::add(Errand errand) {
   assert(sketch.size() == first_moves_.back());
+  if (errand.key != kNone && uses_[errand.key] == kMostUsesOfAKey) return false;
   if (!(errand.moves && replay(errand)) && !plan(errand)) return false;
   sketch.each_changed_item(first_moves_.back(),
                            [&](ItemId item) { outlasts_errands[item] = true; });
   if (sketch.size() > 0) errand.timing = sketch.timing(sketch.size() - 1);
+  if (errand.key != kNone) ++uses_[errand.key];
   errands_.push_back(std::move(errand));
   first_moves_.push_back(sketch.size());
   return true;

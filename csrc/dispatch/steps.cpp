@@ -33,6 +33,7 @@ class TableMaker {
     if (count > 0) table_.typical_duration = total / count;
     table_.makespan_weight = std::max(weights_[task_.makespan_variable], 0.0);
     list_providers();
+    find_unattended_envelopes();
   }
 
  private:
@@ -54,7 +55,7 @@ class TableMaker {
       }
     }
     table_.thresholds.push_back(threshold);
-    reads_duration_.push_back(reads_duration);
+    table_.reads_duration.push_back(reads_duration);
   }
 
   void describe_step(TimedStepId id) {
@@ -133,7 +134,7 @@ class TableMaker {
         touch(item, moment == Moment::kOverAll ? Touch::kHold : Touch::kRead, is_at_end);
       });
       const auto is_it = [&](const Need& need) { return need.fact == fact; };
-      if (reads_duration_[fact]) {
+      if (table_.reads_duration[fact]) {
         limits_.push_back(fact);
       } else if (!is_changed && table_.reads_timed_item[fact]) {
         timed_needs_.push_back({fact, moment != Moment::kStart});
@@ -215,7 +216,7 @@ class TableMaker {
       for (const FactId id : ground_.facts.ids()) {
         const Fact::Kind kind = ground_.facts[id].kind;
         if (kind != Fact::kComparison && kind != Fact::kNegatedDerived) continue;
-        if (!reads_duration_[id]) task_.each_item(id, [&](ItemId item) { put(item, id); });
+        if (!table_.reads_duration[id]) task_.each_item(id, [&](ItemId item) { put(item, id); });
       }
     });
     table_.providers.group(ground_.facts.size(), deadline_, [&](auto put) {
@@ -237,6 +238,21 @@ class TableMaker {
         }
       }
     });
+  }
+
+  void find_unattended_envelopes() {
+    if (!table_.structure.has_envelopes) return;
+    Buffer<std::uint32_t> needers(deadline_, task_.item_count(), 0);
+    for (const TimedStepId step : table_.ids()) {
+      deadline_.tick(2 + table_.needs[step].size());
+      for (const Need& need : table_.needs[step]) task_.each_item(need.fact, [&](ItemId item) { ++needers[item]; });
+    }
+    for (const TimedStepId step : table_.ids()) {
+      StepFacts& facts = table_.facts[step];
+      if (!facts.is_envelope || !facts.is_repeatable || !task_.invariants[step].empty()) continue;
+      const Span<FactId> taken = ground_.deletes[ground_.first_effect(task_.steps[step].start)];
+      facts.is_unattended = std::all_of(taken.begin(), taken.end(), [&](FactId atom) { return needers[atom] <= 1; });
+    }
   }
 
   // What a step adds to a variable, or at least its sign. NaN if that is not known.
@@ -265,7 +281,6 @@ class TableMaker {
   Deadline& deadline_;
   const LinearForm metric_;
   std::vector<double> weights_;       // by variable: what one more of it adds to the cost
-  std::vector<bool> reads_duration_;  // by fact
 
   // Of the step that is being described.
   TimedStep step_{};
@@ -291,7 +306,8 @@ StepTable::StepTable(const TimedTask& task, const Structure& structure, Deadline
       duration_limits(deadline),
       providers(deadline),
       thresholds(deadline),
-      reads_timed_item(deadline) {
+      reads_timed_item(deadline),
+      reads_duration(deadline) {
   TableMaker(*this, deadline).run();
 }
 

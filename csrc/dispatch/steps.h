@@ -39,6 +39,9 @@ struct StepFacts {
   double rate = 0;
   bool is_envelope = false;
   bool is_repeatable = true;  // its end gives back all that its start uses up
+  // Besides, it needs nothing over all, and no other step needs what it takes. It can stay open for
+  // more than one errand at no one's expense, as an oven can.
+  bool is_unattended = false;
 };
 
 // A comparison `weight * variable + constant >= 0`, or with kNone, any other.
@@ -71,7 +74,7 @@ struct StepTable {
   // By fact.
   Rows<TimedStepId> providers;
   Buffer<Threshold> thresholds;
-  Buffer<bool> reads_timed_item;
+  Buffer<bool> reads_timed_item, reads_duration;
 
   double typical_duration = 1;  // over all steps
   double makespan_weight = 0;   // in the metric
