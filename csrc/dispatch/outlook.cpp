@@ -209,7 +209,8 @@ double Outlook::least_detour(TimedStepId step, FactId fact, bool& is_direct) {
       continue;
     }
     const Span<FactId> common = common_needs_[need.fact];
-    if (std::find(common.begin(), common.end(), fact) != common.end()) return Deadline::kNever;
+    const bool needs_the_fact = std::find(common.begin(), common.end(), fact) != common.end();
+    if (needs_the_fact && ready_time({fact, false}) == Deadline::kNever) return Deadline::kNever;
     lacks_nothing = false;
     detour = std::max(detour, least_durations_[need.fact]);
   }
