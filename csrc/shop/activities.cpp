@@ -42,8 +42,8 @@ class ActivityFinder {
     for (const TimedStepId step : achievers_of(literals).steps) {
       (is_effortless(step) ? declining : working).push_back(step);
     }
-    const auto waits = [&](TimedStepId step) { return waits_for_others(step); };
-    if (working.empty() || !std::all_of(working.begin(), working.end(), waits)) {
+    // Only where the others all follow some earlier work is there any to be spared.
+    if (working.empty() || hold_at_first(common_needs(working))) {
       working.insert(working.end(), declining.begin(), declining.end());
       declining.clear();
     }
@@ -59,17 +59,16 @@ class ActivityFinder {
     group.declining_steps = std::move(declining);
   }
 
-  bool waits_for_others(TimedStepId step) const {
-    const Span<Need> needs = needs_.of(step);
-    return std::any_of(needs.begin(), needs.end(), [&](const Need& need) {
-      return needs_.depends_on_steps(need) && !needs_.holds(need, task_.initial_state);
+  bool hold_at_first(Span<Need> needs) const {
+    return std::all_of(needs.begin(), needs.end(), [&](const Need& need) {
+      return !needs_.depends_on_steps(need) || needs_.holds(need, task_.initial_state);
     });
   }
 
   bool is_effortless(TimedStepId step) const {
     const Span<Need> needs = needs_.of(step);
     const auto is_resource = [&](const Need& need) { return needs_.is_about_resource(need); };
-    return !waits_for_others(step) && std::none_of(needs.begin(), needs.end(), is_resource);
+    return hold_at_first(needs) && std::none_of(needs.begin(), needs.end(), is_resource);
   }
 
   bool has_reward(TimedStepId step) const {

@@ -98,11 +98,33 @@ class SettingFinder {
         for (const FactId fact : ground_.conditions[effect]) task_.each_item(fact, join);
       });
     });
-    if (anchor == kNone || is_in_activity_[step] || is_setup_[step]) return;
+    if (anchor == kNone || is_setup_[step]) return;
+    if (is_in_activity_[step]) return join_exchanged_atoms(step);
     is_setup_[step] = true;
     analysis_.setups.push_back(step);
     if (analysis_.setups.size() > kMostSetups) throw NotAShop();
     track_needs(step, anchor);
+  }
+
+  // An activity may change several settings. But an atom that it deletes and one that it adds are
+  // values of one, if they are the only such pair or have one predicate.
+  void join_exchanged_atoms(TimedStepId step) {
+    std::vector<FactId> deleted, added;
+    const auto tracked = [&](FactId atom) { return is_tracked(atom); };
+    needs_.each_effect(step, [&](EffectId effect, Moment) {
+      const Span<FactId> deletes = ground_.deletes[effect], adds = ground_.adds[effect];
+      std::copy_if(deletes.begin(), deletes.end(), std::back_inserter(deleted), tracked);
+      std::copy_if(adds.begin(), adds.end(), std::back_inserter(added), tracked);
+    });
+    deadline_.tick(16 + deleted.size() * added.size());
+    for (const FactId atom : added) {
+      for (const FactId old : deleted) {
+        const bool is_only_pair = deleted.size() == 1 && added.size() == 1;
+        ItemId anchor = atom;
+        if (is_only_pair || ground_.facts[old].symbol == ground_.facts[atom].symbol)
+          track(old, anchor);
+      }
+    }
   }
 
   std::vector<Part> parts() {

@@ -1,4 +1,4 @@
-"""Small random scheduling problems, several ways to write each as PDDL, and an exhaustive solver."""
+"""Random scheduling problems, several ways to write each as PDDL, and an exhaustive solver."""
 
 import itertools
 import math
