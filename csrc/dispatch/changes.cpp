@@ -105,21 +105,33 @@ void Changes::shift_order() {
   if (!goes_earlier) std::reverse(list_.begin(), list_.end());
 }
 
-// It may get another way, another refill or another key step, or wait for a timed literal.
+// It may get another way, another refill or another key step.
 void Changes::replan_errand() {
   Errand& errand = list_[pick_errand()];
+  if (random_.below(4) == 0 && wait_for_literal(errand)) return;
   errand.moves = nullptr;
   errand.care = any_care();
-  errand.not_before = 0;
-  if (errand.key == kNone) return;
-  const Span<ItemId> timed_items = roster_.table.timed_items[errand.key];
-  if (!timed_items.empty() && random_.below(4) == 0) {
-    const Span<TimedChange> changes =
-        roster_.table.task.timed_changes[timed_items[random_.below(timed_items.size())]];
-    errand.not_before = changes[random_.below(changes.size())].time;
-  } else if (random_.below(3) == 0) {
-    errand.key = errand.like = kNone;
+  if (random_.below(3) == 0) errand.key = errand.like = kNone;
+}
+
+// One of its steps waits for a timed literal that it reads, such as a lower price. False if none
+// reads any.
+bool Changes::wait_for_literal(Errand& errand) {
+  const auto moves = std::make_shared<std::vector<Move>>(*errand.moves);
+  Move* chosen = nullptr;
+  std::uint32_t count = 0;
+  for (Move& move : *moves) {
+    const bool can_wait =
+        move.part == Move::kWhole && !roster_.table.timed_items[move.step].empty();
+    if (can_wait && random_.below(++count) == 0) chosen = &move;
   }
+  if (!chosen) return false;
+  const Span<ItemId> items = roster_.table.timed_items[chosen->step];
+  const Span<TimedChange> changes =
+      roster_.table.task.timed_changes[items[random_.below(items.size())]];
+  chosen->not_before = changes[random_.below(changes.size())].time;
+  errand.moves = moves;
+  return true;
 }
 
 void Changes::sort_by_time() {

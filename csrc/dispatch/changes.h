@@ -20,6 +20,7 @@ class Changes {
   void shift_errand();
   void shift_order();
   void replan_errand();
+  bool wait_for_literal(Errand& errand);
   void sort_by_time();
 
   std::size_t pick_errand();

@@ -189,7 +189,8 @@ bool Execution::fits_into(TimedStepId envelope, TimedStepId step) const {
   assert(open != open_.end());
   double needed_until = placed_[*open].timing.end();
   for (const Touch& touch : table_.touches[envelope]) {
-    if (touch.is_at_end) needed_until = std::max(needed_until, items_[touch.item].free_from[Touch::kWrite]);
+    if (touch.is_at_end)
+      needed_until = std::max(needed_until, items_[touch.item].free_from[Touch::kWrite]);
   }
   const double duration = table_.facts[step].typical_duration;
   double start = earliest_start(step);

@@ -128,7 +128,8 @@ bool Interleaving::run_in_turn() {
          ++index) {
       const bool has_next = index + 1 < roster_.first_move(errand + 1);
       if (!append(moves_[index], has_next ? &moves_[index + 1] : nullptr)) return false;
-      if (moves_[index].part == Move::kWhole) threads_[errand].last = execution.timing(execution.size() - 1);
+      if (moves_[index].part == Move::kWhole)
+        threads_[errand].last = execution.timing(execution.size() - 1);
     }
   }
   return execution.close_all();
@@ -206,7 +207,8 @@ bool Interleaving::take_turn(std::uint32_t number) {
 // Infinity while another errand holds what its next move needs.
 double Interleaving::start_of(const Thread& thread) {
   const Move& move = turns_[thread.next].move;
-  const double start = std::max(is_left_open(move.step) ? 0 : start_of(move.step), thread.last.end());
+  const double start =
+      std::max(is_left_open(move.step) ? 0 : start_of(move.step), thread.last.end());
   if (move.part != Move::kOpen || thread.next + 1 == thread.end) return start;
   return std::max(start, execution.earliest_start(turns_[thread.next + 1].move.step));
 }

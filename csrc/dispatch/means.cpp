@@ -23,8 +23,8 @@ Means::Means(const StepTable& table, Setups& setups, Outlook& outlook, Execution
       execution_(execution),
       deadline_(deadline) {}
 
-bool Means::take_step(const Move& move, Care care) {
-  return with_supplies([&] { return perform(move); }, care);
+bool Means::take_step(TimedStepId step, Care care) {
+  return with_supplies([&] { return perform({step}); }, care);
 }
 
 bool Means::bring_about(FactId fact, Care care) {

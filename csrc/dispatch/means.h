@@ -19,7 +19,7 @@ class Means {
         Deadline& deadline);
 
   // If one of these fails, nothing changes.
-  bool take_step(const Move& move, Care care);
+  bool take_step(TimedStepId step, Care care);
   bool bring_about(FactId fact, Care care);
 
  private:

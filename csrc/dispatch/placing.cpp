@@ -290,7 +290,8 @@ bool Execution::check(Span<FactId> conditions) {
 void Execution::note_spare(FactId fact) {
   const Threshold& threshold = table_.thresholds[fact];
   for (const ItemId item : task_.items_read[fact]) {
-    if (items_[item].refill == kNone || threshold.weight < 0 || table_.reads_duration[fact]) continue;
+    if (items_[item].refill == kNone || threshold.weight < 0 || table_.reads_duration[fact])
+      continue;
     const bool is_known = threshold.variable != kNone;
     const double spare = is_known ? items_[item].value + threshold.constant / threshold.weight : 0;
     if (spare < items_[item].spare) save(item).spare = spare;

@@ -58,8 +58,7 @@ bool Roster::replay(const Errand& errand) {
 bool Roster::plan(Errand& errand) {
   const auto attempt = [&] {
     if (errand.key == kNone) return means_.bring_about(orders.fact_of(errand.goal), errand.care);
-    return means_.take_step({errand.key, Move::kWhole, Deadline::kNever, errand.not_before},
-                            errand.care);
+    return means_.take_step(errand.key, errand.care);
   };
   bool has_succeeded = attempt();
   if (!has_succeeded && errand.key == kNone) {
@@ -71,7 +70,7 @@ bool Roster::plan(Errand& errand) {
   const auto moves = std::make_shared<std::vector<Move>>();
   for (std::size_t index = first_moves_.back(); index < sketch.size(); ++index) {
     Move move = sketch.move(index);
-    move.not_before = move.step == errand.key ? errand.not_before : 0;
+    move.not_before = 0;
     if (move.step == errand.key || !setups.is_setup(move.step)) moves->push_back(move);
   }
   errand.moves = moves;

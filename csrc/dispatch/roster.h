@@ -14,7 +14,6 @@ struct Errand {
   // An open choice goes to the key step that shares most objects with this one, such as its robot.
   TimedStepId like = kNone;
   Means::Care care = Means::Care::kKeepRefillsInReach;
-  double not_before = 0;  // of the key step
   // Without their setups. Null if they are still to be planned.
   std::shared_ptr<const std::vector<Move>> moves = {};
   Timing timing = {};  // of its last step, when it was last carried out
@@ -58,7 +57,7 @@ class Roster {
   Deadline& deadline_;
   Errands errands_;
   std::vector<std::size_t> first_moves_;  // and last the end of them all
-  std::vector<std::uint8_t> uses_;  // by step: as a key
+  std::vector<std::uint8_t> uses_;        // by step: as a key
   std::vector<TimedStepId> keys_;
 };
 

@@ -245,13 +245,15 @@ class TableMaker {
     Buffer<std::uint32_t> needers(deadline_, task_.item_count(), 0);
     for (const TimedStepId step : table_.ids()) {
       deadline_.tick(2 + table_.needs[step].size());
-      for (const Need& need : table_.needs[step]) task_.each_item(need.fact, [&](ItemId item) { ++needers[item]; });
+      for (const Need& need : table_.needs[step])
+        task_.each_item(need.fact, [&](ItemId item) { ++needers[item]; });
     }
     for (const TimedStepId step : table_.ids()) {
       StepFacts& facts = table_.facts[step];
       if (!facts.is_envelope || !facts.is_repeatable || !task_.invariants[step].empty()) continue;
       const Span<FactId> taken = ground_.deletes[ground_.first_effect(task_.steps[step].start)];
-      facts.is_unattended = std::all_of(taken.begin(), taken.end(), [&](FactId atom) { return needers[atom] <= 1; });
+      facts.is_unattended =
+          std::all_of(taken.begin(), taken.end(), [&](FactId atom) { return needers[atom] <= 1; });
     }
   }
 
@@ -280,7 +282,7 @@ class TableMaker {
   const Numbers& numbers_;
   Deadline& deadline_;
   const LinearForm metric_;
-  std::vector<double> weights_;       // by variable: what one more of it adds to the cost
+  std::vector<double> weights_;  // by variable: what one more of it adds to the cost
 
   // Of the step that is being described.
   TimedStep step_{};

@@ -33,11 +33,9 @@ _NAMES = {
     ),
 }
 
-# `fd` seldom solves what `search` does not, so by default it gets about a tenth of their time.
+# An outside planner seldom solves what `search` does not, so by default it gets this part of the
+# time that `search` gets.
 _BACKUP_WEIGHT = 1 / 8
-# Kairos is the stronger of the two, and LPG cannot overlap steps in every way.
-_KAIROS_WEIGHT = 1 / 2
-_LPG_WEIGHT = 1 / 4
 
 
 def reusable(wanted: Solvers) -> Solvers:
@@ -85,11 +83,10 @@ class TemporalBackup:
     With `on_demand`, the planner is made when the first such task comes.
     """
 
-    def __init__(
-        self, name: str, make: Callable[[], "OutsidePlanner"], time_weight: float, on_demand: bool
-    ) -> None:
+    time_weight = _BACKUP_WEIGHT
+
+    def __init__(self, name: str, make: Callable[[], "OutsidePlanner"], on_demand: bool) -> None:
         self.name = name
-        self.time_weight = time_weight
         self._make = make
         self._planner = None if on_demand else make()
 
@@ -138,9 +135,9 @@ class Catalogue(NamedTuple):
         """The installed planners that can overlap steps."""
         backups: list[PlanSolver] = []
         if is_installed("kairos"):
-            backups.append(TemporalBackup("kairos", self._kairos, _KAIROS_WEIGHT, self.on_demand))
+            backups.append(TemporalBackup("kairos", self._kairos, self.on_demand))
         if is_installed("up_lpg"):
-            backups.append(TemporalBackup("lpg", self._lpg, _LPG_WEIGHT, self.on_demand))
+            backups.append(TemporalBackup("lpg", self._lpg, self.on_demand))
         return backups
 
     def _kairos(self) -> "OutsidePlanner":
