@@ -8,6 +8,16 @@ namespace {
 // A duration may miss its bound by the tolerance, and times within a tenth of that are one.
 constexpr double kToleratedSlack = 1.2 * kValTolerance;
 
+// A number with the sign of what an update adds, or kUndefined if that may be either.
+double direction_of(const TimedTask& task, const GroundUpdate& update) {
+  if (!is_additive(update.kind)) return kUndefined;
+  if (update.amount.is_constant()) return updated(update.kind, 0, update.amount.constant);
+  const LinearForm form = LinearForm::of(task.numbers(), update.amount);
+  const double rate = form.weight_of(task.duration_variable);
+  const bool is_by_duration = form.is_linear() && form.summands.size() == 1 && rate != 0;
+  return is_by_duration && rate * form.constant >= 0 ? updated(update.kind, 0, rate) : kUndefined;
+}
+
 }  // namespace
 
 RelaxedGraph::RelaxedGraph(const SnapModel& model, Scope scope, Deadline& deadline)
@@ -157,10 +167,7 @@ void RelaxedGraph::give_effect(EffectId effect) {
   for (const FactId atom : task_.ground.adds[effect]) give_change(atom, /*is_up=*/true);
   for (const FactId atom : task_.ground.deletes[effect]) give_change(atom, /*is_up=*/false);
   for (const GroundUpdate& update : task_.ground.updates[effect]) {
-    double change = kUndefined;  // which stands for either way
-    if (is_additive(update.kind) && update.amount.is_constant()) {
-      change = updated(update.kind, 0, update.amount.constant);
-    }
+    const double change = direction_of(task_, update);
     if (!(change <= 0)) give_change(task_.item_of(update.variable), /*is_up=*/true);
     if (!(change >= 0)) give_change(task_.item_of(update.variable), /*is_up=*/false);
   }

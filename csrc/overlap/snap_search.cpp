@@ -7,8 +7,10 @@
 namespace sofai::overlap {
 namespace {
 
-// The preferred moves get this many more turns after each progress.
+// After each progress, the preferred moves get the work of about this many more expansions.
 constexpr int kBoost = 200;
+// Until there is a plan, the shortest sequences get this many times less work than other queues.
+constexpr int kFallbackRarity = 4;
 
 }  // namespace
 
@@ -27,24 +29,30 @@ SnapSearch::SnapSearch(const SnapModel& model, Splitting splitting, VisitedPlans
 }
 
 SnapSearch::Outcome SnapSearch::step() {
+  const std::int64_t began = deadline_.ticks();
+  const std::uint32_t record_distance = least_distance_;
   const std::optional<Candidate> candidate = next_candidate();
   if (!candidate) return kExhausted;
   go_to(candidate->parent);
-  if (!candidate->is_jump && !make_move(plan, candidate->move, splitting_)) return kSearching;
-  return visited_.insert(plan) ? expand() : kSearching;
+  const bool is_made = candidate->is_jump || make_move(plan, candidate->move, splitting_);
+  const Outcome outcome = is_made && visited_.insert(plan) ? expand() : kSearching;
+  const std::int64_t work = deadline_.ticks() - began;
+  const bool is_fallback = queue_ == kCheapest && bound == Deadline::kNever;
+  work_[queue_] += is_fallback ? kFallbackRarity * work : work;
+  if (least_distance_ < record_distance) work_[kPreferred] -= kBoost * work;
+  return outcome;
 }
 
 std::optional<SnapSearch::Candidate> SnapSearch::next_candidate() {
   while (!queues_[kNearest].empty()) {
     deadline_.tick(40);
-    int next = kNearest;
+    queue_ = kNearest;
     for (const Queue queue : {kPreferred, kCheapest}) {
-      if (!queues_[queue].empty() && turns_[queue] <= turns_[next]) next = queue;
+      if (!queues_[queue].empty() && work_[queue] <= work_[queue_]) queue_ = queue;
     }
-    Candidate& candidate = candidates_[queues_[next].pop().candidate];
+    Candidate& candidate = candidates_[queues_[queue_].pop().candidate];
     if (std::exchange(candidate.is_taken, true) || !is_cheaper(candidate.least_cost, bound))
       continue;
-    turns_[next] += next == kCheapest && bound == Deadline::kNever ? 8 : 1;
     return candidate;
   }
   return std::nullopt;
@@ -84,10 +92,7 @@ SnapSearch::Outcome SnapSearch::expand() {
   if (!model_.has_monotone_cost || std::isnan(least_cost)) least_cost = -Deadline::kNever;
   if (!is_cheaper(least_cost, bound)) return kSearching;
   const std::uint32_t distance = planner_.distance();
-  if (distance < least_distance_) {
-    least_distance_ = distance;
-    turns_[kPreferred] -= kBoost;
-  }
+  least_distance_ = std::min(least_distance_, distance);
   const std::uint32_t branch = record();
   const std::vector<SnapMove>& relaxed = planner_.moves();
   moves_.clear();

@@ -62,7 +62,8 @@ class SnapSearch {
   std::vector<std::uint32_t> path_;  // the branches of the plan that was last gone to or recorded
   Buffer<Candidate> candidates_;
   Heap<Entry> queues_[kQueues];
-  std::int64_t turns_[kQueues] = {};
+  std::int64_t work_[kQueues] = {};  // the one with the least goes next
+  Queue queue_ = kNearest;           // of the latest candidate
   std::uint32_t least_distance_ = kNone;
   std::vector<SnapMove> moves_;
 };

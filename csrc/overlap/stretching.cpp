@@ -5,6 +5,7 @@ namespace {
 
 // A move may fail on several comparisons in turn, and each may take several steps to meet.
 constexpr int kMostStretches = 12;
+constexpr int kMostDirectTries = 6, kMostOtherTries = 3;
 // Bisection over all durations on the grid takes 30 probes, and the secant method mostly three.
 constexpr int kMostProbes = 48;
 
@@ -24,13 +25,11 @@ class Stretcher {
     }
   }
 
-  // The latest steps are tried first, since fewer others depend on them.
   bool run() {
     const std::vector<SnapMove> original = plan_.moves();
     SnapPlan::Failure failure = plan_.failure();
     for (int count = 0; count < kMostStretches && failure.comparison != kNone; ++count) {
-      const auto helps = [&](Candidate& candidate) { return stretch(candidate, failure); };
-      if (std::none_of(candidates_.rbegin(), candidates_.rend(), helps)) break;
+      if (!stretch_any(failure)) break;
       if (plan_.assign(moves_)) return true;
       failure = plan_.failure();
     }
@@ -51,6 +50,33 @@ class Stretcher {
   bool is_stretchable(const SnapMove& move) const {
     const bool takes_time = move.kind == SnapMove::kWhole || move.kind == SnapMove::kStart;
     return takes_time && plan_.model.traits[move.step()].is_stretchable;
+  }
+
+  // The latest steps are tried first, since fewer others depend on them. Those that change no
+  // number of the comparison can help only by way of other steps, so few of them are tried.
+  bool stretch_any(const SnapPlan::Failure& failure) {
+    for (const bool directly : {true, false}) {
+      int tries = directly ? kMostDirectTries : kMostOtherTries;
+      for (auto each = candidates_.rbegin(); each != candidates_.rend() && tries > 0; ++each) {
+        if (each->duration >= each->longest || bears_on(*each, failure.comparison) != directly)
+          continue;
+        if (stretch(*each, failure)) return true;
+        --tries;
+      }
+    }
+    return false;
+  }
+
+  bool bears_on(const Candidate& candidate, FactId comparison) const {
+    const TimedTask& task = plan_.model.task;
+    const Span<ItemId> items = task.items_read[comparison];
+    bool bears = false;
+    each_effect_of_step(task, moves_[candidate.move].step(), [&](EffectId effect) {
+      for (const GroundUpdate& update : task.ground.updates[effect]) {
+        bears |= std::binary_search(items.begin(), items.end(), task.item_of(update.variable));
+      }
+    });
+    return bears;
   }
 
   Probe probe(const Candidate& candidate, double duration, FactId comparison) {

@@ -15,17 +15,6 @@ Condition junction(Condition::Kind kind, std::vector<Condition> parts) {
   return result;
 }
 
-// The negation of a junction of equalities.
-Condition negation(Condition condition) {
-  if (condition.kind == Condition::kSame) {
-    condition.negated = !condition.negated;
-    return condition;
-  }
-  condition.kind = condition.kind == Condition::kAnd ? Condition::kOr : Condition::kAnd;
-  for (Condition& part : condition.parts) part = negation(std::move(part));
-  return condition;
-}
-
 void add_conjuncts(Condition condition, std::vector<Condition>& conjuncts) {
   if (condition.kind == Condition::kAnd) {
     for (Condition& part : condition.parts) add_conjuncts(std::move(part), conjuncts);
@@ -41,6 +30,18 @@ void add_conjuncts(Condition condition, std::vector<Condition>& conjuncts) {
 }
 
 }  // namespace
+
+Condition negation(Condition condition) {
+  static constexpr Condition::Kind kDuals[] = {Condition::kOr, Condition::kAnd, Condition::kForall,
+                                               Condition::kExists};
+  if (condition.kind < Condition::kAnd) {
+    condition.negated = !condition.negated;
+    return condition;
+  }
+  condition.kind = kDuals[condition.kind - Condition::kAnd];
+  for (Condition& part : condition.parts) part = negation(std::move(part));
+  return condition;
+}
 
 bool is_among(const Pattern& pattern, const std::vector<Pattern>& patterns) {
   const auto is_alike = [&](const Pattern& other) { return are_written_alike(pattern, other); };
