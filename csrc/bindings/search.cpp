@@ -22,14 +22,17 @@ struct TaskSearch {
                         {optimal, temporal, threads, seed, std::move(shares)});
   }
 
-  std::optional<TaskPlan> run(double seconds, py::handle check) {
+  std::optional<TaskPlan> run(double seconds, py::handle check, double grace) {
     const auto poll = [check] {
       py::gil_scoped_acquire gil;
       check();
     };
-    Deadline deadline = check.is_none() ? interruptible(seconds) : Deadline(seconds, poll);
+    Deadline latest =
+        check.is_none() ? interruptible(seconds + grace) : Deadline(seconds + grace, poll);
+    Deadline deadline = latest.portion(seconds);
     py::gil_scoped_release released;
     engine->run(deadline);
+    if (engine->is_polishing()) engine->run(latest);
     std::optional<Pool::News> news = engine->take_plan();
     if (!news) return std::nullopt;
     worker = news->worker;
@@ -95,7 +98,8 @@ void bind_search(py::module_& module) {
                     ShareFactors>(),
            py::arg("task"), py::arg("memory_cap"), py::arg("optimal") = false,
            py::arg("threads") = 1, py::arg("seed") = 0, py::arg("shares") = py::dict())
-      .def("run", &TaskSearch::run, py::arg("seconds"), py::arg("check") = py::none())
+      .def("run", &TaskSearch::run, py::arg("seconds"), py::arg("check") = py::none(),
+           py::arg("grace") = 0.0)
       .def("suggest", &TaskSearch::suggest)
       .def("offer", &TaskSearch::offer)
       .def("guide", &TaskSearch::guide)

@@ -73,7 +73,7 @@ class SearchSession:
 
     def resume(self, context: Context[Answer]) -> Proposal[Answer]:
         engine = self._prepare(context)
-        plan = engine.run(context.budget.left)
+        plan = engine.run(context.budget.left, grace=context.spare_seconds)
         context.work.update(engine.work)
         note = f"expanded {engine.expansions} states"
         is_optimal = engine.status == "optimal"
