@@ -222,6 +222,7 @@ double Engine::work_so_far() const {
 
 Engine::Status Engine::final_status() const {
   if (board_.proof == Proof::kNoPlan) return kUnsolvable;
+  if (board_.is_exhausted && !has_answer_) return kNothingLeft;
   if (board_.proof == Proof::kNoCheaperSolution && !board_.temporal) {
     return board_.pool.solution() ? kOptimal : kUnsolvable;
   }

@@ -201,7 +201,7 @@ class EarliestTimes {
 }  // namespace
 
 std::optional<MissedDeadline> find_missed_deadline(const SnapModel& model, Deadline& deadline) {
-  if (model.timed_items.empty()) return std::nullopt;
+  if (model.timed_items.empty() || !model.task.has_all_steps) return std::nullopt;
   for (const FactId goal : model.task.ground.goal) {
     if (is_lost_for_good(model, goal))
       return MissedDeadline{goal, {}, goal, closing_time(model, goal), 0};

@@ -1,52 +1,11 @@
 // ground_timed, of timed/timed_task.h.
 #include "ground/instantiation.h"
-#include "pddl/patterns.h"
 #include "relaxation/optimistic.h"
+#include "timed/phases.h"
 #include "timed/timed_task.h"
 
 namespace sofai {
 namespace {
-
-// An action's conditions and effects, by their moments.
-struct Phases {
-  std::vector<Condition> conditions[3];
-  Effect start, end;
-  std::vector<const Condition*> bounds;
-};
-
-std::vector<Condition>& conditions_at(Phases& phases, Moment moment) {
-  return phases.conditions[static_cast<int>(moment)];
-}
-
-bool is_fixed(const Condition& condition) {
-  bool is_fixed = true;
-  each_pattern_of_condition(condition, [&](const Pattern& pattern) {
-    is_fixed &= pattern.source == Source::kStatic || pattern.source == Source::kStaticValue;
-  });
-  return is_fixed;
-}
-
-// Nothing if an effect has a condition of an earlier moment that can change.
-std::optional<Phases> phases_of(const Action& action) {
-  Phases phases;
-  for (const Condition& condition : action.precondition) {
-    const bool is_bound = is_duration_constraint(condition) && !condition.negated &&
-                          !contains(condition.sides[1], Expression::kDuration) &&
-                          (condition.moment == Moment::kStart || is_fixed(condition));
-    if (is_bound) {
-      phases.bounds.push_back(&condition);
-    } else {
-      conditions_at(phases, condition.moment).push_back(condition);
-    }
-  }
-  for (const Effect& effect : timed_effects(action)) {
-    for (const Condition& condition : effect.conditions) {
-      if (condition.moment < effect.moment && !is_fixed(condition)) return std::nullopt;
-    }
-    (effect.moment == Moment::kEnd ? phases.end : phases.start).nested.push_back(effect);
-  }
-  return phases;
-}
 
 class TimedGrounder {
  public:
@@ -61,11 +20,13 @@ class TimedGrounder {
         bounds_(deadline),
         needs_{Buffer<FactId>(deadline), Buffer<FactId>(deadline), Buffer<FactId>(deadline)} {}
 
-  bool run(const std::vector<Phases>& phases) {
+  bool run(const std::vector<ActionCases>& actions) {
     if (!instantiator_.add_facts_and_goal()) return false;
     for (std::uint32_t index = 0; index < grounding_.actions.size(); ++index) {
       const StepRow step = grounding_.actions[index];
-      if (step[0] < phases.size()) add_step(step, phases[step[0]]);  // the last is the literals'
+      if (step[0] >= actions.size()) continue;  // it stands for the timed literals
+      for (const Phases& phases : actions[step[0]].cases) add_step(step, phases);
+      out_.has_all_steps &= actions[step[0]].are_complete;
     }
     instantiator_.add_derivations();
     out_.duration_variable = instantiator_.expressions.duration();
@@ -81,7 +42,7 @@ class TimedGrounder {
  private:
   void add_step(StepRow step, const Phases& phases) {
     instantiator_.bind(step);
-    for (int moment = 0; moment < 3; ++moment) {
+    for (const int moment : {0, 2}) {
       if (!instantiator_.require(phases.conditions[moment], needs_[moment])) return;
     }
     step_bounds_.clear();
@@ -91,6 +52,12 @@ class TimedGrounder {
       if (std::isnan(amount.constant)) return;
       step_bounds_.push_back({amount, relation >= Condition::kEqual, relation <= Condition::kEqual,
                               relation == Condition::kLess || relation == Condition::kGreater});
+    }
+    if (!instantiator_.require(phases.conditions[1], needs_[1])) {
+      if (takes_time(step_bounds_)) return;
+      needs_[1].clear();
+      step_bounds_.push_back(
+          {Quantity{0}, /*is_lower=*/false, /*is_upper=*/true, /*is_strict=*/false});
     }
     TimedStep timed{OperatorId(ground_.operator_count()), kNone};
     if (!instantiator_.add_operator(step, needs_[0], phases.start)) return;
@@ -173,7 +140,7 @@ class TimedGrounder {
           reach(start);
         }
         if (stages[step] != kStarted || !may_hold(ground_.preconditions[end])) continue;
-        if (!may_hold(invariants_[step]) && takes_time(step)) continue;
+        if (!may_hold(invariants_[step]) && takes_time(bounds_[step])) continue;
         stages[step] = kEnded;
         reach(end);
       }
@@ -189,11 +156,11 @@ class TimedGrounder {
   }
 
   // A step of duration 0 needs nothing over all.
-  bool takes_time(TimedStepId step) const {
+  static bool takes_time(Span<DurationBound> bounds) {
     const auto is_above_0 = [](const DurationBound& bound) {
       return bound.is_lower && bound.amount.is_constant() && bound.amount.constant >= kTimeGrid;
     };
-    return std::any_of(bounds_[step].begin(), bounds_[step].end(), is_above_0);
+    return std::any_of(bounds.begin(), bounds.end(), is_above_0);
   }
 
   void note_changes(OperatorId op) {
@@ -264,17 +231,17 @@ class TimedGrounder {
 }  // namespace
 
 std::unique_ptr<TimedTask> ground_timed(const Task& temporal, Deadline& deadline) {
-  std::vector<Phases> phases;
+  std::vector<ActionCases> actions;
   for (const Action& action : temporal.actions) {
     deadline.tick(256);
-    std::optional<Phases> own = phases_of(action);
+    std::optional<ActionCases> own = cases_of(action);
     if (!own) return nullptr;
-    phases.push_back(std::move(*own));
+    actions.push_back(std::move(*own));
   }
   const Task optimistic = optimistic_task(temporal, deadline);
   const Grounding grounding(optimistic, deadline);
   auto timed = std::make_unique<TimedTask>(temporal, deadline);
-  if (!TimedGrounder(*timed, grounding, deadline).run(phases)) return nullptr;
+  if (!TimedGrounder(*timed, grounding, deadline).run(actions)) return nullptr;
   return timed;
 }
 

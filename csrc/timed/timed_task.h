@@ -81,6 +81,8 @@ struct TimedTask {
   GroundTask ground;  // some of its operators belong to no step
   GroundState initial_state;
   VariableId duration_variable = kNone, makespan_variable = kNone;
+  // If not, the lack of a plan here proves nothing (see ActionCases).
+  bool has_all_steps = true;
 
   // By step. Those that could never end, even without deletes, are left out.
   Buffer<TimedStep, TimedStepId> steps;
@@ -102,7 +104,7 @@ struct TimedTask {
 };
 
 // Null if the goal is out of reach, or if the task has what this form cannot express: a derived
-// predicate that is recursive, or an effect with a condition of an earlier moment.
+// predicate that is recursive, or a quantified effect with a condition of an earlier moment.
 std::unique_ptr<TimedTask> ground_timed(const Task& temporal, Deadline& deadline);
 
 }  // namespace sofai

@@ -3,6 +3,7 @@
 #include "overlap/deadlines.h"
 #include "overlap/finishing.h"
 #include "overlap/snap_search.h"
+#include "workers/preparation.h"
 
 namespace sofai {
 namespace {
@@ -30,8 +31,13 @@ class SnapSearches {
       if (!complete_) complete_.emplace(model_, Splitting::kAllSteps, Detail::kExact, deadline_);
       if (!advance(*complete_, kCompleteWork, complete_overdraft_))
         complete_overdraft_ = Deadline::kNever;
-      if (!quick_ && complete_overdraft_ == Deadline::kNever) return;
+      if (!quick_ && complete_overdraft_ == Deadline::kNever) break;
     }
+    if (has_found_any_ || model_.has_stretchable_steps || !model_.task.has_all_steps) return;
+    // A proof would say more, and the workers for those may not have had their turn.
+    test_reachability(worker_);
+    test_deadlines(worker_);
+    worker_.change([](Blackboard& board) { board.is_exhausted = true; });
   }
 
  private:
@@ -76,6 +82,7 @@ class SnapSearches {
   }
 
   void offer(overlap::SnapPlan& plan) {
+    has_found_any_ = true;
     const std::vector<overlap::SnapMove> found = plan.moves();
     overlap::drop_needless_steps(plan, kPolishing, deadline_);
     if (hand_over(plan) || plan.moves() == found) return;
@@ -103,6 +110,7 @@ class SnapSearches {
   const overlap::SnapModel model_;
   std::optional<SnapSearch> quick_, complete_;
   Detail detail_ = Detail::kState;  // of the quick search
+  bool has_found_any_ = false;      // even one that was not valid
   double quick_overdraft_ = 0, complete_overdraft_ = 0;
   double bound_ = Deadline::kNever, own_cost_ = kUndefined;
 };

@@ -33,6 +33,8 @@ struct Blackboard {
   Pool pool{temporal != nullptr};
   Proof proof = Proof::kNothing;
   bool is_grounded = false;
+  // A complete search has found no timed plan. That is no proof, since it keeps steps apart.
+  bool is_exhausted = false;
   std::shared_ptr<const TimedModel> timed_model = {};  // once it is made, and never again
 
   // From the caller, or from a search in the lifted task.

@@ -238,6 +238,26 @@ def test_a_step_of_duration_0_needs_nothing_over_all():
     assert cost_reached(task, 0, ONLY_SNAPS) == 0
 
 
+def test_a_step_whose_condition_over_all_never_holds_may_take_no_time():
+    task = timed_task([action("go", "(<= ?duration 5)", DONE, "(over all (open))")])
+    assert cost_reached(task, 0, ONLY_SNAPS) == 0
+
+
+@pytest.mark.parametrize("moment", ["at start", "over all"])
+def test_an_effect_at_the_end_may_depend_on_an_earlier_moment(moment):
+    passing = action("pass", 10, f"(when ({moment} (open)) {DONE})")
+    assert cost_reached(timed_task([holds("hold", 30, "open"), passing]), 30, ONLY_SNAPS) == 30
+
+
+def test_the_search_gives_up_at_once_when_it_has_tried_every_order():
+    jobs = [
+        action(name, 10, f"{BUSY} (at end ({name}-done))", f"(and {FREE} (at end (open)))")
+        for name in ("left", "right")
+    ]
+    task = timed_task(jobs, "(free) (open) (at 15 (not (open)))", "(and (left-done) (right-done))")
+    assert first_plan(task).status == "failed"
+
+
 @pytest.mark.seeded
 def test_it_does_as_well_as_an_exhaustive_solver():
     seen = Counter()

@@ -104,7 +104,7 @@ class SearchSession:
             return "no plan is the cheapest, since repeating some steps lowers the cost without end"
         if self._best is not None:
             return "it has nothing more to try"
-        return "it found no plan whose steps could also be taken one after another"
+        return "it has run out of plans to try"
 
     def _prepare(self, context: Context[Answer]) -> _native.Search:
         """Start the engine, and pass on to it what the other solvers have found."""
