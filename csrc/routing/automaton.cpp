@@ -49,6 +49,23 @@ Edge::Kind edge_kind(const StepRole& role) {
   return role.is_pickup ? Edge::kPickup : Edge::kVisit;
 }
 
+// Timed literals may put a vehicle on duty: they add some of its atoms once, and do no more to it.
+// This gives the atoms that then hold, and the time from which steps can use them.
+double list_first_atoms(const TimedTask& task, const Roles::Vehicle& vehicle,
+                        std::vector<FactId>& atoms) {
+  for (const VariableId load : vehicle.loads) {
+    if (task.is_timed(task.item_of(load))) throw NotRouting();
+  }
+  double release = 0;
+  for (const FactId atom : vehicle.atoms) {
+    const Span<TimedChange> changes = task.timed_changes[atom];
+    if (changes.size() > 1 || (changes.size() == 1 && changes[0].value == 0)) throw NotRouting();
+    if (!changes.empty()) release = std::max(release, changes[0].time + kSeparation);
+    if (!changes.empty() || task.initial_state.has(atom)) atoms.push_back(atom);
+  }
+  return release;
+}
+
 }  // namespace
 
 Automaton::Automaton(const TimedTask& task, const Roles& roles, VehicleId vehicle,
@@ -59,20 +76,36 @@ Automaton::Automaton(const TimedTask& task, const Roles& roles, VehicleId vehicl
   StepIndex index(task, roles, vehicle, deadline);
   Interner<FactId> states(deadline);
   std::vector<FactId> atoms, successor;
+  const auto add_edge_without_step = [&](const Segment& segment, VehicleState from,
+                                         VehicleState to) {
+    const Edge::Kind kind = from == to ? Edge::kGoal : Edge::kMove;
+    edges.push_back({segment, 0, from, to, kind, kNone, kNone, kNone});
+    steps.push_back(kNone);
+  };
+  const auto enter = [&](VehicleState state) {
+    first_edges_.push_back(edges.size());
+    reader.enter(vehicle, atoms);
+    if (const StepReading* goals = reader.read_goals()) {
+      add_edge_without_step(goals->slots[0].segment, state, state);
+    }
+  };
+
+  // The initial state has no steps. From there the vehicle stays as it is, or waits for its
+  // release.
+  const FactId nothing = kNone;
+  states.insert({&nothing, 1});
   for (const FactId atom : own_atoms) {
     if (task.initial_state.has(atom)) atoms.push_back(atom);
   }
-  states.insert(atoms);
+  enter(0);
+  Segment wait;
+  wait.earliest = list_first_atoms(task, roles.vehicles[vehicle], successor);
+  add_edge_without_step(wait, 0, states.insert(successor).first);
 
-  for (VehicleState from = 0; from < states.size(); ++from) {
-    if (states.size() > kMostStatesPerAtom * own_atoms.size()) throw NotRouting();
-    first_edges_.push_back(edges.size());
+  for (VehicleState from = 1; from < states.size(); ++from) {
+    if (states.size() > kMostStatesPerAtom * own_atoms.size() + 2) throw NotRouting();
     atoms.assign(states[from].begin(), states[from].end());
-    reader.enter(vehicle, atoms);
-    if (const StepReading* goals = reader.read_goals()) {
-      edges.push_back({goals->slots[0].segment, 0, from, from, Edge::kGoal, kNone, kNone, kNone});
-      steps.push_back(kNone);
-    }
+    enter(from);
     index.each_candidate(atoms, [&](TimedStepId step) {
       const StepReading* reading = reader.read(step, successor);
       if (!reading) return;

@@ -22,8 +22,8 @@ struct Edge {
 // Vehicles that are equal have the same automaton, since it names no step and no atom.
 class Automaton {
  public:
-  // `steps` gets the vehicle's step for each edge. It throws NotRouting if the states are far more
-  // than the vehicle's atoms, which are then no single state variable with a few flags.
+  // `steps` gets the vehicle's step for each edge, or kNone. It throws NotRouting if the states are
+  // far more than the vehicle's atoms, which are then no single state variable with a few flags.
   Automaton(const TimedTask& task, const Roles& roles, VehicleId vehicle, StepReader& reader,
             std::vector<TimedStepId>& steps, Deadline& deadline);
 

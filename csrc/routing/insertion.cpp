@@ -48,6 +48,8 @@ void Inserter::sort(std::vector<OrderId>& orders) {
 // It is left out unless its price is below `most`.
 void Inserter::insert(Solution& solution, OrderId order, double most,
                       std::vector<VehicleId>& touched) {
+  constexpr double kDrawingRate = 0.05;
+  drawn_way_ = random_.fraction() < kDrawingRate ? random_.below(kNone) : kNone;
   best_ = {most};
   if (problem_.makespan_weight > 0) makespan_ = solution.makespan();
   has_tried_unused_.assign(problem_.networks.size(), false);
@@ -56,9 +58,9 @@ void Inserter::insert(Solution& solution, OrderId order, double most,
     const Route& route = solution.routes[vehicle];
     const std::uint32_t kind = problem_.vehicles[vehicle].kind;
     if (route.visit_count() == 0 && std::exchange(has_tried_unused_[kind], true)) continue;
-    for (const Node delivery : route.network->nodes_of(delivery_of(order))) {
+    for (const Node delivery : ways_to_try(*route.network, delivery_of(order))) {
       if (!problem_.orders[order].has_pickup) try_visit(route, vehicle, delivery);
-      for (const Node pickup : route.network->nodes_of(pickup_of(order))) {
+      for (const Node pickup : ways_to_try(*route.network, pickup_of(order))) {
         try_pair(route, vehicle, pickup, delivery);
       }
     }
@@ -82,6 +84,14 @@ void Inserter::insert(Solution& solution, OrderId order, double most,
   nodes.erase(std::remove_if(nodes.begin(), nodes.end(), is_new), nodes.end());
   route.update(deadline_);
   solution.absent.push_back(order);
+}
+
+// A way that costs more now, such as an early refill, may make room for later orders. So now and
+// then a single one is drawn.
+Span<Node> Inserter::ways_to_try(const Network& network, VisitId visit) const {
+  const Span<Node> ways = network.nodes_of(visit);
+  if (drawn_way_ == kNone || ways.empty()) return ways;
+  return {&ways[drawn_way_ % ways.size()], 1};
 }
 
 void Inserter::try_visit(const Route& route, VehicleId vehicle, Node node) {

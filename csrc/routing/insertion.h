@@ -32,6 +32,7 @@ class Inserter {
   std::array<double, kKeys> keys_of(OrderId order) const;
   void sort(std::vector<OrderId>& orders);
   void insert(Solution& solution, OrderId order, double most, std::vector<VehicleId>& touched);
+  Span<Node> ways_to_try(const Network& network, VisitId visit) const;
   void try_visit(const Route& route, VehicleId vehicle, Node node);
   void try_pair(const Route& route, VehicleId vehicle, Node pickup, Node delivery);
   std::optional<double> checked(const Route& route, Place place, Node from, const Progress& before,
@@ -46,6 +47,7 @@ class Inserter {
   // While an order is being inserted.
   Insertion best_ = {};
   double makespan_ = 0;
+  std::uint32_t drawn_way_ = kNone;
 };
 
 }  // namespace sofai::routing

@@ -1,44 +1,39 @@
 #include "routing/network.h"
 
-#include <queue>
-
 namespace sofai::routing {
-namespace {
-
-// The best known path to a state or a node.
-struct Label {
-  Segment segment = Segment::impossible();
-  std::uint32_t last_edge = kNone;
-  OrderId bound_to = kNone;  // the order that must come next
-};
-
-// Possible paths go first. The others are kept since they tell how far apart two visits are.
-std::tuple<bool, double, double> rank_of(const Segment& segment, double time_weight) {
-  return {!segment.is_possible(), segment.cost + time_weight * segment.duration, segment.duration};
-}
-
-}  // namespace
 
 Network::Network(Automaton explored, std::size_t order_count, double time_weight,
                  Deadline& deadline)
     : automaton(std::move(explored)),
       nodes_{{kNone, 0, 0}},
+      plain_{kTerminal},
       nodes_by_visit_(2 * order_count),
       arcs_(deadline),
       paths_(deadline),
       prices_from_(deadline),
       prices_to_(deadline) {
-  deadline.tick(4 * automaton.edges.size());
-  add_nodes();
-  refuse_precedences();
-  for (Node origin = 0; origin < size(); ++origin) add_arcs_from(origin, time_weight, deadline);
+  deadline.tick(8 * automaton.edges.size());
+  const std::vector<Node> targets = add_plain_nodes();
+  plain_count_ = size();
+  const std::vector<Approach> approaches = useful_approaches();
+  for (const Approach approach : approaches) {
+    if (approach != Approach::kCheapest) add_approach(approach);
+  }
+  Paths paths(automaton, targets, plain_count_, time_weight, deadline);
+  for (Node origin = 0; origin < plain_count_; ++origin)
+    add_arcs_from(origin, approaches, paths, deadline);
 }
 
-void Network::add_nodes() {
+// It returns the node that each edge reaches, or kNone for a move.
+std::vector<Node> Network::add_plain_nodes() {
   constexpr std::size_t kMostWays = 12;
+  std::vector<Node> targets;
   for (const Edge& edge : automaton.edges) {
+    // An arc knows only that the visit at its origin is done. That is enough for a step that leaves
+    // that visit's place, but not for a service elsewhere that must come later.
+    if (edge.needs_done != kNone && edge.from == edge.to) throw NotRouting();
     if (edge.order == kNone) {
-      targets_.push_back(edge.kind == Edge::kGoal ? kTerminal : kNone);
+      targets.push_back(edge.kind == Edge::kGoal ? kTerminal : kNone);
       continue;
     }
     const VisitId visit =
@@ -50,92 +45,86 @@ void Network::add_nodes() {
     if (way == ways.end()) {
       if (ways.size() == kMostWays) throw NotRouting();
       way = ways.insert(ways.end(), size());
+      plain_.push_back(size());
       nodes_.push_back({visit, edge.to, edge.choice});
     }
-    targets_.push_back(*way);
+    targets.push_back(*way);
   }
+  return targets;
 }
 
-// An arc knows only that the visit at its origin is done. That is enough for a step that leaves
-// that visit's place, but not for a visit at another place that must come later.
-void Network::refuse_precedences() const {
+// The fastest path can differ from the cheapest only if moves differ in their cost for a unit of
+// time. Steps that stay in place or take no time, such as one that hires the vehicle, do not count.
+std::vector<Approach> Network::useful_approaches() const {
+  constexpr double kSameRate = 1e-6;
+  double lowest_rate = kInfinity, highest_rate = 0;
+  bool can_refill = false;
   for (const Edge& edge : automaton.edges) {
-    if (edge.needs_done != kNone && edge.from == edge.to) throw NotRouting();
+    if (edge.kind != Edge::kMove) continue;
+    can_refill |= edge.segment.refills();
+    const double duration = edge.segment.duration - kSeparation;
+    if (edge.from == edge.to || duration < kTimeGrid) continue;
+    lowest_rate = std::min(lowest_rate, edge.segment.cost / duration);
+    highest_rate = std::max(highest_rate, edge.segment.cost / duration);
+  }
+  std::vector<Approach> approaches{Approach::kCheapest};
+  if (highest_rate > (1 + kSameRate) * lowest_rate) approaches.push_back(Approach::kFastest);
+  if (can_refill) approaches.push_back(Approach::kRefilling);
+  return approaches;
+}
+
+void Network::add_approach(Approach approach) {
+  for (Node plain = 1; plain < plain_count_; ++plain) {
+    nodes_by_visit_[visit_of(plain)].push_back(size());
+    plain_.push_back(plain);
+    nodes_.push_back(nodes_[plain]);
+    nodes_.back().approach = approach;
   }
 }
 
-// Dijkstra's algorithm over the moves.
-void Network::add_arcs_from(Node origin, double time_weight, Deadline& deadline) {
-  using Entry = std::pair<std::tuple<bool, double, double>, VehicleState>;
+Node Network::approached(Node node, Approach approach) const {
+  const Span<Node> ways = nodes_of(visit_of(node));
+  return *std::find_if(ways.begin(), ways.end(), [&](Node other) {
+    return plain_[other] == plain_[node] && approach_of(other) == approach;
+  });
+}
+
+void Network::add_arcs_from(Node origin, Span<Approach> approaches, Paths& paths,
+                            Deadline& deadline) {
   const OrderId done = origin == kTerminal ? kNone : order_of(visit_of(origin));
-  const VehicleState first = nodes_[origin].state;
-  std::vector<Label> states(automaton.state_count()), nodes(size());
-  std::vector<bool> is_settled(states.size());
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
-  deadline.tick(8 * states.size() + 32 * nodes.size());
-  states[first].segment = Segment();
-  queue.push({{}, first});
-
-  while (!queue.empty()) {
-    const VehicleState state = queue.top().second;
-    queue.pop();
-    if (is_settled[state]) continue;
-    is_settled[state] = true;
-    const Label& here = states[state];
-    deadline.tick(32 + 2 * automaton.edges_from(state).size());
-    for (const std::uint32_t index : automaton.edges_from(state)) {
-      const Edge& edge = automaton.edges[index];
-      const bool is_move = edge.kind == Edge::kMove;
-      if (is_move && is_settled[edge.to]) continue;
-      if (edge.needs_done != kNone && edge.needs_done != done) continue;
-      if (here.bound_to != kNone && here.bound_to != edge.order) continue;
-      Label& there = is_move ? states[edge.to] : nodes[targets_[index]];
-      const double cost = here.segment.cost + edge.segment.cost;
-      const double duration = here.segment.duration + edge.segment.duration;
-      const auto known = rank_of(there.segment, time_weight);
-      if (std::tuple(false, cost + time_weight * duration, duration) >= known) continue;
-      deadline.tick(16);
-      const Segment segment = here.segment.then(edge.segment);
-      const auto rank = rank_of(segment, time_weight);
-      if (rank >= known) continue;
-      there = {segment, index, edge.needs_open};
-      if (is_move) queue.push({rank, edge.to});
+  std::vector<std::uint32_t> edges;
+  for (const Approach approach : approaches) {
+    paths.search(nodes_[origin].state, done, approach);
+    for (Node to = approach == Approach::kCheapest ? 0 : 1; to < plain_count_; ++to) {
+      deadline.tick(24);
+      paths.list_edges_to(to, edges);
+      arcs_.push_back(paths.segment_to(to));
+      paths_.push_back(edges);
     }
-  }
-
-  std::vector<std::uint32_t> path;
-  for (const Label& label : nodes) {
-    path.clear();
-    for (std::uint32_t edge = label.last_edge; edge != kNone;) {
-      path.push_back(edge);
-      edge = states[automaton.edges[edge].from].last_edge;
-    }
-    std::reverse(path.begin(), path.end());
-    arcs_.push_back(label.segment);
-    paths_.push_back(path);
   }
 }
 
 void Network::set_prices(double time_price, Deadline& deadline) {
-  deadline.tick(8 * arcs_.size());
-  std::vector<double> earliest_finish(size(), kInfinity);
-  for (Node from = 0; from < size(); ++from) {
+  deadline.tick(8 * size() * size());
+  std::vector<double> earliest_finish(plain_count_, kInfinity);
+  least_prices_.assign(plain_count_, kInfinity);
+  const auto price_of = [&](const Segment& arc) { return arc.cost + time_price * arc.duration; };
+  for (Node from = 0; from < plain_count_; ++from) {
     for (Node to = 0; to < size(); ++to) {
+      const Node plain = plain_[to];
+      least_prices_[plain] = std::min(least_prices_[plain], price_of(arc(from, to)));
       if (!arc(from, to).is_possible()) continue;
-      earliest_finish[to] = std::min(earliest_finish[to], arc(from, to).finish(0));
+      earliest_finish[plain] = std::min(earliest_finish[plain], arc(from, to).finish(0));
     }
   }
   earliest_finish[kTerminal] = 0;
-  least_prices_.assign(size(), kInfinity);
   prices_from_.assign(arcs_.size(), kInfinity);
-  prices_to_.assign(arcs_.size(), kInfinity);
+  prices_to_.assign(std::size_t{size()} * size(), kInfinity);
   for (Node from = 0; from < size(); ++from) {
     for (Node to = 0; to < size(); ++to) {
-      const Segment& segment = arc(from, to);
-      const double price = segment.cost + time_price * segment.duration;
-      least_prices_[to] = std::min(least_prices_[to], price);
-      if (earliest_finish[from] > segment.latest + kRounding) continue;
-      prices_from_[from * size() + to] = prices_to_[to * size() + from] = price;
+      if (earliest_finish[plain_[from]] > arc(from, to).latest + kRounding) continue;
+      prices_to_[to * size() + from] = price_of(arc(from, to));
+      prices_from_[plain_[from] * size() + to] = price_of(arc(from, to));
     }
   }
 }

@@ -63,10 +63,10 @@ bool can_be_served(const Problem& problem, OrderId order) {
   });
 }
 
-// Machines that are always in the same state have no routes.
+// A machine that is always in the same state, apart from the initial one, has no routes.
 bool has_travel(const Problem& problem) {
   return std::any_of(problem.networks.begin(), problem.networks.end(), [](const Network& network) {
-    return network.automaton.state_count() > 1 && network.size() > 1;
+    return network.automaton.state_count() > 2 && network.size() > 1;
   });
 }
 
@@ -95,7 +95,7 @@ std::optional<Problem> recognise(const TimedTask& task, const Structure& structu
   if (structure.has_envelopes || !structure.capacities.empty()) return std::nullopt;
   const std::optional<std::vector<double>> weights = cost_weights(task.numbers());
   if (!weights || (*weights)[task.makespan_variable] < 0) return std::nullopt;
-  const std::optional<Roles> roles = find_roles(task, *weights, deadline);
+  const std::optional<Roles> roles = find_roles(task, structure, *weights, deadline);
   if (!roles) return std::nullopt;
 
   Problem problem;

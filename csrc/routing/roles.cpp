@@ -2,58 +2,27 @@
 
 #include <numeric>
 
+#include "routing/transfers.h"
+
 namespace sofai::routing {
 namespace {
 
-template <class Visit>
-void each_operator(const TimedStep& step, const Visit& visit) {
-  visit(step.start);
-  if (step.is_durative()) visit(step.end);
-}
-
-// Calls visit(item, value) on what a step may change. The value of a number is undefined.
-template <class Visit>
-void each_change(const TimedTask& task, TimedStepId step, const Visit& visit) {
-  const GroundTask& ground = task.ground;
-  each_operator(task.steps[step], [&](OperatorId op) {
-    for (const EffectId effect : ground.effects_of(op)) {
-      for (const FactId atom : ground.adds[effect]) visit(ItemId(atom), 1.0);
-      for (const FactId atom : ground.deletes[effect]) visit(ItemId(atom), 0.0);
-      for (const GroundUpdate& update : ground.updates[effect]) {
-        visit(task.item_of(update.variable), kUndefined);
-      }
-    }
-  });
-}
-
-template <class Visit>
-void each_read(const TimedTask& task, TimedStepId step, const Visit& visit) {
-  const GroundTask& ground = task.ground;
-  for (const FactId fact : task.invariants[step]) task.each_item(fact, visit);
-  each_operator(task.steps[step], [&](OperatorId op) {
-    for (const FactId fact : ground.preconditions[op]) task.each_item(fact, visit);
-    for (const EffectId effect : ground.effects_of(op)) {
-      for (const FactId fact : ground.conditions[effect]) task.each_item(fact, visit);
-    }
-  });
-}
-
 class RoleFinder {
  public:
-  RoleFinder(const TimedTask& task, Span<double> weights, Deadline& deadline)
+  RoleFinder(const TimedTask& task, const Usage& usage, Span<double> weights, Deadline& deadline)
       : task_(task),
+        usage_(usage),
         weights_(weights),
         deadline_(deadline),
-        changers_(deadline),
-        readers_(deadline),
-        is_one_way_(task.item_count()),
         is_in_goal_(task.item_count()) {
+    for (const FactId goal : task.ground.goal) {
+      task.each_item(goal, [&](ItemId item) { is_in_goal_[item] = true; });
+    }
     roles_.steps.resize(task.steps.size());
     roles_.items.resize(task.item_count());
   }
 
   std::optional<Roles> run() {
-    list_users();
     for (const FactId goal : task_.ground.goal) add_order_for_goal(goal);
     add_orders_for_rewards();
     if (roles_.orders.empty()) return std::nullopt;
@@ -67,32 +36,7 @@ class RoleFinder {
   }
 
  private:
-  Ids<TimedStepId> steps() const { return task_.steps.ids(); }
   Ids<ItemId> items() const { return Ids<ItemId>(task_.item_count()); }
-
-  void list_users() {
-    for (const FactId atom : Ids<FactId>(task_.atom_count())) {
-      is_one_way_[atom] = task_.is_changed_by_steps[atom] && !task_.is_timed(atom);
-    }
-    for (const FactId goal : task_.ground.goal) {
-      task_.each_item(goal, [&](ItemId item) { is_in_goal_[item] = true; });
-    }
-    changers_.group(task_.item_count(), deadline_, [&](auto put) {
-      for (const TimedStepId step : steps()) {
-        each_change(task_, step, [&](ItemId item, double value) {
-          put(item, step);
-          if (is_one_way_[item] && value == is_true_at_first(item)) is_one_way_[item] = false;
-        });
-      }
-    });
-    readers_.group(task_.item_count(), deadline_, [&](auto put) {
-      for (const TimedStepId step : steps()) {
-        each_read(task_, step, [&](ItemId item) { put(item, step); });
-      }
-    });
-  }
-
-  bool is_true_at_first(ItemId atom) const { return task_.initial_state.has(FactId(atom)); }
 
   // The order that all of these steps belong to, or kNone.
   OrderId common_order(Span<TimedStepId> steps) const {
@@ -110,10 +54,10 @@ class RoleFinder {
   // The steps that turn any of these atoms become one order, unless some belong to another.
   void add_order(Span<ItemId> atoms, bool is_required) {
     for (const ItemId atom : atoms) {
-      if (!is_one_way_[atom] || !all_belong_to(changers_[atom], kNone)) return;
+      if (!usage_.is_one_way[atom] || !all_belong_to(usage_.changers[atom], kNone)) return;
     }
     for (const ItemId atom : atoms) {
-      for (const TimedStepId step : changers_[atom])
+      for (const TimedStepId step : usage_.changers[atom])
         roles_.steps[step].order = roles_.orders.size();
     }
     roles_.orders.push_back({is_required});
@@ -131,10 +75,10 @@ class RoleFinder {
       return action_in(task_.ground.steps[task_.steps[step].start]);
     };
     std::vector<bool> can_pay(task_.lifted.actions.size());
-    for (const TimedStepId step : steps()) {
+    for (const TimedStepId step : usage_.steps) {
       if (roles_.steps[step].order == kNone && has_reward(step)) can_pay[action_of(step)] = true;
     }
-    for (const TimedStepId step : steps()) {
+    for (const TimedStepId step : usage_.steps) {
       if (roles_.steps[step].order != kNone || !can_pay[action_of(step)]) continue;
       const ItemId token = token_of(step);
       if (token != kNone) add_order({&token, 1}, false);
@@ -144,12 +88,10 @@ class RoleFinder {
   bool has_reward(TimedStepId step) const {
     deadline_.tick(4);
     bool has_one = false;
-    each_operator(task_.steps[step], [&](OperatorId op) {
-      for (const EffectId effect : task_.ground.effects_of(op)) {
-        for (const GroundUpdate& update : task_.ground.updates[effect]) {
-          has_one |=
-              weights_[update.variable] * updated(update.kind, 0, update.amount.constant) < 0;
-        }
+    each_effect_of(task_, step, [&](EffectId effect) {
+      for (const GroundUpdate& update : task_.ground.updates[effect]) {
+        const double amount = is_additive(update.kind) ? update.amount.constant : 0;
+        has_one |= weights_[update.variable] * updated(update.kind, 0, amount) < 0;
       }
     });
     return has_one;
@@ -157,29 +99,25 @@ class RoleFinder {
 
   // A vehicle may leave its first place for good too, but fewer steps can do that.
   ItemId token_of(TimedStepId step) const {
+    deadline_.tick(32);
     ItemId token = kNone;
     for (const FactId fact : task_.ground.preconditions[task_.steps[step].start]) {
       const Span<ItemId> read = task_.items_read[fact];
-      if (read.size() != 1 || !is_one_way_[read[0]] || !changes(step, read[0])) continue;
-      if (token == kNone || changers_[read[0]].size() > changers_[token].size()) token = read[0];
+      if (read.size() != 1 || !usage_.is_one_way[read[0]] || !changes(task_, step, read[0]))
+        continue;
+      if (token == kNone || usage_.changers[read[0]].size() > usage_.changers[token].size())
+        token = read[0];
     }
     return token;
-  }
-
-  bool changes(TimedStepId step, ItemId item) const {
-    deadline_.tick(8);
-    bool is_changed = false;
-    each_change(task_, step, [&](ItemId changed, double) { is_changed |= changed == item; });
-    return is_changed;
   }
 
   // An atom is aboard if only one order reads it, and other steps add it that happen only once.
   void find_pickup(FactId atom) {
     const ItemId item(atom);
-    const OrderId order = common_order(readers_[item]);
-    if (order == kNone || is_true_at_first(item) || task_.is_timed(item)) return;
+    const OrderId order = common_order(usage_.readers[item]);
+    if (order == kNone || task_.initial_state.has(atom) || task_.is_timed(item)) return;
     std::vector<TimedStepId> pickups;
-    for (const TimedStepId step : changers_[item]) {
+    for (const TimedStepId step : usage_.changers[item]) {
       const StepRole& role = roles_.steps[step];
       if (role.order == order && !role.is_pickup) continue;
       if ((role.order != kNone && role.order != order) || !turns_one_way(step)) return;
@@ -195,8 +133,9 @@ class RoleFinder {
   bool turns_one_way(TimedStepId step) const {
     deadline_.tick(8);
     bool does = false;
-    each_change(task_, step,
-                [&](ItemId item, double) { does |= is_one_way_[item] || task_.is_timed(item); });
+    each_change(task_, step, [&](ItemId item, double) {
+      does |= usage_.is_one_way[item] || task_.is_timed(item);
+    });
     return does;
   }
 
@@ -204,16 +143,16 @@ class RoleFinder {
   void give_to_order(ItemId item) {
     deadline_.tick(4);
     if (item >= task_.atom_count() || roles_.items[item].kind == ItemRole::kAboard) return;
-    const OrderId order = common_order(changers_[item]);
+    const OrderId order = common_order(usage_.changers[item]);
     if (order == kNone) return;
-    if (is_one_way_[item] || all_belong_to(readers_[item], order)) {
+    if (usage_.is_one_way[item] || all_belong_to(usage_.readers[item], order)) {
       roles_.items[item] = {ItemRole::kOfOrder, order};
     }
   }
 
   bool is_left_for_a_vehicle(ItemId item) const {
-    return roles_.items[item].kind == ItemRole::kOutside && !changers_[item].empty() &&
-           (is_in_goal_[item] || !readers_[item].empty());
+    return roles_.items[item].kind == ItemRole::kOutside && !usage_.changers[item].empty() &&
+           (is_in_goal_[item] || !usage_.readers[item].empty());
   }
 
   // Union-find over the steps, which are joined by the items that are left.
@@ -227,20 +166,20 @@ class RoleFinder {
     };
     for (const ItemId item : items()) {
       if (!is_left_for_a_vehicle(item)) continue;
-      const std::uint32_t root = root_of(changers_[item][0]);
-      for (const TimedStepId step : changers_[item]) parents[root_of(step)] = root;
-      for (const TimedStepId step : readers_[item]) parents[root_of(step)] = root;
+      const std::uint32_t root = root_of(usage_.changers[item][0]);
+      for (const TimedStepId step : usage_.changers[item]) parents[root_of(step)] = root;
+      for (const TimedStepId step : usage_.readers[item]) parents[root_of(step)] = root;
     }
     for (const ItemId item : items()) {
       if (!is_left_for_a_vehicle(item)) continue;
-      VehicleId& vehicle = roles_.steps[root_of(changers_[item][0])].vehicle;
+      VehicleId& vehicle = roles_.steps[root_of(usage_.changers[item][0])].vehicle;
       if (vehicle == kNone) {
         vehicle = roles_.vehicles.size();
         roles_.vehicles.emplace_back();
       }
       give_to_vehicle(item, vehicle);
     }
-    for (const TimedStepId step : steps()) {
+    for (const TimedStepId step : usage_.steps) {
       const VehicleId vehicle = roles_.steps[root_of(step)].vehicle;
       roles_.steps[step].vehicle = vehicle;
       if (vehicle != kNone) roles_.vehicles[vehicle].steps.push_back(step);
@@ -278,18 +217,23 @@ class RoleFinder {
   }
 
   const TimedTask& task_;
+  const Usage& usage_;
   const Span<double> weights_;
   Deadline& deadline_;
-  // By item.
-  Rows<TimedStepId> changers_, readers_;
-  std::vector<bool> is_one_way_, is_in_goal_;
+  std::vector<bool> is_in_goal_;  // by item
   Roles roles_;
 };
 
 }  // namespace
 
-std::optional<Roles> find_roles(const TimedTask& task, Span<double> weights, Deadline& deadline) {
-  return RoleFinder(task, weights, deadline).run();
+std::optional<Roles> find_roles(const TimedTask& task, const Structure& structure,
+                                Span<double> weights, Deadline& deadline) {
+  std::vector<TimedStepId> all_steps;
+  for (const TimedStepId step : task.steps.ids()) all_steps.push_back(step);
+  const Usage usage(task, std::move(all_steps), deadline);
+  std::vector<TimedStepId> direct = without_transfers(task, structure, usage, deadline);
+  if (direct.size() == usage.steps.size()) return RoleFinder(task, usage, weights, deadline).run();
+  return RoleFinder(task, Usage(task, std::move(direct), deadline), weights, deadline).run();
 }
 
 }  // namespace sofai::routing

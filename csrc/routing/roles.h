@@ -5,13 +5,14 @@
 // else steps read and change falls into groups that no step joins, and each group is a *vehicle*.
 #pragma once
 
-#include "timed/timed_task.h"
+#include "timed/structure.h"
 
 namespace sofai::routing {
 
 using OrderId = std::uint32_t;
 using VehicleId = std::uint32_t;
 
+// A step with neither a vehicle nor an order is never taken.
 struct StepRole {
   VehicleId vehicle = kNone;  // without one, it declines its order
   OrderId order = kNone;      // without one, it is a move
@@ -50,6 +51,7 @@ struct Roles {
 
 // Nothing if the task has no orders, or a goal that is not about one order or one vehicle.
 // `weights` has, by variable, what one more of it adds to the cost.
-std::optional<Roles> find_roles(const TimedTask& task, Span<double> weights, Deadline& deadline);
+std::optional<Roles> find_roles(const TimedTask& task, const Structure& structure,
+                                Span<double> weights, Deadline& deadline);
 
 }  // namespace sofai::routing

@@ -95,12 +95,12 @@ TimedPlan plan_of(const Solution& solution, const TimedTask& task, Deadline& dea
       for (const std::uint32_t edge : route.network->path(route.nodes[gap], route.nodes[gap + 1])) {
         deadline.tick(64);
         const TimedStepId step = problem.vehicles[vehicle].steps[edge];
-        if (step == kNone) continue;  // the goal
         const Segment& segment = route.network->automaton.edges[edge].segment;
         const double start = without_rounding_error(std::max(time, segment.earliest));
+        time = segment.finish(time);
+        if (step == kNone) continue;
         const double duration = task.duration_range(step, task.initial_state.values).shortest;
         steps.emplace_back(step, Timing{start, duration});
-        time = segment.finish(time);
       }
     }
   }

@@ -136,9 +136,7 @@ void StepReader::limit_load(FactId fact) {
     known = limits_.emplace(fact, found).first;
   }
   const LoadLimit& limit = known->second;
-  LoadChange& load = common_.loads[load_of(limit.variable)];
-  load.least = std::max(load.least, limit.least - load.amount);
-  load.most = std::min(load.most, limit.most - load.amount);
+  add_to_load(limit.variable, LoadChange::limit(limit.least, limit.most));
 }
 
 // Each slot is cut to each span in which a timed fact holds. With `cost_if_true`, the fact is the
@@ -208,12 +206,17 @@ double StepReader::apply_updates(EffectId effect, bool only_costs) {
     const ItemId item = task_.item_of(update.variable);
     const bool is_load = roles_.items[item].kind == ItemRole::kOfVehicle;
     if (!is_load && weights_[update.variable] == 0) continue;
-    if (!is_additive(update.kind) || task_.is_timed(item) || (is_load && only_costs)) {
+    if (task_.is_timed(item) || (is_load && only_costs)) throw NotRouting();
+    LoadChange change;
+    if (is_additive(update.kind)) {
+      change = LoadChange::increase(updated(update.kind, 0, fixed_value(update.amount)));
+    } else if (update.kind == Update::kAssign && weights_[update.variable] == 0) {
+      change = LoadChange::reset(fixed_value(update.amount) - state_.values[update.variable]);
+    } else {
       throw NotRouting();
     }
-    const double amount = updated(update.kind, 0, fixed_value(update.amount));
-    if (is_load) common_.loads[load_of(update.variable)].amount += amount;
-    cost += weights_[update.variable] * amount;
+    cost += weights_[update.variable] * change.amount;
+    if (is_load) add_to_load(update.variable, change);
   }
   return cost;
 }
@@ -237,6 +240,7 @@ bool StepReader::finish() {
   for (Slot& slot : reading_.slots) {
     slot.segment.cost += common_.cost;
     slot.segment.duration = reading_.duration + kSeparation;
+    slot.segment.load_count = common_.load_count;
     slot.segment.loads = common_.loads;
   }
   return !reading_.slots.empty();
@@ -251,10 +255,7 @@ StepReader::FactKind StepReader::kind_of(FactId fact) {
 StepReader::FactKind StepReader::classify(FactId fact) const {
   const auto kind_of_item = [&](ItemId item) {
     const ItemRole::Kind role = roles_.items[item].kind;
-    if (task_.is_timed(item)) {
-      if (role == ItemRole::kOfVehicle) throw NotRouting();
-      return FactKind::kTimed;
-    }
+    if (task_.is_timed(item) && role != ItemRole::kOfVehicle) return FactKind::kTimed;
     if (role == ItemRole::kOfOrder) return FactKind::kOfOrder;
     if (role == ItemRole::kAboard) return FactKind::kAboard;
     const bool is_load = role == ItemRole::kOfVehicle && item >= task_.atom_count();
@@ -275,11 +276,12 @@ StepReader::FactKind StepReader::classify(FactId fact) const {
   return kind;
 }
 
-std::size_t StepReader::load_of(VariableId variable) const {
+void StepReader::add_to_load(VariableId variable, const LoadChange& change) {
   const std::vector<VariableId>& loads = roles_.vehicles[vehicle_].loads;
   const std::size_t load = std::find(loads.begin(), loads.end(), variable) - loads.begin();
   if (load >= kMostLoads) throw NotRouting();
-  return load;
+  common_.load_count = std::max<std::uint64_t>(common_.load_count, load + 1);
+  common_.loads[load] = common_.loads[load].then(change);
 }
 
 // The spans between the times at which timed literals change a fact's truth, with that truth.

@@ -63,7 +63,7 @@ class StepReader {
 
   FactKind kind_of(FactId fact);
   FactKind classify(FactId fact) const;
-  std::size_t load_of(VariableId variable) const;
+  void add_to_load(VariableId variable, const LoadChange& change);
   const std::vector<std::pair<TimeWindow, bool>>& truth_over_time(FactId fact);
 
   const TimedTask& task_;

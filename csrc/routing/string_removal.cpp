@@ -19,13 +19,13 @@ void StringRemover::list_neighbours() {
   deadline_.tick(count * count);
   std::vector<Distance> distances(count * count, {kInfinity, kInfinity});
   for (const Network& network : problem_.networks) {
-    for (Node to = 1; to < network.size(); ++to) {
+    for (Node to = 1; to < network.plain_count(); ++to) {
       deadline_.tick(8 * network.size());
       Distance least(kInfinity, kInfinity);
-      for (Node from = 0; from < network.size(); ++from) {
+      for (Node from = 0; from < network.plain_count(); ++from) {
         least = std::min(least, {network.arc(from, to).cost, network.arc(from, to).duration});
       }
-      for (Node from = 1; from < network.size(); ++from) {
+      for (Node from = 1; from < network.plain_count(); ++from) {
         const Segment& arc = network.arc(from, to);
         if (arc.cost == kInfinity) continue;
         const double time = arc.duration - least.second;
@@ -114,17 +114,29 @@ void StringRemover::take_out(Solution& solution, VehicleId vehicle, std::uint32_
   }
 }
 
-// A route may need a visit to get from one place to another in time. It then goes as a whole.
+// A route may need the refill on the way to a visit that goes, and then the next visit takes it
+// over. If it needs the visit itself, to get from one place to another in time, it goes as a whole.
 void StringRemover::close_gaps(Solution& solution, VehicleId vehicle) {
   Route& route = solution.routes[vehicle];
-  const auto is_absent = [&](Node node) {
-    return node != kTerminal && solution.vehicles[order_of(route.network->visit_of(node))] == kNone;
-  };
-  std::vector<Node>& nodes = route.nodes;
-  nodes.erase(std::remove_if(nodes.begin(), nodes.end(), is_absent), nodes.end());
-  if (route.update(deadline_)) return;
+  const Network& network = *route.network;
+  old_nodes_.swap(route.nodes);
+  for (const bool keeps_refills : {false, true}) {
+    route.nodes.clear();
+    bool needs_refill = false;
+    for (const Node node : old_nodes_) {
+      if (node == kTerminal) {
+        route.nodes.push_back(node);
+      } else if (solution.vehicles[order_of(network.visit_of(node))] == kNone) {
+        needs_refill |= keeps_refills && network.approach_of(node) == Approach::kRefilling;
+      } else {
+        route.nodes.push_back(needs_refill ? network.approached(node, Approach::kRefilling) : node);
+        needs_refill = false;
+      }
+    }
+    if (route.update(deadline_)) return;
+  }
   take_out(solution, vehicle, 1, route.gap_count());
-  nodes = {kTerminal, kTerminal};
+  route.nodes = {kTerminal, kTerminal};
   route.update(deadline_);
 }
 

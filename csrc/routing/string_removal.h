@@ -26,6 +26,7 @@ class StringRemover {
   Deadline& deadline_;
   std::vector<VisitId> visits_;
   Rows<VisitId> neighbours_;  // by the place in `visits_`
+  std::vector<Node> old_nodes_;
 };
 
 }  // namespace sofai::routing

@@ -4,9 +4,13 @@ import itertools
 import math
 import random
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 DEPOTS = ("north", "south")
 HORIZON = 120
+FINE = 7  # for a service that starts after its due date
+RELOADING = 3
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,10 @@ class Form:
     optional: str | None = None  # "decline" or "reward"
     has_due_dates: bool = False
     has_pairs: bool = False
+    has_cargo: bool = False  # pairs are parcels, which can be put down and picked up anywhere
+    can_reload: bool = False  # at the vehicle's depot
+    has_slow_roads: bool = False  # so that the shortest path is not the fastest
+    release: int = 0  # when a timed literal makes the first vehicle idle
     hiring: str | None = None  # a vehicle's use costs through a "step" or an "effect"
     cost_weight: int = 1
     time_weight: int = 0
@@ -64,7 +72,8 @@ class Instance:
         if form.has_pairs:
             for pickup, delivery in zip(self.customers[::2], self.customers[1::2], strict=True):
                 delivery.demand, delivery.pickup = -pickup.demand, pickup.name
-                delivery.windows = [(opens + 15, closes + 30) for opens, closes in pickup.windows]
+                if form.moment:
+                    delivery.windows = [(first + 15, last + 30) for first, last in pickup.windows]
         self.vehicles = [
             Vehicle(f"v{n}", "north", 12, 1, 25, 45) for n in range(form.vehicle_count)
         ]
@@ -77,6 +86,27 @@ class Instance:
             self.roads = {(a, b): length for (a, b), length in self.distance.items() if a != b}
         if not form.has_roads and not form.ending:
             self.roads = {(a, b): n for (a, b), n in self.roads.items() if b not in DEPOTS}
+        self.travel = dict(self.roads)
+        if form.has_slow_roads:
+            self.travel = {pair: draw(1, 16) for pair in self.roads}
+
+    def legs(self, origin, target):
+        """The length and the time of the shortest path, and of the fastest."""
+        if not self.form.has_slow_roads:
+            return [(self.distance[origin, target],) * 2]
+        return [self._shortest[origin, target], self._fastest[origin, target][::-1]]
+
+    @cached_property
+    def _shortest(self):
+        return self._paths_by(self.roads, self.travel)
+
+    @cached_property
+    def _fastest(self):
+        return self._paths_by(self.travel, self.roads)
+
+    def _paths_by(self, first, second):
+        weights = {pair: 1000 * first[pair] + second[pair] for pair in self.roads}
+        return {pair: divmod(n, 1000) for pair, n in shortest_paths(self.places, weights).items()}
 
     def _customer(self, number, draw):
         windows = [(0, 2 * HORIZON)]
@@ -108,13 +138,19 @@ def shortest_paths(places, roads):
     return distance
 
 
-FINE = 7  # for a service that starts after its due date
-
-
 def optimal_cost(instance):
     """Tries every order of every share of the customers. Infinite if there is no plan."""
     form, customers = instance.form, instance.customers
     takers = [*instance.vehicles, None] if form.optional else instance.vehicles
+    known = {}
+
+    def tours_of(vehicle, own):
+        key = vehicle.name, *(customer.name for customer in own)
+        if key not in known:
+            orders = itertools.permutations(own)
+            known[key] = {tour for order in orders for tour in _tours(instance, vehicle, order)}
+        return known[key]
+
     best = math.inf
     for shares in itertools.product(takers, repeat=len(customers)):
         left_out = [c for c, taker in zip(customers, shares, strict=True) if taker is None]
@@ -127,8 +163,7 @@ def optimal_cost(instance):
         options = []
         for vehicle in instance.vehicles:
             own = [c for c, taker in zip(customers, shares, strict=True) if taker is vehicle]
-            tours = (_tour(instance, vehicle, order) for order in itertools.permutations(own))
-            options.append(set(filter(None, tours)))
+            options.append(tours_of(vehicle, own))
         for tours in itertools.product(*options):
             costs, finishes = zip(*tours, strict=True)
             cost = form.cost_weight * (penalty + sum(costs)) + form.time_weight * max(finishes)
@@ -136,28 +171,53 @@ def optimal_cost(instance):
     return best
 
 
-def _tour(instance, vehicle, order):
-    """Its cost and its finish, or None."""
+class _Stand(NamedTuple):
+    time: int
+    driven: int = 0
+    load: int = 0
+    fines: int = 0
+
+
+def _tours(instance, vehicle, order):
+    """The cost and the finish of each way to serve these customers in this order."""
     form = instance.form
-    place, time, driven, load, cost, done = vehicle.depot, 0, 0, 0, 0, set()
+    names = [customer.name for customer in order]
+    if any(c.pickup and c.pickup not in names[:index] for index, c in enumerate(order)):
+        return
+    is_released_late = order and vehicle is instance.vehicles[0]
+    place, stands = vehicle.depot, {_Stand(form.release if is_released_late else 0)}
     for customer in order:
-        driven += instance.distance[place, customer.name]
-        time += vehicle.slowness * instance.distance[place, customer.name]
-        starts = [max(time, opens) for opens, closes in customer.windows if time <= closes]
-        load += customer.demand
-        if not starts or (form.load and load > vehicle.capacity):
-            return None
-        if customer.pickup and customer.pickup not in done:
-            return None
-        cost += FINE * (form.has_due_dates and starts[0] > customer.due)
-        place, time = customer.name, starts[0] + customer.service
-        done.add(place)
+        arrivals = _moved(instance, vehicle, stands, place, customer.name)
+        if form.can_reload:
+            at_home = _moved(instance, vehicle, stands, place, vehicle.depot)
+            reloaded = {stand._replace(time=stand.time + RELOADING, load=0) for stand in at_home}
+            arrivals |= _moved(instance, vehicle, reloaded, vehicle.depot, customer.name)
+        stands = {_served(form, customer, stand) for stand in arrivals} - {None}
+        stands = {stand for stand in stands if not form.load or stand.load <= vehicle.capacity}
+        place = customer.name
     if form.ending:
-        driven += instance.distance[place, vehicle.depot]
-        time += vehicle.slowness * instance.distance[place, vehicle.depot]
-    if time > HORIZON or (form.has_range and driven > vehicle.fuel):
+        stands = _moved(instance, vehicle, stands, place, vehicle.depot)
+    for time, driven, _, fines in stands:
+        if time <= HORIZON and not (form.has_range and driven > vehicle.fuel):
+            yield fines + driven + vehicle.fee * bool(form.hiring and order), time
+
+
+def _moved(instance, vehicle, stands, origin, target):
+    """The way home is always the shortest."""
+    legs = instance.legs(origin, target)[: 1 if target in DEPOTS else 2]
+    return {
+        stand._replace(time=stand.time + vehicle.slowness * time, driven=stand.driven + length)
+        for stand in stands
+        for length, time in legs
+    }
+
+
+def _served(form, customer, stand):
+    starts = [max(stand.time, opens) for opens, closes in customer.windows if stand.time <= closes]
+    if not starts:
         return None
-    return cost + driven + vehicle.fee * bool(form.hiring and order), time
+    fines = stand.fines + FINE * (form.has_due_dates and starts[0] > customer.due)
+    return _Stand(starts[0] + customer.service, stand.driven, stand.load + customer.demand, fines)
 
 
 def _action(name, parameters, duration, conditions, effects):
@@ -179,7 +239,7 @@ def _move(form):
     if form.hiring == "effect":
         effects.append("(when (at start (not (hired ?v))) (at start (increase (spent) (fee ?v))))")
         effects.append("(at start (hired ?v))")
-    return "(* (slowness ?v) (length ?a ?c))", [*conditions, "(over all (day))"], effects
+    return "(* (slowness ?v) (travel ?a ?c))", [*conditions, "(over all (day))"], effects
 
 
 def _service(form, part):
@@ -215,6 +275,33 @@ def _service(form, part):
     return conditions, effects
 
 
+def _cargo_actions():
+    """A parcel ?d has the name of its destination."""
+    parameters = "?v - vehicle ?d ?c - customer"
+    conditions = ["(over all (at ?v ?c))", "(at start (idle ?v))", "(over all (day))"]
+    effects = ["(at start (not (idle ?v)))", "(at end (idle ?v))"]
+    loading = (
+        ["(at start (lies ?d ?c))", "(at start (<= (- (load ?v) (demand ?d)) (capacity ?v)))"],
+        [
+            "(at start (not (lies ?d ?c)))",
+            "(at end (aboard ?d ?v))",
+            "(at start (decrease (load ?v) (demand ?d)))",
+        ],
+    )
+    unloading = (
+        ["(at start (aboard ?d ?v))"],
+        [
+            "(at start (not (aboard ?d ?v)))",
+            "(at end (lies ?d ?c))",
+            "(at end (increase (load ?v) (demand ?d)))",
+        ],
+    )
+    return [
+        _action(name, parameters, "(service ?c)", conditions + needs, effects + changes)
+        for name, (needs, changes) in (("pick-up", loading), ("put-down", unloading))
+    ]
+
+
 def _domain(form):
     travel, move_conditions, move_effects = _move(form)
     drive_conditions, drive_effects = {
@@ -228,7 +315,10 @@ def _domain(form):
     }[form.style]
     drive = move_conditions + drive_conditions, move_effects + drive_effects
     actions = [_action("drive", "?v - vehicle ?a ?c - place", travel, *drive)]
-    for part in ("collect", "deliver") if form.has_pairs else ("serve",):
+    parts = ("collect", "deliver") if form.has_pairs else ("serve",)
+    if form.has_cargo:
+        parts, actions = (), [*actions, *_cargo_actions()]
+    for part in parts:
         parameters = "?c - customer ?v - vehicle" + (" ?d - customer" if part == "collect" else "")
         conditions, effects = _service(form, part)
         duration = "(service ?c)"
@@ -243,6 +333,14 @@ def _domain(form):
         if form.style in ("lock", "flag"):
             effects.append("(at end (idle ?v))")
         actions.append(_action(part, parameters, duration, conditions, effects))
+    if form.can_reload:
+        conditions = ["(at start (home ?v ?p))", "(over all (at ?v ?p))", "(at start (idle ?v))"]
+        effects = [
+            "(at start (not (idle ?v)))",
+            "(at end (idle ?v))",
+            "(at end (assign (load ?v) 0))",
+        ]
+        actions.append(_action("reload", "?v - vehicle ?p - place", RELOADING, conditions, effects))
     if form.hiring == "step":
         actions.append("""(:action hire :parameters (?v - vehicle) :precondition (not (hired ?v))
           :effect (and (hired ?v) (increase (spent) (fee ?v))))""")
@@ -260,8 +358,9 @@ def _domain(form):
         (idle ?v - vehicle) (hired ?v - vehicle) (parked ?v - vehicle) (depot ?p - place) (day)
         (waits ?c - place) (served ?c - place) (declined ?c - place) (open ?c - place)
         (closed ?c - place) (overdue ?c - place) (pair ?c ?d - place)
-        (aboard ?c - place ?v - vehicle))
-      (:functions (length ?a ?b - place) (service ?c - place) (demand ?c - place) (prize ?c - place)
+        (aboard ?c - place ?v - vehicle) (lies ?d ?c - place))
+      (:functions (length ?a ?b - place) (travel ?a ?b - place)
+        (service ?c - place) (demand ?c - place) (prize ?c - place)
         (signal ?c - place) (load ?v - vehicle) (capacity ?v - vehicle) (room ?v - vehicle)
         (slowness ?v - vehicle) (fee ?v - vehicle) (fuel ?v - vehicle) (spent))
       {chr(10).join(actions)})"""
@@ -287,10 +386,13 @@ def _problem(instance):
     facts = ["(= (spent) 0)", "(day)", f"(at {HORIZON + 0.5} (not (day)))"]
     facts += [f"(depot {depot})" for depot in DEPOTS]
     facts += [f"(road {a} {b}) (= (length {a} {b}) {n})" for (a, b), n in instance.roads.items()]
+    facts += [f"(= (travel {a} {b}) {time})" for (a, b), time in instance.travel.items()]
     goals = []
     for vehicle in instance.vehicles:
         name, depot = vehicle.name, vehicle.depot
-        facts += [f"(at {name} {depot}) (home {name} {depot}) (idle {name}) (= (load {name}) 0)"]
+        facts += [f"(at {name} {depot}) (home {name} {depot}) (= (load {name}) 0)"]
+        is_late = form.release and vehicle is instance.vehicles[0]
+        facts.append(f"(at {form.release} (idle {name}))" if is_late else f"(idle {name})")
         numbers = {"room": vehicle.capacity} | {
             key: getattr(vehicle, key) for key in ("capacity", "slowness", "fee", "fuel")
         }
@@ -307,10 +409,12 @@ def _problem(instance):
         if form.has_due_dates:
             facts.append(f"(at {customer.due + 0.5} (overdue {name}))")
         if customer.pickup:
-            facts.append(f"(pair {customer.pickup} {name})")
+            facts.append(f"(pair {customer.pickup} {name}) (lies {name} {customer.pickup})")
         if form.has_pairs and not customer.pickup:
             continue
-        if form.optional != "reward":
+        if form.has_cargo:
+            goals.append(f"(lies {name} {name})")
+        elif form.optional != "reward":
             goals.append(
                 f"(or (served {name}) (declined {name}))" if form.optional else f"(served {name})"
             )

@@ -46,6 +46,14 @@ FORMS = {
     ),
     "pairs": Form(has_pairs=True),
     "pairs on roads, with rewards": Form(has_pairs=True, has_roads=True, optional="reward"),
+    "cargo that can be put down anywhere": Form(has_pairs=True, has_cargo=True, moment=None),
+    "cargo on roads": Form(
+        has_pairs=True, has_cargo=True, has_roads=True, moment=None, ending=None
+    ),
+    "reloading": Form(can_reload=True, vehicle_count=1, moment=None),
+    "reloading between windows": Form(can_reload=True, window_count=3),
+    "short roads that are slow": Form(has_slow_roads=True, has_roads=True),
+    "a vehicle that comes on duty later": Form(release=15),
     "the makespan": Form(cost_weight=0, time_weight=1, moment=None),
     "distance and makespan": Form(cost_weight=2, time_weight=3, is_mixed_fleet=True),
 }
