@@ -4,9 +4,9 @@ namespace sofai::routing {
 namespace {
 
 // The first run has this many steps for each order, and each later one this many times as many.
-constexpr double kFirstRunLength = 10, kGrowth = 1.6;
+constexpr double kFirstRunLength = 10, kGrowth = 1.3;
 // Temperatures, in units of the price of a typical arc.
-constexpr double kHottest = 1, kColdest = 0.02;
+constexpr double kHottest = 2.5, kColdest = 0.06;
 
 }  // namespace
 

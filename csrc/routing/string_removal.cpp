@@ -82,7 +82,7 @@ Span<VisitId> StringRemover::ruin(Solution& solution, std::vector<VehicleId>& to
 // Half of the strings are split: some visits in their middle stay.
 void StringRemover::remove_string(Solution& solution, VehicleId vehicle, VisitId visit,
                                   double longest) {
-  constexpr double kSplitRate = 0.5, kStopRate = 0.1;
+  constexpr double kSplitRate = 0.5, kStopRate = 0.01;
   const Route& route = solution.routes[vehicle];
   const std::uint32_t count = route.visit_count();
   deadline_.tick(24 + count);

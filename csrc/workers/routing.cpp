@@ -6,13 +6,14 @@ namespace sofai {
 namespace {
 
 // Routes leave out some plans, such as those in which a vehicle does two things at once. So the
-// worker takes nine tenths of the work only while its plan is about as good as any, or for its
-// first second without one.
-double routing_boost(Worker& worker, std::optional<double> own_cost) {
-  constexpr double kAhead = 14, kBehind = 0.25, kAboutAsGood = 0.01, kFirstSecond = 4e8;
+// worker takes nine tenths of the work only for its first 50 ms of search, and then while its plan
+// is about as good as any. If there is no plan at all, it has a second to find one.
+bool is_ahead(Worker& worker, std::optional<double> own_cost, double searched) {
+  constexpr double kFirst50Ms = 2e7, kFirstSecond = 4e8, kAboutAsGood = 0.01;
+  if (searched < kFirst50Ms) return true;
   const std::shared_ptr<const Schedule> best = worker.schedule();
-  if (!own_cost) return worker.deadline.ticks() < kFirstSecond && !best ? kAhead : kBehind;
-  return !best || *own_cost - best->cost <= kAboutAsGood * std::abs(best->cost) ? kAhead : kBehind;
+  if (!best) return searched < kFirstSecond;
+  return own_cost && *own_cost - best->cost <= kAboutAsGood * std::abs(best->cost);
 }
 
 }  // namespace
@@ -20,6 +21,7 @@ double routing_boost(Worker& worker, std::optional<double> own_cost) {
 void route_vehicles(Worker& worker) {
   constexpr std::int64_t kWorkBetweenLooks = 2'000'000;  // at the pool
   constexpr int kMostRejections = 8;                     // in a row
+  constexpr double kBoostAhead = 14, kBoostBehind = 0.25;
   const TimedModel& model = worker.timed_model();
   Deadline& deadline = worker.deadline;
   const auto problem = routing::recognise(model.task, model.structure, deadline);
@@ -29,7 +31,8 @@ void route_vehicles(Worker& worker) {
   std::optional<double> own_cost;
   bool has_news = true;
   int rejections = 0;
-  std::int64_t next_look = 0;
+  const std::int64_t began = deadline.ticks();
+  std::int64_t next_look = began;
   while (rejections < kMostRejections) {
     const bool is_exhausted = annealing.is_exhausted();
     if (has_news && annealing.best().missing() == 0 && (worker.is_offer_due() || is_exhausted)) {
@@ -40,7 +43,8 @@ void route_vehicles(Worker& worker) {
     }
     if (is_exhausted) return;
     if (deadline.ticks() >= next_look) {
-      worker.job.boost = routing_boost(worker, own_cost);
+      worker.job.boost =
+          is_ahead(worker, own_cost, deadline.ticks() - began) ? kBoostAhead : kBoostBehind;
       next_look = deadline.ticks() + kWorkBetweenLooks;
     }
     has_news |= annealing.step();
