@@ -6,7 +6,8 @@ namespace {
 // The first run has this many steps for each order, and each later one this many times as many.
 constexpr double kFirstRunLength = 10, kGrowth = 1.3;
 // Temperatures, in units of the price of a typical arc.
-constexpr double kHottest = 2.5, kColdest = 0.06;
+// Hot runs find other shapes of long routes, and mild ones polish. They take turns.
+constexpr double kHot = 3, kMild = 1, kColdest = 0.06;
 
 }  // namespace
 
@@ -67,8 +68,10 @@ void Annealing::begin_run() {
   current_price_ = current_.price();
   run_length_ = std::max(kGrowth * run_length_, kFirstRunLength * problem_.orders.size());
   steps_left_ = run_length_;
-  temperature_ = kHottest * typical_arc_price();
-  cooling_ = std::pow(kColdest / kHottest, 1 / run_length_);
+  is_run_hot_ = !is_run_hot_;
+  const double heat = is_run_hot_ ? kHot : kMild;
+  temperature_ = heat * typical_arc_price();
+  cooling_ = std::pow(kColdest / heat, 1 / run_length_);
   ++fruitless_runs_;
 }
 

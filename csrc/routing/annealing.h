@@ -40,6 +40,7 @@ class Annealing {
 
   double run_length_ = 0, steps_left_ = 0;
   double temperature_ = 0, cooling_ = 1;
+  bool is_run_hot_ = false;
   int fruitless_runs_ = 0;
   bool has_optional_orders_ = false;
 };

@@ -24,6 +24,7 @@ void route_vehicles(Worker& worker) {
   constexpr double kBoostAhead = 14, kBoostBehind = 0.25;
   const TimedModel& model = worker.timed_model();
   Deadline& deadline = worker.deadline;
+  worker.job.boost = kBoostAhead;  // in most other tasks, recognition fails within a millisecond
   const auto problem = routing::recognise(model.task, model.structure, deadline);
   if (!problem) return;
 

@@ -69,6 +69,7 @@ def routed(task):
     return plan
 
 
+@pytest.mark.seeded
 @pytest.mark.parametrize("name", FORMS)
 def test_it_finds_the_optimum(name):
     solved = 0
