@@ -1,6 +1,14 @@
 #include "routing/insertion.h"
 
 namespace sofai::routing {
+namespace {
+
+bool has_unused_vehicle(const Solution& solution) {
+  return std::any_of(solution.routes.begin(), solution.routes.end(),
+                     [](const Route& route) { return route.visit_count() == 0; });
+}
+
+}  // namespace
 
 Inserter::Inserter(const Problem& problem, Random& random, Deadline& deadline)
     : problem_(problem), random_(random), deadline_(deadline) {
@@ -27,9 +35,13 @@ void Inserter::recreate(Solution& solution, Span<OrderId> forced, std::vector<Ve
   waiting_.swap(solution.absent);
   solution.absent.clear();
   sort(waiting_);
+  // A further route often pays only once several orders are in it, so now and then one is opened.
+  constexpr double kOpeningRate = 0.04;
+  opens_a_route_ = random_.fraction() < kOpeningRate && has_unused_vehicle(solution);
   for (const OrderId order : waiting_) {
     const bool is_forced = std::find(forced.begin(), forced.end(), order) != forced.end();
     insert(solution, order, is_forced ? kInfinity : problem_.orders[order].penalty, touched);
+    opens_a_route_ = false;
   }
 }
 
@@ -56,6 +68,7 @@ void Inserter::insert(Solution& solution, OrderId order, double most,
   deadline_.tick(8 + solution.routes.size() / 2);
   for (VehicleId vehicle = 0; vehicle < solution.routes.size(); ++vehicle) {
     const Route& route = solution.routes[vehicle];
+    if (opens_a_route_ && route.visit_count() > 0) continue;
     const std::uint32_t kind = problem_.vehicles[vehicle].kind;
     if (route.visit_count() == 0 && std::exchange(has_tried_unused_[kind], true)) continue;
     for (const Node delivery : ways_to_try(*route.network, delivery_of(order))) {

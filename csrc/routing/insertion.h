@@ -47,6 +47,7 @@ class Inserter {
   // While an order is being inserted.
   Insertion best_ = {};
   double makespan_ = 0;
+  bool opens_a_route_ = false;
   std::uint32_t drawn_way_ = kNone;
 };
 
