@@ -36,6 +36,7 @@ def steps_named(name, plan):
     return [(start, words, duration) for start, words, duration in plan if words[0] == name]
 
 
+@pytest.mark.seeded
 def test_every_truck_works_and_charges_only_for_what_it_needs():
     task = operations.forklifts(trucks=4, pallets=16, side=6)
     plan = plan_within(task, 330)
@@ -55,6 +56,7 @@ def test_deadlines_are_met():
     assert len(steps_named("lower", plan)) >= 20
 
 
+@pytest.mark.seeded
 def test_dishes_share_an_oven_and_its_firing():
     plan = plan_within(operations.kitchen(cooks=3, dishes=12, ovens=1), 180)
     bakes = steps_named("bake", plan)
@@ -66,6 +68,7 @@ def test_dishes_share_an_oven_and_its_firing():
     assert len(steps_named("fire", plan)) <= 3
 
 
+@pytest.mark.seeded
 def test_an_envelope_that_cannot_be_opened_again_is_used_to_the_full():
     plan = plan_within(operations.cellar(matches=5), 21)
     assert set(Counter(words[2] for _, words, _ in steps_named("mend", plan)).values()) == {2}
@@ -100,6 +103,7 @@ def test_it_beats_a_dispatcher_that_was_written_for_the_domain(data, family):
     assert plan_within(task, 0.9 * reference)
 
 
+@pytest.mark.seeded
 @pytest.mark.parametrize("random_task", [random_timed_task, random_dense_task])
 def test_its_plans_for_random_tasks_hold_in_the_plain_interpreter(random_task):
     solved = 0
