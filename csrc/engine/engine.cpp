@@ -89,8 +89,17 @@ void Engine::update() {
   scheduler_.wake_if_ready();
 
   status_ = final_status();
-  if (status_ == kOptimal) board_.pool.lower_bound = board_.pool.solution()->cost;
+  if (status_ == kOptimal) conclude_optimal();
   if (status_ != kSearching || has_plan_to_report()) scheduler_.interrupt();
+}
+
+// A plan of the lifted search that could not be taken in has never been compared with the solution.
+// The caller must then get the solution, since the proof is for that.
+void Engine::conclude_optimal() {
+  Pool& pool = board_.pool;
+  pool.lower_bound = pool.solution()->cost;
+  pool.note_known(*board_.model->ground_model().task, std::numeric_limits<double>::infinity(),
+                  /*length=*/0);
 }
 
 void Engine::start_due_workers() {

@@ -77,6 +77,7 @@ class Engine {
 
   bool has_plan_to_report() const;
   void update();
+  void conclude_optimal();
   void start_due_workers();
   bool needs_new_start(const Member& earlier) const;
   bool is_due(const WorkerRow& row) const;

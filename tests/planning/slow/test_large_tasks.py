@@ -40,6 +40,24 @@ def test_a_plan_of_the_lifted_search_meets_the_timed_literals(objects):
     assert (result.trace.attempts[-1].worker == "lifted") == (objects == 110)
 
 
+@pytest.mark.parametrize("shares", [{}, {"given-plan": 0}], ids=["taken in", "not taken in"])
+def test_a_dear_plan_of_the_lifted_search_is_not_the_last_before_a_proof(shares):
+    task = loads(
+        """(define (domain d) (:predicates (halfway) (done) (junk ?a ?b ?c))
+          (:functions (total-cost))
+          (:action direct :effect (and (done) (increase (total-cost) 10)))
+          (:action first :effect (and (halfway) (increase (total-cost) 1)))
+          (:action second :precondition (halfway) :effect (and (done) (increase (total-cost) 1)))
+          (:action tidy :parameters (?a ?b ?c) :precondition (done) :effect (junk ?a ?b ?c)))""",
+        f"""(define (problem p) (:domain d) (:objects {names(90)}) (:init (= (total-cost) 0))
+          (:goal (done)) (:metric minimize (total-cost)))""",
+    )
+    engine = _native.Search(compiled(task), 1 << 30, shares=shares)
+    assert (engine.run(60).cost, engine.worker) == (10, "lifted")
+    plans = list(iter(lambda: engine.run(60), None))
+    assert ([plan.cost for plan in plans], engine.status) == ([2], "optimal")
+
+
 def test_the_work_of_grounding_a_chain_of_actions_is_linear():
     def work(length):
         facts = " ".join(f"(p{number})" for number in range(length + 1))
