@@ -93,13 +93,15 @@ def cheaper_plans(tasks: list[Task], seconds: float) -> Iterator[list[object]]:
     yield ["Without", "Cost", "Dearer plans", "Cheaper plans", "Highest ratio", "Proofs"]
     improvers = set.union(*(whole.later_workers for whole in wholes))
     improvers -= set.union(*(whole.workers for whole in wholes))
-    for name in filter(improvers.__contains__, _native.worker_names()):
+    improvers.discard("given-plan")  # which improves nothing itself
+    for name in [*filter(improvers.__contains__, _native.worker_names()), None]:
         runs = [run(task, seconds, improves=True, without=name) for task in tasks]
         costs = [(each.cost, whole.cost) for each, whole in zip(runs, wholes, strict=True)]
         ratios = [without / whole for without, whole in costs if without and whole]
         dearer, cheaper = sum(each > 1 for each in ratios), sum(each < 1 for each in ratios)
         proofs = sum(each.is_optimal for each in runs)
-        yield [f"`{name}`", ratio(costs), dearer, cheaper, f"{max(ratios):.2f}", proofs]
+        label = f"`{name}`" if name else "Nothing, which shows the noise"
+        yield [label, ratio(costs), dearer, cheaper, f"{max(ratios):.2f}", proofs]
 
 
 def main() -> None:

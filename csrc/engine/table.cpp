@@ -58,7 +58,7 @@ double after_as_much(const Yardsticks& work) { return 0.35 * work.mutexes; }
 
 // A greedy agenda often halves the cost of a first plan, so it runs alone at first, for half the
 // work of that plan.
-double before_others(const Yardsticks& work) { return -2 * work.so_far; }
+double before_others(const Yardsticks& work) { return -work.so_far; }
 
 // Nearly every task that can be grounded at all is searched better that way. So the lifted search
 // starts after about 45 ms.
@@ -81,7 +81,6 @@ BestFirstSearch::Settings with(std::vector<HeuristicFactory> heuristics, int que
 
 std::vector<WorkerRow> make_anytime_workers() {
   using S = Start;
-  using Order = GoalAgenda::Order;
   constexpr Role kLeads = Role::kLeads, kAssists = Role::kAssists;
   constexpr Weighting kSteps = Weighting::kSteps, kCosts = Weighting::kCosts;
   const HeuristicFactory steps = ff(kSteps, kSteps);
@@ -112,14 +111,11 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"policy",             S::kPolicy,        any_task,      kLeads,   1,    0.23, after_graph,   follow_policy(with({steps}))},
 
     // Cheaper plans.
-    {"nearest-first",      S::kSolution,      several_goals, kLeads,   0.25, 0.25, before_others, greedy_agenda(costs, Order::kCostToBegin)},
-    {"cheapest-first",     S::kSolution,      several_goals, kLeads,   0.25, 0.25, before_others, greedy_agenda(costs, Order::kWholeCost)},
+    {"nearest-first",      S::kSolution,      several_goals, kLeads,   0.5,  0.5,  before_others, nearest_goal_first(costs)},
     {"elimination",        S::kSolution,      any_task,      kLeads,   0.5,  0.5,  no_delay,      eliminate_from_each_solution},
-    {"agenda-restarts",    S::kSolution,      several_goals, kLeads,   1,    1,    no_delay,      agenda_restarts(costs)},
     {"resequencing",       S::kSolution,      any_task,      kLeads,   3,    3,    no_delay,      resequence},
     {"neighbourhood",      S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      search_neighbourhood},
-    {"small-windows",      S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      replan_windows({costs, 12, 1.5, 10})},
-    {"large-windows",      S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      replan_windows({costs, 40, 5, 3})},
+    {"windows",            S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      replan_windows(costs)},
     {"weighted-restarts",  S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      weighted_restarts(costs)},
     {"a-star",             S::kSolution,      any_task,      kLeads,   0.5,  0.5,  third,         a_star(lm_cut())},
 

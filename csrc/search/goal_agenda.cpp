@@ -14,13 +14,12 @@ constexpr double kTieBreak = 0.05;
 }  // namespace
 
 GoalAgenda::GoalAgenda(Scratch& scratch, BestFirstSearch::Settings settings, Weighting weighting,
-                       Order order, Path prefix)
+                       Order order)
     : scratch_(scratch),
       settings_(std::move(settings)),
       costs_(scratch.planner(weighting).costs),
       order_(order),
       random_(settings_.seed),
-      prefix_(std::move(prefix)),
       failures_(scratch.deadline, scratch.task.facts.size(), 0),
       steps_per_goal_(kFirstStepsPerGoal) {
   restart();
@@ -86,7 +85,6 @@ void GoalAgenda::restart() {
   agenda_.clear();
   path_.clear();
   state_ = scratch_.initial_state();
-  append(prefix_);
 }
 
 void GoalAgenda::append(const Path& more) {

@@ -19,8 +19,8 @@ class GoalAgenda : public Search {
 
   // `settings` are those of the short searches. Their seed, unless it is 0, also varies the order.
   // `weighting` is how the goals' costs are counted.
-  GoalAgenda(Scratch& scratch, BestFirstSearch::Settings settings, Weighting weighting, Order order,
-             Path prefix = {});
+  GoalAgenda(Scratch& scratch, BestFirstSearch::Settings settings, Weighting weighting,
+             Order order);
 
   Outcome step() override;
   Path path() const override { return path_; }
@@ -36,7 +36,6 @@ class GoalAgenda : public Search {
   AdditiveCosts& costs_;
   const Order order_;
   Random random_;
-  const Path prefix_;
   Path path_;
   GroundState state_;
   std::vector<FactId> agenda_;  // the goals that are kept, and last the one being sought

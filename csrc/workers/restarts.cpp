@@ -1,6 +1,7 @@
 #include "workers/restarts.h"
 
 #include "search/astar.h"
+#include "search/goal_agenda.h"
 
 namespace sofai {
 namespace {
@@ -10,9 +11,6 @@ constexpr double kWorkPerLook = 40'000;
 constexpr double kWeights[] = {5, 3, 2, 1.5, 1};  // as in LAMA
 // An agenda's short searches have this weight: enough to find each goal at once.
 constexpr double kAgendaWeight = 3;
-// The first try at an agenda gets about 5 ms, and each that runs out gives the next half as much
-// more.
-constexpr double kFirstAgendaWork = 2e6, kAgendaGrowth = 1.5;
 
 BestFirstSearch::Settings weighted(const HeuristicFactory& heuristic, double weight,
                                    std::uint64_t seed) {
@@ -46,29 +44,11 @@ Worker::Body weighted_restarts(HeuristicFactory heuristic) {
   };
 }
 
-Worker::Body greedy_agenda(HeuristicFactory heuristic, GoalAgenda::Order order) {
-  return [heuristic, order](Worker& worker) {
-    GoalAgenda search(worker.scratch(), weighted(heuristic, kAgendaWeight, worker.seed(0)),
-                      Weighting::kCosts, order);
-    if (worker.run(search) == Search::kFound) worker.offer_polished(search.path());
-  };
-}
-
-Worker::Body agenda_restarts(HeuristicFactory heuristic) {
+Worker::Body nearest_goal_first(HeuristicFactory heuristic) {
   return [heuristic](Worker& worker) {
-    using Order = GoalAgenda::Order;
-    Random random(worker.seed(1));
-    double work = kFirstAgendaWork;
-    for (std::uint64_t restart = 1;; ++restart) {
-      Path prefix = worker.solution()->path;
-      prefix.resize(random.below(prefix.size()));
-      const Order order = restart % 2 == 1 ? Order::kCostToBegin : Order::kWholeCost;
-      GoalAgenda search(worker.scratch(), weighted(heuristic, kAgendaWeight, worker.seed(restart)),
-                        Weighting::kCosts, order, std::move(prefix));
-      const Search::Outcome outcome = worker.run(search, work);
-      if (outcome == Search::kFound) worker.offer_polished(search.path());
-      if (outcome == Search::kSearching) work *= kAgendaGrowth;
-    }
+    GoalAgenda search(worker.scratch(), weighted(heuristic, kAgendaWeight, worker.seed(0)),
+                      Weighting::kCosts, GoalAgenda::Order::kCostToBegin);
+    if (worker.run(search) == Search::kFound) worker.offer_polished(search.path());
   };
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "heuristics/heuristic.h"
-#include "search/goal_agenda.h"
 #include "workers/worker.h"
 
 namespace sofai {
@@ -11,11 +10,8 @@ namespace sofai {
 // plan. If it runs out of states within the bound, the pool's solution is optimal.
 Worker::Body weighted_restarts(HeuristicFactory heuristic);
 
-// Meets the goals once, the cheapest first, as a greedy dispatcher would.
-Worker::Body greedy_agenda(HeuristicFactory heuristic, GoalAgenda::Order order);
-
-// Keeps a random part of the plan's beginning, and meets the remaining goals in a new order.
-Worker::Body agenda_restarts(HeuristicFactory heuristic);
+// Meets the goals once, as a greedy dispatcher would: next the one that is cheapest to begin.
+Worker::Body nearest_goal_first(HeuristicFactory heuristic);
 
 // Runs A*, which raises the lower bound and can end in a proof. The heuristic must be admissible.
 Worker::Body a_star(HeuristicFactory heuristic);

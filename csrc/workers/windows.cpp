@@ -1,21 +1,23 @@
 #include "workers/windows.h"
 
-#include "search/deordering.h"
-
 #include "search/best_first.h"
+#include "search/deordering.h"
 
 namespace sofai {
 namespace {
 
-constexpr std::uint32_t kSmallestWindow = 3;
+// In steps. The largest grows while windows fail.
+constexpr std::uint32_t kSmallestWindow = 3, kFirstLargestWindow = 40;
+// A window's search has this weight, and at first takes this many steps for each in the window.
+constexpr double kWindowWeight = 5, kSearchStepsPerStep = 3;
 
 class WindowReplanning {
  public:
-  WindowReplanning(Worker& worker, const WindowSettings& settings)
+  WindowReplanning(Worker& worker, const HeuristicFactory& heuristic)
       : worker_(worker),
         scratch_(worker.scratch()),
-        settings_(settings),
-        random_(worker.seed(settings.largest_window)) {}
+        heuristic_(heuristic),
+        random_(worker.seed(40)) {}
 
   void run();
 
@@ -26,7 +28,7 @@ class WindowReplanning {
 
   Worker& worker_;
   Scratch& scratch_;
-  const WindowSettings& settings_;
+  const HeuristicFactory& heuristic_;
   Random random_;
   std::optional<Deordering> deordering_;
   std::uint32_t deordered_version_ = 0;
@@ -48,7 +50,7 @@ Window WindowReplanning::choose_window(const Solution& best) {
     deordering_.emplace(scratch_, best.path);
   }
   const std::size_t length = best.path.size();
-  const double largest = settings_.largest_window * (1 + 2 * failures_ / length);
+  const double largest = kFirstLargestWindow * (1 + 2 * failures_ / length);
   const std::size_t size = kSmallestWindow + random_.below(std::min<double>(length, largest));
   Window window = deordering_->gather(size, random_);
   if (window.last - window.first <= 2 * size && scratch_.cost_of_plan(window.path)) return window;
@@ -94,7 +96,7 @@ std::optional<Path> WindowReplanning::replan(const Window& window) {
   double cost = 0;
   for (auto op = first; op != last; ++op) cost += *scratch_.advance(*op, end);
 
-  BestFirstSearch::Settings settings{{settings_.heuristic}, settings_.weight};
+  BestFirstSearch::Settings settings{{heuristic_}, kWindowWeight};
   settings.seed = 1 + random_.below(kNone - 1);
   BestFirstSearch search(scratch_, settings, start, regress_goal(window, end));
   search.cost_bound = cost;
@@ -105,7 +107,7 @@ std::optional<Path> WindowReplanning::replan(const Window& window) {
     };
     return std::all_of(last, window.path.end(), applies) && state.has_all(scratch_.task.goal);
   };
-  const double steps = (last - first) * settings_.effort * (1 + failures_ / window.path.size());
+  const double steps = (last - first) * kSearchStepsPerStep * (1 + failures_ / window.path.size());
   for (std::size_t step = 0; step < steps; ++step) {
     const Search::Outcome outcome = search.step();
     if (outcome == Search::kSearching) continue;
@@ -121,8 +123,8 @@ std::optional<Path> WindowReplanning::replan(const Window& window) {
 
 }  // namespace
 
-Worker::Body replan_windows(WindowSettings settings) {
-  return [settings](Worker& worker) { WindowReplanning(worker, settings).run(); };
+Worker::Body replan_windows(HeuristicFactory heuristic) {
+  return [heuristic](Worker& worker) { WindowReplanning(worker, heuristic).run(); };
 }
 
 }  // namespace sofai

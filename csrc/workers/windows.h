@@ -8,13 +8,6 @@
 namespace sofai {
 
 // Each window gets a short run of weighted A*.
-struct WindowSettings {
-  HeuristicFactory heuristic;
-  double largest_window;  // in steps, at first
-  double weight;          // of the heuristic
-  double effort;          // steps of search for each step in the window, at first
-};
-
-Worker::Body replan_windows(WindowSettings settings);
+Worker::Body replan_windows(HeuristicFactory heuristic);
 
 }  // namespace sofai
