@@ -72,6 +72,7 @@ void bind_solve(py::module_& module) {
   module.attr("current_solve") = current_solve_variable;
   py::class_<Solve>(module, "Solve")
       .def(py::init<const SharedTask&, std::size_t>())
+      .def("set_aside", [](Solve& self, std::int64_t bytes) { self.memory->add(bytes); })
       .def_property_readonly("peak_bytes", [](const Solve& self) { return self.whole->peak(); })
       .def_property_readonly("groundings", [](const Solve& self) {
         return self.model ? self.model->groundings() : 0;

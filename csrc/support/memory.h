@@ -27,11 +27,12 @@ class MemoryBudget {
   // The lowest among its own limit and those of its ancestors.
   std::size_t limit() const;
   void set_limit(std::size_t bytes);
+  // Counts bytes as held, even past the limit. A negative number gives them back.
+  void add(std::int64_t bytes);
 
  private:
   friend class MemoryScope;
 
-  void add(std::int64_t bytes);
   // Whether it, or an ancestor, holds more than this part of its limit.
   bool is_over(double part) const;
   void trim_heap_if_needed();

@@ -199,6 +199,8 @@ class Solve:
     """What the calls of one solve share: the model of its task, and one budget for memory."""
 
     def __init__(self, task: Task, memory_cap: int, /) -> None: ...
+    def set_aside(self, size: int, /) -> None:
+        """Count bytes that no budget sees. A negative number gives them back."""
     @property
     def peak_bytes(self) -> int: ...
     @property

@@ -53,7 +53,7 @@ def add_planner_options(parser: Parser) -> None:
     )
     parser.add_argument("--memory", metavar="DIR", help="Keep experience in this folder.")
     parser.add_argument(
-        "--memory-limit", type=int, metavar="MIB", help="MiB of memory for each slow solver."
+        "--memory-limit", type=int, metavar="MIB", help="MiB of memory for each solve."
     )
     parser.add_argument(
         "--threads",

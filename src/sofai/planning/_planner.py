@@ -51,7 +51,8 @@ class Planner:
 
     A plan that meets a share `threshold` of the goals is adopted at once. One that meets
     `min_correctness` is returned if nothing better is worth waiting for. `provider` is ONNX
-    Runtime's, or "auto" for the fastest way, and `memory_limit` caps each slow solver, in MiB.
+    Runtime's, or "auto" for the fastest way. `memory_limit`, in MiB, caps what one solve adds to
+    this process, and each outside planner.
 
     `improve` says how long to look for a cheaper plan than the first: "off" not at all, "auto"
     while that is worth the time, and "full" until the limit or a proof of optimality.

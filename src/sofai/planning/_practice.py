@@ -4,11 +4,13 @@ Each round makes small problems from the task, learns from them, and tries the m
 """
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import copy_context
 from itertools import count
 
 from sofai import _native
-from sofai.core import Budget, Context, GaveUp, OutOfTime, Proposal, rules
+from sofai.core import Budget, Context, Declined, GaveUp, OutOfTime, Proposal, rules
 from sofai.pddl import Task
 from sofai.pddl._internal import check_plan, compiled, planning_form
 from sofai.planning._learning import fingerprint_of, learning_form
@@ -35,6 +37,22 @@ _PATIENCE_IF_STOPPED = 0.02  # for its thread to end
 # The examples get this share of the memory limit. The rest is for the searches that label them.
 _EXAMPLES_SHARE = 0.25
 _MOST_EXAMPLES_MIB = 400
+# For the small problems, the network with its gradients, and the code of training.
+_OVERHEAD_MIB = 20
+_LEAST_MEMORY_LIMIT = 64
+
+
+@contextmanager
+def _set_aside(mib: float) -> Iterator[None]:
+    """Inside this block, the solvers of the solve in progress have that much less memory."""
+    solve, size = _native.current_solve.get(None), int(mib * 2**20)
+    if solve is not None:
+        solve.set_aside(size)
+    try:
+        yield
+    finally:
+        if solve is not None:
+            solve.set_aside(-size)
 
 
 class PracticeSession:
@@ -43,6 +61,8 @@ class PracticeSession:
     def __init__(
         self, task: Task, budget: Budget, store: ModelStore, memory_limit: int | None, threads: int
     ) -> None:
+        if memory_limit is not None and memory_limit < _LEAST_MEMORY_LIMIT:
+            raise Declined(f"it needs a memory limit of at least {_LEAST_MEMORY_LIMIT} MiB")
         self.stage = "making small problems"
         self._task = planning_form(task)
         self._whole_budget = budget
@@ -85,7 +105,8 @@ class PracticeSession:
     def _run(self) -> None:
         _native.stop_event.set(self._stop)
         try:
-            self._practise()
+            with _set_aside(self._mib + _OVERHEAD_MIB):
+                self._practise()
         except OutOfTime:
             pass
         except MemoryError:
