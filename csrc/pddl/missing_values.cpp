@@ -3,6 +3,7 @@
 #include <bitset>
 #include <cmath>
 
+#include "pddl/needed.h"
 #include "pddl/printer.h"
 
 namespace sofai {
@@ -199,6 +200,10 @@ class MissingValueFinder {
 
   void check(const std::vector<Condition>& conditions, const Action& guard, Harm harm) {
     for (const Condition& condition : conditions) {
+      if (condition.moment == Moment::kOverAll && !condition.sides.empty()) {
+        deadline_.tick(task_.static_values.size());
+        if (!surely_takes_time(task_, guard)) continue;
+      }
       for (const Expression& side : condition.sides) check(side, guard, harm);
     }
   }

@@ -1,6 +1,7 @@
 #include "pddl/slips.h"
 
 #include "pddl/missing_values.h"
+#include "pddl/needed.h"
 #include "pddl/patterns.h"
 #include "pddl/type_slips.h"
 
@@ -8,7 +9,7 @@ namespace sofai {
 namespace {
 
 // An atom that the precondition needs both true and false, or null.
-const Pattern* contradiction_in(const Action& action, Deadline& deadline) {
+const Pattern* contradiction_in(const Task& task, const Action& action, Deadline& deadline) {
   // The search is quadratic, and only generated actions are longer.
   constexpr std::size_t kLongestPrecondition = 256;
   if (action.precondition.size() > kLongestPrecondition) return nullptr;
@@ -17,9 +18,8 @@ const Pattern* contradiction_in(const Action& action, Deadline& deadline) {
     deadline.tick(action.precondition.size());
     for (const Condition& needed : action.precondition) {
       if (needed.moment != denied.moment) continue;
-      if (is_positive_atom(needed) && are_written_alike(needed.atom, denied.atom)) {
-        return &needed.atom;
-      }
+      if (!is_positive_atom(needed) || !are_written_alike(needed.atom, denied.atom)) continue;
+      if (IsNeeded(task, action)(needed)) return &needed.atom;
     }
   }
   return nullptr;
@@ -29,7 +29,7 @@ std::vector<Finding> find_contradictions(const Task& task, Deadline& deadline) {
   std::vector<Finding> findings;
   for (const ActionId id : task.action_ids()) {
     if (findings.size() >= kMostFindingsOfAKind) break;
-    const Pattern* pattern = contradiction_in(task.actions[id], deadline);
+    const Pattern* pattern = contradiction_in(task, task.actions[id], deadline);
     if (!pattern) continue;
     const Owner owner{Owner::kAction, id};
     const std::string atom = written(task, *pattern, scope_of(task.actions[id]));
@@ -58,9 +58,13 @@ class LackFinder {
     for (const TimedLiteral& literal : task_.timed_literals) {
       for (const Pattern& add : literal.effect.adds) is_possible_[add.symbol] = true;
     }
+    for (const Action& action : task_.actions) {
+      if (action.is_durative) deadline_.tick(task_.static_values.size());
+      is_needed_.emplace_back(task_, action);
+    }
     reach();
     is_traced_.resize(task_.symbols.size());
-    trace(task_.goals, {Owner::kGoal}, Scope{});
+    trace(task_.goals, IsNeeded(), {Owner::kGoal}, Scope{});
     while (!pending_.empty()) {
       const SymbolId symbol = pending_.back();
       pending_.pop_back();
@@ -87,8 +91,9 @@ class LackFinder {
     for (const Action& action : task_.actions) waiting.push_back(&action);
     const auto take = [&](const Action* action) {
       deadline_.tick(1 + action->precondition.size());
+      const IsNeeded is_needed = is_needed_[action - task_.actions.data()];
       for (const Condition& condition : action->precondition) {
-        if (is_unmet(condition)) return false;
+        if (is_unmet(condition) && is_needed(condition)) return false;
       }
       each_added_symbol(*action, [&](SymbolId symbol) { is_possible_[symbol] = true; });
       return true;
@@ -99,10 +104,11 @@ class LackFinder {
     }
   }
 
-  void trace(const std::vector<Condition>& conditions, Owner owner, const Scope& scope) {
+  void trace(const std::vector<Condition>& conditions, IsNeeded is_needed, Owner owner,
+             const Scope& scope) {
     for (const Condition& condition : conditions) {
       const SymbolId symbol = condition.atom.symbol;
-      if (!is_unmet(condition) || is_traced_[symbol]) continue;
+      if (!is_unmet(condition) || !is_needed(condition) || is_traced_[symbol]) continue;
       is_traced_[symbol] = true;
       if (is_added_[symbol]) {
         pending_.push_back(symbol);
@@ -121,7 +127,8 @@ class LackFinder {
       const Action& action = task_.actions[id];
       bool is_adder = false;
       each_added_symbol(action, [&](SymbolId symbol) { is_adder |= symbol == wanted; });
-      if (is_adder) trace(action.precondition, {Owner::kAction, id}, scope_of(action));
+      if (!is_adder) continue;
+      trace(action.precondition, is_needed_[id], {Owner::kAction, id}, scope_of(action));
     }
   }
 
@@ -129,6 +136,7 @@ class LackFinder {
   Deadline& deadline_;
   const std::vector<bool>& is_added_;  // by symbol, as are the next two
   std::vector<bool> is_possible_, is_traced_;
+  std::vector<IsNeeded> is_needed_;  // by action
   std::vector<SymbolId> pending_;
   std::vector<Finding> findings_;
 };

@@ -73,6 +73,16 @@ SOLVABLE = {
         "(= (reading) 0)",
         AT_ONCE,
     ),
+    "it lasts 0, and its invariant reads no value": (
+        [action("fire", "(= ?duration 0)", DONE, "(over all (> (reading) 1))")],
+        "",
+        AT_ONCE,
+    ),
+    "it lasts 0, and its invariants contradict each other": (
+        [action("fire", "(= ?duration 0)", DONE, f"(and {HOT} (over all (not (hot))))")],
+        "",
+        AT_ONCE,
+    ),
     "it lasts 0, and its invariant comes later": (
         [action("fire", "(= ?duration 0)", DONE, HOT), HEAT],
         "",
@@ -95,7 +105,16 @@ def test_a_task_with_a_plan_is_never_said_to_have_none(case):
     assert search(task).status in ("solved", "failed")
     for finding in check_texts(domain, [problem]):
         assert "never apply" not in finding.message
-        assert finding.severity == "note" or "no action makes 'hot' true" in finding.message
+        assert finding.severity == "note"
+    assert task.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("duration", "init"), [(FIVE, ""), ("(>= ?duration (* 2 (reading)))", "(= (reading) 1)")]
+)
+def test_a_step_that_takes_time_is_still_said_to_lack_its_invariant(duration, init):
+    (warning,) = loads(*texts_of([action("fire", duration, DONE, HOT)], init)).warnings
+    assert "no action makes 'hot' true" in warning
 
 
 NEVER_MEASURE = MEASURE.replace("(hot)", "(cold)")
