@@ -79,6 +79,18 @@ def test_a_bad_call_is_refused_before_the_solve(run_sofai, capsys, arguments, me
     assert message in errors
 
 
+def test_no_run_leaves_the_picture_of_an_earlier_one(run_sofai, tmp_path):
+    plot = tmp_path / "plot.svg"
+    options = "--s2", "search", "--plot", plot
+    assert run_sofai("plan", DOMAIN, PROBLEM, *options) == 0
+    plot.chmod(0o600)
+    assert run_sofai("plan", DOMAIN, tmp_path / "absent.pddl", *options) == 2
+    assert plot.read_bytes() == b""
+    assert run_sofai("plan", DOMAIN, PROBLEM, *options, "--time-limit", 1e-9) == 1
+    assert "no whole plan" in texts_of(plot)
+    assert plot.stat().st_mode & 0o777 == 0o600
+
+
 def test_a_timed_plan_adds_a_gantt_chart(run_sofai, tmp_path):
     assert run_sofai("plan", *BAKERY, "--s2", "search", "--plot", tmp_path / "plot.svg") == 0
     assert {"ada", "rye", "bake", "critical path", "(power)"} <= texts_of(tmp_path / "plot.svg")

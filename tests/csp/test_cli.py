@@ -61,6 +61,22 @@ def test_solve_fails(run, serve, monkeypatch, step, status):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize("step", [block("import pychoco"), error(401, "no")])
+def test_a_run_without_a_model_leaves_no_earlier_one_and_loses_nothing(run, serve, tmp_path, step):
+    output = tmp_path / "model.py"
+    output.write_text(QUEENS)
+    llm = "--base-url", serve(*[step] * 3).url, "--model", "strong", "--rounds", 1
+    assert run("solve", "kings", *llm, "--output", output).returncode == 2
+    revision = "--start", output, "--revise", "Shorter."
+    assert run("solve", "queens", *llm, *revision, "--output", output).returncode in (1, 3)
+    assert output.read_text() == QUEENS
+    for _ in range(2):
+        assert run("solve", "queens", *llm, "--output", output).returncode in (1, 3)
+        heading, *lines = output.read_text().splitlines()
+        assert heading.startswith("# The last run found no model.")
+        assert lines == [f"# {line}" for line in QUEENS.splitlines()]
+
+
 @pytest.mark.skipif("SOFAI_TEST_LLM_URL" not in os.environ, reason="SOFAI_TEST_LLM_URL is not set")
 def test_a_real_local_llm_ends_cleanly_within_budget(run, tmp_path):
     transcript = tmp_path / "run.jsonl"

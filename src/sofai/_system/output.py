@@ -1,4 +1,4 @@
-"""The end of a command whose standard output cannot be written."""
+"""A command's standard output: which files lead to it, and the end if it cannot be written."""
 
 import errno
 import os
@@ -7,6 +7,15 @@ from contextlib import suppress
 
 # What a write gives on a closed pipe, a full or faulty device, or a read-only stream.
 _WRITE_ERRORS = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
+_STANDARD_OUTPUTS = (1, 2)
+
+
+def is_standard_output(path: os.PathLike[str]) -> bool:
+    """/dev/stdout leads to a regular file if the output is redirected to one."""
+    with suppress(OSError):  # the file may be absent, or an output closed
+        status = os.stat(path)  # noqa: PTH116
+        return any(os.path.samestat(status, os.fstat(fd)) for fd in _STANDARD_OUTPUTS)
+    return False
 
 
 def give_up_output(command: str, error: OSError) -> None:

@@ -54,6 +54,8 @@ def run(arguments: Namespace) -> int:
     if not arguments.time_limit > 0:
         raise InputError(f"--time-limit must be above 0, not {arguments.time_limit}")
     plot = _plot(arguments)
+    if plot:
+        plot.clear()
     with without_garbage_collection():
         planner = OnDemandPlanner(**planner_settings(arguments))
     status = SUCCESS

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from sofai._system.files import replacing
+from sofai._system.output import is_standard_output
 from sofai.errors import InputError
 from sofai.planning import Result
 
-_STANDARD_OUTPUTS = (1, 2)
 _NO_PLAN = "; no plan\n"
 # A step with its time and duration, a comment, both or neither.
 _PLAN_LINE = re.compile(rb"\s*(?:(?:[\d.]+\s*:\s*)?\([^()]*\)\s*(?:\[[\d. ]*\]\s*)?)?(?:;.*\s*)?")
@@ -35,7 +35,7 @@ class PlanFile:
 
         A file that holds anything else may have been named by mistake, and stays for now.
         """
-        if self._path.is_file() and not self._is_standard_output() and self._holds_a_plan():
+        if self._path.is_file() and not is_standard_output(self._path) and self._holds_a_plan():
             self._write(_NO_PLAN)
 
     def update(self, result: Result) -> None:
@@ -72,11 +72,4 @@ class PlanFile:
             return True
         if not self._path.is_file() or not os.access(self._path, os.W_OK):
             return False
-        return not self._is_standard_output()
-
-    def _is_standard_output(self) -> bool:
-        """/dev/stdout leads to a regular file if the output is redirected to one."""
-        status = self._path.stat()
-        with suppress(OSError):  # an output may be closed
-            return any(os.path.samestat(status, os.fstat(fd)) for fd in _STANDARD_OUTPUTS)
-        return False
+        return not is_standard_output(self._path)

@@ -52,6 +52,11 @@ class PlanPlot:
         self._problem = encodable(Path(problem).name)
         self._points: list[_Point] = []
 
+    def clear(self) -> None:
+        """Empty an earlier picture, so that it is not taken for this run's, however that ends."""
+        if self._path.is_file():
+            write_file(self._path.resolve(), b"", sync=False)
+
     def update(self, result: Result) -> None:
         if result.cost is not None and result.system is not None:
             self._points.append(_Point(result.seconds, result.cost, result.system))
@@ -117,7 +122,7 @@ def _draw_slices(axes: "Axes", result: Result) -> None:
     for solver, system, start, end in slices:
         label = f"S{system} {encodable(solver):.{_LONGEST_NAME}}"
         rows.setdefault((label, _COLOURS[system]), []).append((start, end - start))
-    if result.status == "unsolvable":
+    if result.status == "unsolvable" and slices:
         end = slices[-1][3]
         rows["explaining", _GREY] = [(end, result.seconds - end)]
     for row, ((_, colour), spans) in enumerate(rows.items()):

@@ -6,13 +6,14 @@ from argparse import Namespace
 from pathlib import Path
 
 from sofai import csp
+from sofai._system.output import is_standard_output
 from sofai.cli._csp import add_options, add_problem, keywords
 from sofai.cli._exit_status import NOT_ALL_DONE, SUCCESS
 from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
-from sofai.csp._files import write_text
+from sofai.csp._files import withdraw_model, write_text
 from sofai.csp._options import SOLVE_OPTIONS
-from sofai.errors import ToolError
+from sofai.errors import InputError, ToolError
 
 
 def add_arguments(parser: Parser) -> None:
@@ -25,10 +26,18 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    with working_on(arguments.problem):
-        result = csp.solve(
-            arguments.problem, progress=_show_progress, **keywords(arguments, SOLVE_OPTIONS)
-        )
+    try:
+        with working_on(arguments.problem):
+            result = csp.solve(
+                arguments.problem, progress=_show_progress, **keywords(arguments, SOLVE_OPTIONS)
+            )
+    except InputError:  # a mistyped call changes no file
+        raise
+    except BaseException:
+        _withdraw_output(arguments)
+        raise
+    if not result.model:
+        _withdraw_output(arguments)
     print(json.dumps(result.to_json()) if arguments.json else result)
     if arguments.explain:
         print(result.trace, file=sys.stderr)
@@ -37,6 +46,14 @@ def run(arguments: Namespace) -> int:
     if result.error:
         raise ToolError(result.error)
     return SUCCESS if result.status == "solved" else NOT_ALL_DONE
+
+
+def _withdraw_output(arguments: Namespace) -> None:
+    """An input stays as it is, such as a model that was to be revised in place."""
+    output: Path | None = arguments.output
+    inputs = [Path(name).resolve() for name in (arguments.problem, arguments.start) if name]
+    if output and output.resolve() not in inputs and not is_standard_output(output):
+        withdraw_model(output)
 
 
 def _show_progress(line: str) -> None:
