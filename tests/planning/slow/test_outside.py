@@ -152,6 +152,19 @@ def test_another_package_with_the_module_kairos_is_not_taken_for_it(monkeypatch)
         Kairos()
 
 
+@needs_kairos
+def test_a_moved_program_of_kairos_is_sought_on_the_path(monkeypatch, tmp_path):
+    monkeypatch.setattr("importlib.metadata.files", lambda name: [])
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError, match="is installed, but its program") as caught:
+        Kairos()
+    assert "pip install" not in str(caught.value)
+    (tmp_path / "kairos").write_text("#!/bin/sh\nexit 14\n")
+    (tmp_path / "kairos").chmod(0o700)
+    with pytest.raises(GaveUp, match="incomplete"):
+        solve(Kairos(), feature_task())
+
+
 @needs_lpg
 @pytest.mark.smoke
 def test_lpg_keeps_the_plan_that_it_repairs():

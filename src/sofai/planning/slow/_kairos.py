@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from sofai._extras import install_command
 from sofai.core import Budget, Declined, GaveUp, Proposal
 from sofai.errors import InputError, OutOfTime
 from sofai.planning.slow._outside import (
@@ -82,19 +83,25 @@ class Kairos(OutsidePlanner):
 
 def _find_program() -> "Path":
     """The wheel puts its program among the environment's scripts, which need not be on PATH."""
+    import shutil
     from importlib import metadata
     from pathlib import Path
 
     try:
         files = metadata.files(_DISTRIBUTION) or []
-    except metadata.PackageNotFoundError:  # the module is that of an unrelated package
-        files = []
+    except metadata.PackageNotFoundError:
+        raise InputError(
+            f"the module kairos here is that of another package than {_DISTRIBUTION}: "
+            f"remove it, and {install_command('planners')}"
+        ) from None
     for file in files:
         if file.name == "kairos" and (program := Path(file.locate())).is_file():
             return program.resolve()
+    if on_path := shutil.which("kairos"):  # pip install --target moves the scripts
+        return Path(on_path).resolve()
     raise InputError(
-        f"the solver kairos needs the program of the package {_DISTRIBUTION}: "
-        "run pip install '.[planners]' in the sofai source folder"
+        f"{_DISTRIBUTION} is installed, but its program kairos is not where it was put: "
+        "add the folder that holds it to PATH"
     )
 
 
