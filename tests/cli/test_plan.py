@@ -166,3 +166,10 @@ def test_a_wrong_improve_mode_names_the_right_ones(cli):
     done = cli("plan", DOMAIN, PROBLEM, "--improve", "yes")
     assert done.returncode == 2
     assert "off, auto or full, not 'yes'" in done.stderr
+
+
+@pytest.mark.needs("kairos")
+def test_the_explanation_names_a_temporal_planner_only_if_it_was_asked_for(cli):
+    fast = "plan", DOMAIN, PROBLEM, "--s1", "none", "--explain"
+    assert "passed over" not in cli(*fast).stdout
+    assert "S2 kairos" in cli(*fast, "--s2", "kairos").stdout

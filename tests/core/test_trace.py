@@ -26,7 +26,7 @@ def test_each_worker_has_its_share_however_the_turn_ends(ending):
     trace = solve(agent_of(s2=[Team(ending)])).trace
     shares = trace.attempts[0].shares
     assert list(shares.items()) == [("greedy", 0.75), ("beam", 0.249), ("probe", 0.001)]
-    assert "\n  Shares of its work: greedy 75%, beam 25%, probe <1%.\n" in str(trace)
+    assert "\n  Shares of its work: greedy 75%, beam 25%.\n" in str(trace)
     assert json.loads(json.dumps(trace.to_json()))[1]["shares"] == shares
 
 

@@ -38,6 +38,7 @@ _FAILURES = {
     Outcome.TIMEOUT: "ran out of time after {}",
     Outcome.CRASHED: "crashed after {}",
 }
+_LEAST_SHARE = 0.01  # a trace's text leaves out the workers that did less
 
 
 def duration(seconds: float) -> str:
@@ -46,8 +47,9 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s"
 
 
-def _percent(share: float) -> str:
-    return "<1%" if share < 0.01 else f"{share:.0%}"
+def _list_shares(shares: dict[str, float]) -> str:
+    listed = [f"{worker} {share:.0%}" for worker, share in shares.items() if share >= _LEAST_SHARE]
+    return ", ".join(listed)
 
 
 @record
@@ -134,8 +136,7 @@ class Trace(Generic[A]):
         for event in self.events:
             lines.append(str(event))
             if isinstance(event, Attempt) and event.shares:
-                shares = (f"{worker} {_percent(share)}" for worker, share in event.shares.items())
-                lines.append(f"  Shares of its work: {', '.join(shares)}.")
+                lines.append(f"  Shares of its work: {_list_shares(event.shares)}.")
         return "\n".join(lines)
 
 

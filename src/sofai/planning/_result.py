@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 KEPT = "previous"  # the `solver` of an earlier plan that still holds
 
+# Why a temporal backup declines a task. Nobody asked for that solver, so a trace leaves it out.
+NOT_TEMPORAL = "unless it is asked for by name, it takes only temporal tasks"
+
 
 @record
 class Result:
@@ -85,11 +88,16 @@ def result_of(task: Task, decision: Decision[Any], seconds: float, before: float
         decision.solver,
         decision.system,
         seconds,
-        decision.trace,
+        _without_idle_backups(decision.trace),
         warnings,
         decision.optimal,
         None if first_seconds is None else before + first_seconds,
     )
+
+
+def _without_idle_backups(trace: Trace[list[str]]) -> Trace[list[str]]:
+    events = [each for each in trace if isinstance(each, Choice) or each.note != NOT_TEMPORAL]
+    return Trace(tuple(events), trace.slices)
 
 
 def result_without_plan(status: Status, seconds: float, reason: str) -> Result:

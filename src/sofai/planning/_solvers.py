@@ -10,6 +10,7 @@ from sofai.core._capabilities import capability, supports
 from sofai.errors import InputError
 from sofai.pddl import Task
 from sofai.pddl._internal import is_temporal
+from sofai.planning._result import NOT_TEMPORAL
 from sofai.planning._world import PlanSolver
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ class TemporalBackup:
 
     def objection(self, task: Task) -> str | None:
         if not is_temporal(task):
-            return "unless it is asked for by name, it takes only temporal tasks"
+            return NOT_TEMPORAL
         return self._made().objection(task)
 
     def solve(self, task: Task, context: Context[list[str]]) -> Proposal[list[str]]:

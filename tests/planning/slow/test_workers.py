@@ -55,7 +55,8 @@ def test_the_trace_and_the_explanation_name_the_worker_and_the_shares(cli, tmp_p
     explanation = cli(*command, "--seed", 5, "--explain").stdout
     assert f"S2 search ({engine.worker}) answered" in explanation
     (shares,) = [line for line in explanation.splitlines() if "Shares of its work" in line]
-    assert all(f"{name} " in shares for name in (engine.worker, "width", "grounding"))
+    for name, share in attempt["shares"].items():
+        assert (f" {name} " in shares) == (share >= 0.01)
 
 
 def test_advice_search_and_explanation_ground_a_task_once(monkeypatch):
