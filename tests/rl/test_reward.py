@@ -245,3 +245,44 @@ def test_a_caller_can_say_that_replies_start_in_their_thinking():
         assert trl_rewards([said(reply)], starts_in_thinking=True) == [earned]
     parsed = said(BEST, reasoning_content=MUSING)
     assert trl_rewards([parsed], starts_in_thinking=True) == [1]
+
+
+def default_rewards(reply):
+    truth = {"domain": DOMAIN, "problem": problem()}
+    return {rl.reward(TASK, reply), rl.verl_reward("", reply, truth), *trl_rewards([said(reply)])}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        MUSING,
+        f"Okay, so two lamps are dark.\n{BEST}\nAfter the first of these steps, lamp b is",
+        f"{BEST}\n\nWait, is that the cheapest?",
+        f"Let me try this.\n<answer>\n{BEST}\n</answer>\nBut maybe d helps.",
+        f"{BEST}\nAlternatively, the other order:\n(light",
+    ],
+)
+def test_without_a_prompt_cut_off_thinking_is_known_by_its_wording(reply):
+    assert default_rewards(reply) == {0}
+    assert rl.reward(TASK, reply, starts_in_thinking=False) == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        FINISHED,
+        f"{FINISHED}\nThis lights all three lamps",
+        f"{BEST}\nThis lights all three lamps",
+        f"Let me think.\n{BEST}\nThis lights **all three lamps.**",
+        f"Hmm, two are dark.\n{BEST}\nLet me know if you need more!",
+        f"Hmm, two are dark.\n```\n{BEST}\n```",
+        f"Hmm, two are dark.\n{BEST}\nEnd of plan",
+        f"Let me think.\n{BEST}\nTotal cost of the plan: 2",
+        f"Let me think.\n{BEST}\n- all three lamps are lit",
+        f"{BEST}\nI should add that no plan is cheaper.",
+        "Hmm, two are dark.\n1. light b\n2. light c",
+        "Okay, I need to light two: <answer>(light b) (light c)</answer>",
+    ],
+)
+def test_a_finished_answer_is_not_taken_for_cut_off_thinking(reply):
+    assert default_rewards(reply) == {1}

@@ -13,7 +13,7 @@ from sofai.pddl._internal import check_plan, is_temporal
 from sofai.planning._world import signed
 from sofai.planning.llm._prompt import INSTRUCTIONS, task_text
 from sofai.planning.slow._search import OptimalSearch
-from sofai.rl._thinking import OPENING_TAG
+from sofai.rl._thinking import OPENING_TAG, reads_as_cut_off_thinking
 
 # Enough to prove the optimum of the small tasks on which LLMs are trained.
 DEFAULT_TIME_LIMIT = 5.0
@@ -34,7 +34,7 @@ def reward(
     optimal_cost: float | None = None,
     *,
     time_limit: float = DEFAULT_TIME_LIMIT,
-    starts_in_thinking: bool = False,
+    starts_in_thinking: bool | None = None,
 ) -> float:
     """Score the final plan in an LLM's reply, from 0 to 1.
 
@@ -45,7 +45,8 @@ def reward(
     gets its first valid plan. If that is too short, the lower bound that it proved stands in.
 
     `starts_in_thinking` says that the prompt held the tag which opens the thinking. A reply that
-    never closes it then has no plan.
+    never closes it then has no plan. Unless it is given, the same goes for a reply that reads as
+    thinking and stops in mid-thought.
     """
     checked_task(task)
     if optimal_cost is not None and not _is_finite(optimal_cost):
@@ -58,6 +59,8 @@ def reward(
         if not isinstance(reply, str):
             raise
         return 0.0  # it is over the limit on size, and no reply may stop a training run
+    if starts_in_thinking is None and reads_as_cut_off_thinking(task, reply):
+        steps = []
     verdict = task.validate(steps)
     if not verdict.valid:
         return _MOST_IF_INVALID * _progress(task, verdict.correctness)

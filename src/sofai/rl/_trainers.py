@@ -57,14 +57,14 @@ def verl_reward(
     extra_info: object = None,
     *,
     time_limit: float = DEFAULT_TIME_LIMIT,
-    starts_in_thinking: bool = False,
+    starts_in_thinking: bool | None = None,
     **others: Any,
 ) -> float:
     """A custom reward function for verl.
 
     `ground_truth` is a dictionary, or its JSON, with the PDDL texts `domain` and `problem`, and
-    optionally `optimal_cost`. verl passes no prompt, so `starts_in_thinking` must be given for a
-    chat template that opens the thinking.
+    optionally `optimal_cost`. verl passes no prompt, so unless `starts_in_thinking` is given, only
+    a reply's wording tells whether it is thinking that was cut off.
     """
     truth: Any = ground_truth
     if isinstance(truth, str):
@@ -81,13 +81,14 @@ def verl_reward(
 
 def _starts_in_thinking(
     prompts: Sequence[Completion] | None, completions: Sequence[Completion], given: bool | None
-) -> list[bool]:
+) -> list[bool | None]:
     """A prompt that is text shows its tag, and a conversation comes without its chat template.
 
     All conversations share that template, so one reply that closes a tag it never opened tells.
+    None leaves it to the reply's wording.
     """
     template_opens = any(closes_unopened_thinking(_text_of(each)) for each in completions)
-    starts = []
+    starts: list[bool | None] = []
     for prompt, completion in zip(prompts or [()] * len(completions), completions, strict=True):
         if not isinstance(completion, str) and any(map(_has_thinking_apart, completion)):
             starts.append(False)
@@ -97,7 +98,7 @@ def _starts_in_thinking(
             starts.append(ends_in_thinking(prompt))
         else:
             begun_reply = _text_of(prompt[-1:])
-            starts.append(template_opens or ends_in_thinking(begun_reply))
+            starts.append(template_opens or ends_in_thinking(begun_reply) or None)
     return starts
 
 
