@@ -83,6 +83,21 @@ def test_so_is_a_constraint_run(lab, serve):
         assert [(row["failure"], row["outage"]) for row in lab.rows()] == [expected]
 
 
+@pytest.mark.parametrize("script", [[NO_CREDIT], [HALF, NO_CREDIT]])
+def test_so_is_one_of_a_release_that_marked_no_outages(lab, serve, script):
+    server = serve(*script, RIGHT)
+    lab.write(f'{SUITE}{LLM}base_url = "{server.url}"\n')
+    sweep.run(lab.file, lab.out, workers=1)
+    journal = lab.out / "rows.jsonl"
+    row = json.loads(journal.read_text()) | {"failure": "gave up", "error": None}
+    del row["outage"]
+    journal.write_text(json.dumps(row) + "\n")
+    for _ in range(2):
+        sweep.run(lab.file, lab.out, workers=1)
+        assert [row["status"] for row in lab.rows()] == ["solved"]
+        assert len(server.requests) == len(script) + 1
+
+
 def test_each_key_goes_only_to_its_own_server(lab, serve, monkeypatch):
     default, named, other = serve(RIGHT), serve(RIGHT), serve(RIGHT, RIGHT)
     variables = {"OPENAI_API_KEY": "usual", "OPENAI_ORG_ID": "my-org", "LAB_KEY": "of-the-lab"}

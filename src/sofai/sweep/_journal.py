@@ -18,6 +18,7 @@ from typing import BinaryIO
 from sofai.errors import InputError
 from sofai.pddl._text import encodable
 from sofai.sweep._model import Row
+from sofai.sweep._outages import had_outage
 
 _ABSENT = -1
 _SYNC_SECONDS = 5.0  # a power cut loses this much work; a sync for each row would slow short runs
@@ -56,7 +57,7 @@ class Journal:
                 self._unindex(run, len(text))
             else:
                 self._index(run, len(text))
-            if row.get("outage"):
+            if had_outage(row):
                 self.outages.add(run)
 
     def prepare_to_add(self, size: int) -> None:
