@@ -16,11 +16,12 @@
 namespace sofai {
 namespace {
 
-// `kLanes` floats that are loaded and stored in place. A wider vector than the processor's own is
-// split by the compiler.
+// `kLanes` floats. A wider vector than the processor's own is split by the compiler.
 template <std::size_t kLanes>
 struct Lanes {
-  typedef float Vector __attribute__((vector_size(4 * kLanes), aligned(4), may_alias));
+  typedef float Vector __attribute__((vector_size(4 * kLanes)));
+  // The same within an array of floats. Bind no reference to one: Clang would take it as aligned.
+  typedef float InPlace __attribute__((vector_size(4 * kLanes), aligned(4), may_alias));
 };
 
 // A tile is `kTileRows` rows of `kTilePanels` panels. Its sums must fit in the vector registers,
@@ -28,14 +29,15 @@ struct Lanes {
 template <std::size_t kLanes, std::size_t kTileRows, std::size_t kTilePanels = 1>
 struct KernelBody {
   typedef typename Lanes<kLanes>::Vector Vector;
+  typedef typename Lanes<kLanes>::InPlace InPlace;
   static constexpr std::size_t kPanelVectors = kPanelColumns / kLanes;
   static constexpr std::size_t kLineVectors = kWidestVector / kLanes;
 
-  SOFAI_KERNEL_INLINE static const Vector* vectors(const float* values) {
-    return reinterpret_cast<const Vector*>(values);
+  SOFAI_KERNEL_INLINE static const InPlace* vectors(const float* values) {
+    return reinterpret_cast<const InPlace*>(values);
   }
-  SOFAI_KERNEL_INLINE static Vector* vectors(float* values) {
-    return reinterpret_cast<Vector*>(values);
+  SOFAI_KERNEL_INLINE static InPlace* vectors(float* values) {
+    return reinterpret_cast<InPlace*>(values);
   }
 
   SOFAI_KERNEL_INLINE static void raise_to(Vector& value, const Vector& floor) {
@@ -77,7 +79,7 @@ struct KernelBody {
       }
     }
     for (std::size_t row = 0; row < kRows; ++row) {
-      Vector* output = vectors(rows[row].output + column);
+      InPlace* output = vectors(rows[row].output + column);
       for (std::size_t part = 0; part < kParts; ++part) {
         if (activation == Activation::kRelu) raise_to(sums[row][part], Vector{});
         output[part] = sums[row][part];
@@ -157,7 +159,7 @@ struct KernelBody {
     const std::size_t parts = norm.size / kLanes;
     const float share = 1.0f / norm.size;
     for (const Product row : rows) {
-      Vector* output = vectors(row.output);
+      InPlace* output = vectors(row.output);
       Vector total{};
       for (std::size_t part = 0; part < parts; ++part) {
         output[part] = vectors(row.start)[part] + vectors(row.input)[part];
@@ -167,7 +169,7 @@ struct KernelBody {
       for (std::size_t part = 0; part < parts; ++part) output[part] -= mean;
     }
     for (const Product& row : rows) {
-      Vector* output = vectors(row.output);
+      InPlace* output = vectors(row.output);
       Vector squares{};
       for (std::size_t part = 0; part < parts; ++part) squares += output[part] * output[part];
       const float scale = 1 / std::sqrt(sum_of(squares) * share + norm.epsilon);
@@ -194,11 +196,12 @@ struct KernelBody {
       Vector highest[kLineVectors] = {};
       for (std::size_t index = 0; index < tokens.size(); index += 2) {
         const std::size_t partner = std::min(index + 1, tokens.size() - 1);
-        const Vector* values = vectors(rows.rows[rows.colours[tokens[index]]] + offset);
-        const Vector* others = vectors(rows.rows[rows.colours[tokens[partner]]] + offset);
+        const InPlace* values = vectors(rows.rows[rows.colours[tokens[index]]] + offset);
+        const InPlace* others = vectors(rows.rows[rows.colours[tokens[partner]]] + offset);
         for (std::size_t part = 0; part < kLineVectors; ++part) {
           Vector higher = values[part];
-          raise_to(higher, others[part]);
+          const Vector other = others[part];
+          raise_to(higher, other);
           raise_to(highest[part], higher);
         }
       }
