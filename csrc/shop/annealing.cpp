@@ -88,9 +88,8 @@ class Annealing {
     std::vector<double> starts;
     for (ActivityId id = 0; id < shop_.size(); ++id) {
       // One that is not done may be taken on later, anywhere.
-      const std::uint32_t mode = schedule_.mode_of(id);
-      const bool is_done = mode != Choice::kLeftOut && !shop_.activities[id].modes[mode].declines;
-      starts.push_back(schedule_.start_of(is_done ? id : random_.below(shop_.size())));
+      const bool has_start = is_done(shop_, id, schedule_.mode_of(id));
+      starts.push_back(schedule_.start_of(has_start ? id : random_.below(shop_.size())));
     }
     changed_ = list_;
     sort_by_raised(shop_, changed_.order, starts, deadline_);

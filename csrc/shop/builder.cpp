@@ -44,6 +44,7 @@ bool ScheduleBuilder::place(ActivityId activity, const Choice& choice) {
 
   Time earliest = std::max(choice.not_before, ready_time(activity, mode, *operation));
   for (const Use& use : operation->uses) {
+    ticks_ += 4;
     set_up(use.setting, nearest_transition(use)->from);
     const SettingState& state = settings_[use.setting];
     earliest = std::max(earliest, use.is_exclusive ? state.used_until : state.since);
@@ -127,6 +128,10 @@ std::uint32_t ScheduleBuilder::best_mode(ActivityId activity, Time not_before) {
 // The one that takes least time with its setups. Null if no setups lead to any.
 const Operation* ScheduleBuilder::best_variant(const Mode& mode) {
   if (mode.operation().uses.empty()) return &mode.operation();
+  if (!mode.variant_at.empty()) {
+    const std::uint32_t index = mode.variant_at[settings_[mode.operation().uses[0].setting].value];
+    return index == kNone ? nullptr : &mode.variants[index];
+  }
   const Operation* best = nullptr;
   Time best_length = kForever;
   for (const Operation& variant : mode.variants) {

@@ -15,6 +15,12 @@ struct Choice {
   Time not_before = 0;  // for a period that is cheaper than the earlier ones
 };
 
+// Whether an activity is neither declined nor left out. `mode` is as in a Choice.
+inline bool is_done(const Shop& shop, ActivityId activity, std::uint32_t mode) {
+  return mode == Choice::kBestMode ||
+         (mode != Choice::kLeftOut && !shop.activities[activity].modes[mode].declines);
+}
+
 // What all searches here work on. The builder makes a schedule of it.
 struct ActivityList {
   std::vector<ActivityId> order;  // it keeps the precedences

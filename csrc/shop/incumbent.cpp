@@ -33,7 +33,8 @@ bool Incumbent::keep_searching() {
   const auto is_best_possible = [&] {
     return score_.is_feasible() && !is_cheaper(lower_bound_, score_.cost);
   };
-  if (outlet_.is_offer_due() ? is_new_ : is_new_ && is_best_possible()) offer();
+  const bool is_due = outlet_.is_offer_due(score_.cost);
+  if (is_new_ && (is_due || is_best_possible())) offer();
   return !is_best_possible() && refusals_ < kMostRefusals && deadline_.ticks() < give_up_at_;
 }
 

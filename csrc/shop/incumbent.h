@@ -8,8 +8,8 @@ namespace sofai::shop {
 class Incumbent {
  public:
   struct Outlet {
-    // The searches call it often. It tells whether an offer is worth its cost now.
-    std::function<bool()> is_offer_due;
+    // The searches call it often. It tells whether a schedule of this cost is worth an offer now.
+    std::function<bool(double cost)> is_offer_due;
     // Takes steps in order of their starts. False if they are no plan.
     std::function<bool(const std::vector<ScheduledStep>&)> offer;
   };

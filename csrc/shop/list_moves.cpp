@@ -8,7 +8,8 @@ namespace sofai::shop {
 namespace {
 
 // The chances of the moves, where they apply. The rest reorder two activities.
-constexpr double kToggleChance = 0.1, kJobChance = 0.08, kPeriodChance = 0.3, kModeChance = 0.3;
+constexpr double kToggleChance = 0.1, kJobChance = 0.08, kPeriodChance = 0.3, kTradeChance = 0.3,
+                 kModeChance = 0.3;
 
 std::vector<ActivityId> jobs_of(const Shop& shop) {
   std::vector<ActivityId> jobs(shop.size());
@@ -52,9 +53,11 @@ ListMoves::ListMoves(const Shop& shop, Random& random, Deadline& deadline)
       keys_(shop.size()) {
   for (ActivityId id = 0; id < shop.size(); ++id) {
     const Activity& activity = shop.activities[id];
+    common_footprints_.push_back(~std::uint64_t{0});
     for (const Mode& mode : activity.modes) {
       deadline.tick(32);
       footprints_[id].push_back(footprint_of(shop, mode.operation()));
+      if (!mode.declines) common_footprints_[id] &= footprints_[id].back();
       if (gets_cheaper(mode.operation())) gains_by_waiting_[id] = true;
     }
     if (activity.can_be_declined()) declinable_.push_back(id);
@@ -80,6 +83,7 @@ std::optional<std::size_t> ListMoves::change(ActivityList& list, std::size_t pos
   if (gains_by_waiting_[activity] && random_.fraction() < kPeriodChance &&
       change_period(choice, activity, mode))
     return position;
+  if (random_.fraction() < kTradeChance && trade_modes(list, position, schedule)) return position;
   const bool has_new_mode = random_.fraction() < kModeChance && change_mode(choice, activity, mode);
   if (has_new_mode && random_.below(2) == 0) return position;
 
@@ -87,14 +91,14 @@ std::optional<std::size_t> ListMoves::change(ActivityList& list, std::size_t pos
   if (!rival) return has_new_mode ? std::optional(position) : std::nullopt;
   const ActivityId other = list.order[*rival];
   const std::uint32_t kind = random_.below(3);
-  if (kind != 0) bring_forward(list.order, *rival, position);
-  if (kind == 1) return position;
-  const std::size_t from =
-      std::find(list.order.begin() + position, list.order.end(), activity) - list.order.begin();
-  put_off(list.order, from, *rival);
-  // Two that trade places on a machine may trade their waits too.
-  if (kind == 2 && gains_by_waiting_[other])
-    std::swap(choice.not_before, list.choices[other].not_before);
+  if (kind == 0) {
+    put_off(list.order, position, *rival);
+  } else if (kind == 1) {
+    bring_forward(list.order, *rival, position);
+  } else {
+    swap_places(list.order, position, *rival);
+    if (gains_by_waiting_[other]) std::swap(choice.not_before, list.choices[other].not_before);
+  }
   return position;
 }
 
@@ -153,6 +157,12 @@ void ListMoves::put_off(std::vector<ActivityId>& order, std::size_t from, std::s
   for (std::size_t position = from; position <= to; ++position) is_marked_[order[position]] = false;
 }
 
+void ListMoves::swap_places(std::vector<ActivityId>& order, std::size_t first, std::size_t second) {
+  const ActivityId activity = order[first];
+  bring_forward(order, second, first);
+  put_off(order, std::find(order.begin() + first, order.end(), activity) - order.begin(), second);
+}
+
 bool ListMoves::change_mode(Choice& choice, ActivityId activity, std::uint32_t current) {
   const std::vector<Mode>& modes = shop_.activities[activity].modes;
   if (modes.size() == 1) return false;
@@ -160,6 +170,36 @@ bool ListMoves::change_mode(Choice& choice, ActivityId activity, std::uint32_t c
   if (modes[mode].declines != modes[current].declines) return false;
   choice.mode =
       modes.size() > 2 && !modes[mode].declines && random_.below(2) == 0 ? Choice::kBestMode : mode;
+  return true;
+}
+
+// The activity at this position and a later one take each other's resources and places.
+bool ListMoves::trade_modes(ActivityList& list, std::size_t position,
+                            const ScheduleBuilder& schedule) {
+  const std::size_t rest = list.order.size() - position - 1;
+  if (rest == 0) return false;
+  const std::size_t later = position + random_distance(rest);
+  const ActivityId first = list.order[position], second = list.order[later];
+  const std::uint32_t first_mode = schedule.mode_of(first), second_mode = schedule.mode_of(second);
+  const auto mode_like = [&](ActivityId id, ActivityId other, std::uint32_t other_mode) {
+    const std::vector<std::uint64_t>& own = footprints_[id];
+    // Each may have a resource of its own, such as its job or its fixture.
+    const std::uint64_t choosable = footprints_[other][other_mode] & ~common_footprints_[other];
+    const auto has_it = [&](std::uint64_t bits) {
+      return (bits & ~common_footprints_[id]) == choosable;
+    };
+    deadline_.tick(8 + own.size());
+    return choosable == 0 ? own.size() : std::find_if(own.begin(), own.end(), has_it) - own.begin();
+  };
+  if (!is_done(shop_, first, first_mode) || !is_done(shop_, second, second_mode)) return false;
+  const std::uint32_t new_first = mode_like(first, second, second_mode),
+                      new_second = mode_like(second, first, first_mode);
+  if (new_first == first_mode || new_first == footprints_[first].size() ||
+      new_second == footprints_[second].size())
+    return false;
+  list.choices[first].mode = new_first;
+  list.choices[second].mode = new_second;
+  swap_places(list.order, position, later);
   return true;
 }
 
@@ -209,15 +249,11 @@ void ListMoves::toggle_order(ActivityList& list) {
 // An activity is done if a successor is, or else if it is wanted and not declined.
 void ListMoves::leave_out_needless(ActivityList& list) const {
   deadline_.tick(4 * shop_.size());
-  const auto is_done = [&](ActivityId id) {
-    const std::uint32_t mode = list.choices[id].mode;
-    return mode == Choice::kBestMode ||
-           (mode != Choice::kLeftOut && !shop_.activities[id].modes[mode].declines);
-  };
+  const auto is_chosen = [&](ActivityId id) { return is_done(shop_, id, list.choices[id].mode); };
   for (ActivityId id = shop_.size(); id-- > 0;) {
     const Activity& activity = shop_.activities[id];
-    if (std::any_of(activity.successors.begin(), activity.successors.end(), is_done)) {
-      if (!is_done(id)) list.choices[id].mode = Choice::kBestMode;
+    if (std::any_of(activity.successors.begin(), activity.successors.end(), is_chosen)) {
+      if (!is_chosen(id)) list.choices[id].mode = Choice::kBestMode;
     } else if (!activity.is_wanted) {
       list.choices[id].mode = Choice::kLeftOut;
     }

@@ -20,7 +20,9 @@ class ListMoves {
                                       const ScheduleBuilder& schedule);
   void bring_forward(std::vector<ActivityId>& order, std::size_t from, std::size_t to);
   void put_off(std::vector<ActivityId>& order, std::size_t from, std::size_t to);
+  void swap_places(std::vector<ActivityId>& order, std::size_t first, std::size_t second);
   bool change_mode(Choice& choice, ActivityId activity, std::uint32_t current);
+  bool trade_modes(ActivityList& list, std::size_t position, const ScheduleBuilder& schedule);
   bool change_period(Choice& choice, ActivityId activity, std::uint32_t mode);
   void shift_jobs(ActivityList& list, std::size_t position);
   void toggle_order(ActivityList& list);
@@ -34,6 +36,8 @@ class ListMoves {
   std::vector<ActivityId> jobs_;
   // By activity and mode: a bit for each resource and setting that it needs, modulo 64.
   std::vector<std::vector<std::uint64_t>> footprints_;
+  // By activity.
+  std::vector<std::uint64_t> common_footprints_;  // of all its modes
   std::vector<bool> gains_by_waiting_;
   std::vector<ActivityId> declinable_;
   bool has_several_jobs_ = false;

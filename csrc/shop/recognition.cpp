@@ -94,18 +94,29 @@ class ShopReader {
     const auto add_modes = [&](const std::vector<TimedStepId>& steps, bool declines) {
       for (const TimedStepId step : steps) {
         if (std::optional<Operation> operation = operation_of(step))
-          activity.modes.push_back({{std::move(*operation)}, declines});
+          activity.modes.push_back({{std::move(*operation)}, {}, declines});
       }
     };
     add_modes(group.steps, false);
     add_modes(group.declining_steps, true);
-    if (group.has_reward) activity.modes.push_back({{Operation()}, true});
-    if (activity.modes.empty()) throw NotAShop();
+    if (group.has_reward) activity.modes.push_back({{Operation()}, {}, true});
+    if (activity.modes.empty()) activity.modes.push_back(impossible_mode());
     activity.is_wanted = group.has_goal || group.has_reward;
     activity.predecessors = group.predecessors;
     for (const Precedence& before : group.predecessors)
       shop_.activities[before.activity].successors.push_back(shop_.size());
     shop_.activities.push_back(std::move(activity));
+  }
+
+  // It is always too late, so the search declines all that its activity leads to.
+  Mode impossible_mode() const {
+    const auto is_optional = [](const StepGroup& group) {
+      return group.has_reward || !group.declining_steps.empty();
+    };
+    if (std::none_of(groups_.begin(), groups_.end(), is_optional)) throw NotAShop();
+    Operation operation;
+    operation.periods = {{0, -1, 0}};
+    return {{operation}};
   }
 
   // Nothing if the step can never run.
@@ -215,10 +226,27 @@ void merge_variants(Activity& activity, Deadline& deadline) {
       const std::uint32_t repeat = repeats[{claims, settings, values}]++;
       place = places.try_emplace({claims, settings, repeat}, place).first->second;
     }
-    if (place == merged.size()) merged.push_back({{}, mode.declines});
+    if (place == merged.size()) merged.push_back({{}, {}, mode.declines});
     merged[place].variants.push_back(std::move(mode.variants[0]));
   }
   activity.modes = std::move(merged);
+}
+
+void index_variants(Mode& mode, const std::vector<Setting>& settings) {
+  const auto has_one_use = [](const Operation& variant) { return variant.uses.size() == 1; };
+  if (mode.variants.size() == 1 ||
+      !std::all_of(mode.variants.begin(), mode.variants.end(), has_one_use))
+    return;
+  const Setting& setting = settings[mode.operation().uses[0].setting];
+  if (!setting.changeovers.empty()) return;
+  mode.variant_at.assign(setting.value_count, kNone);
+  for (std::uint32_t index = 0; index < mode.variants.size(); ++index) {
+    for (const Transition& transition : mode.variants[index].uses[0].transitions) {
+      std::uint32_t& known = mode.variant_at[transition.from];
+      if (known == kNone || mode.variants[index].length < mode.variants[known].length)
+        known = index;
+    }
+  }
 }
 
 // The mean of the numbers that are above 0, or `otherwise` if there is none.
@@ -281,8 +309,11 @@ std::optional<Shop> recognise_shop(const TimedTask& task, const Structure& struc
     simplify_resources(shop, deadline);
     set_lengths(shop);
     set_typical_sizes(shop);
-    for (Activity& activity : shop.activities) merge_variants(activity, deadline);
     find_routes(shop, deadline);
+    for (Activity& activity : shop.activities) {
+      merge_variants(activity, deadline);
+      for (Mode& mode : activity.modes) index_variants(mode, shop.settings);
+    }
     return shop;
   } catch (const NotAShop&) {
     return std::nullopt;

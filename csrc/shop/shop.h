@@ -65,6 +65,9 @@ struct Mode {
   // Several only where a step includes its own setup, so that there is one for each value that the
   // setting may have before. They have the same claims.
   std::vector<Operation> variants;
+  // If they use only one setting, and it has no setups: the variant for each of its values, or
+  // kNone.
+  std::vector<std::uint32_t> variant_at = {};
   // The activity is not done, and nor are those that only lead to it.
   bool declines = false;
 };

@@ -14,9 +14,11 @@ class ShopWorker {
   void run() {
     worker_.job.boost = kLeadingBoost;
     shop::Incumbent::Outlet outlet;
-    outlet.is_offer_due = [this] {
+    outlet.is_offer_due = [this](double cost) {
       if (worker_.deadline.ticks() >= next_review_) review_share();
-      return worker_.is_offer_due();
+      const bool is_much_cheaper = cost < best_cost_ - kLargeGain * std::abs(best_cost_);
+      return worker_.is_offer_due() ||
+             (is_much_cheaper && worker_.deadline.ticks() >= next_early_offer_);
     };
     outlet.offer = [this](const std::vector<shop::ScheduledStep>& steps) { return offer(steps); };
     shop::solve(shop_, std::move(outlet), worker_.seed(1), worker_.deadline);
@@ -27,7 +29,12 @@ class ShopWorker {
   static constexpr double kLeadingBoost = 10, kTrailingBoost = 0.5;
   static constexpr std::int64_t kReviewWork = 2'000'000, kMostWorkForAPlan = 40'000'000;
 
+  // A schedule that gains this much need only wait for so many times the work of the last offer.
+  static constexpr double kLargeGain = 0.02;
+  static constexpr std::int64_t kWorkPerEarlyOffer = 3;
+
   bool offer(const std::vector<shop::ScheduledStep>& steps) {
+    const std::int64_t began = worker_.deadline.ticks();
     TimedPlan plan;
     for (const auto [step, start] : steps) {
       task_.add_to(plan.steps, step);
@@ -35,6 +42,8 @@ class ShopWorker {
       plan.timings.push_back({without_rounding_error(start * kTimeGrid), duration});
     }
     const std::optional<double> cost = worker_.offer_timed(std::move(plan));
+    const std::int64_t now = worker_.deadline.ticks();
+    next_early_offer_ = now + kWorkPerEarlyOffer * (now - began);
     if (cost) best_cost_ = std::min(best_cost_, *cost);
     return cost.has_value();
   }
@@ -54,7 +63,7 @@ class ShopWorker {
   const TimedTask& task_;
   const shop::Shop& shop_;
   double best_cost_ = Deadline::kNever;  // of its own plans
-  std::int64_t next_review_ = kReviewWork;
+  std::int64_t next_review_ = kReviewWork, next_early_offer_ = 0;
 };
 
 }  // namespace
