@@ -44,7 +44,7 @@ class EarliestTimes {
   // False if the goal is out of reach.
   bool settle() {
     for (int round = 0;; ++round) {
-      const bool is_reached = graph_.explore(empty_plan_, /*stops_at_goal=*/false);
+      const bool is_reached = graph_.explore(empty_plan_, RelaxedGraph::Goal::kEarliestTimes);
       if (round == kMostRounds || !raise_floors()) return is_reached;
     }
   }
@@ -215,10 +215,11 @@ std::optional<MissedDeadline> find_missed_deadline(const SnapModel& model, Deadl
 std::optional<TimedStepId> find_needed_unusable_step(const SnapModel& model, Deadline& deadline) {
   const auto is_unusable = [](const StepTraits& traits) { return traits.is_unusable; };
   if (std::none_of(model.traits.begin(), model.traits.end(), is_unusable)) return std::nullopt;
+  constexpr RelaxedGraph::Goal kGoal = RelaxedGraph::Goal::kEarliestGoal;
   const SnapPlan empty_plan(model, deadline);
   RelaxedGraph without(model, RelaxedGraph::Scope::kPlanned, deadline);
   RelaxedGraph with(model, RelaxedGraph::Scope::kNominal, deadline);
-  if (without.explore(empty_plan) || !with.explore(empty_plan)) return std::nullopt;
+  if (without.explore(empty_plan, kGoal) || !with.explore(empty_plan, kGoal)) return std::nullopt;
   std::vector<std::uint32_t> lacking(model.task.ground.goal.begin(), model.task.ground.goal.end());
   Buffer<bool> is_seen(deadline, with.node_count(), false);
   while (!lacking.empty()) {

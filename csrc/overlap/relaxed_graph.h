@@ -17,6 +17,15 @@ class RelaxedGraph {
     kNominal,    // the same, but with the times as they are written
   };
 
+  // What an exploration is for.
+  enum class Goal {
+    kEarliestGoal,
+    kEarliestTimes,  // of all nodes
+    // A node's supporter is that with the least sum of steps, as in the additive heuristic. Times
+    // follow the supporters, so they are no bounds, and no window is missed.
+    kFewestSteps,
+  };
+
   // Nodes are the facts, and then those of steps and items. A rule gives some for others.
   struct Rule {
     enum Kind : std::uint8_t { kStart, kEnd, kStartEffect, kEndEffect, kDerivation, kTimedLiteral };
@@ -46,7 +55,7 @@ class RelaxedGraph {
 
   // Goes on from a plan, until the goal is reached and all running steps have ended. False if that
   // never happens.
-  bool explore(const SnapPlan& plan, bool stops_at_goal = true);
+  bool explore(const SnapPlan& plan, Goal goal);
 
   // The rest is about the latest exploration.
   bool is_reached(std::uint32_t node) const { return times_[node] != Deadline::kNever; }
@@ -74,9 +83,9 @@ class RelaxedGraph {
 
  private:
   struct Arrival {
-    bool operator<(const Arrival& other) const { return time > other.time; }
+    bool operator<(const Arrival& other) const { return label > other.label; }
 
-    double time;
+    double label;
     std::uint32_t node;
   };
 
@@ -95,7 +104,7 @@ class RelaxedGraph {
   void add_rule(Rule rule);
 
   void begin(const SnapPlan& plan);
-  void reach(std::uint32_t node, double time, std::uint32_t rule);
+  void reach(std::uint32_t node, double time, double steps, std::uint32_t rule);
   void fire(std::uint32_t rule, double time);
   double next_window(WindowNeed need, double time) const;
   bool have_running_steps_ended() const;
@@ -117,7 +126,9 @@ class RelaxedGraph {
   std::vector<WindowNeed> new_windows_;
 
   const SnapPlan* plan_ = nullptr;
+  bool counts_steps_ = false;
   Buffer<double> times_, rule_times_;
+  Buffer<double> labels_;  // by node: what is least first, which is the time or the steps
   Buffer<std::uint32_t> supporters_, open_needs_;
   Heap<Arrival> arrivals_;
   std::vector<Miss> misses_;

@@ -27,24 +27,22 @@ RelaxedSnapPlanner::RelaxedSnapPlanner(const SnapModel& model, Splitting splitti
       is_taken_(deadline),
       waits_(deadline) {}
 
-bool RelaxedSnapPlanner::evaluate(const SnapPlan& plan) {
-  if (!graph_.explore(plan)) return false;
+bool RelaxedSnapPlanner::evaluate(const SnapPlan& plan, bool counts_steps, bool needs_makespan) {
+  least_makespan_ = plan.makespan();
+  if (!counts_steps || needs_makespan || !model_.timed_items.empty()) {
+    if (!graph_.explore(plan, RelaxedGraph::Goal::kEarliestGoal)) return false;
+    note_least_makespan(plan);
+  }
+  if (counts_steps && !graph_.explore(plan, RelaxedGraph::Goal::kFewestSteps)) return false;
   plan_ = &plan;
   is_wanted_.assign(graph_.node_count(), false);
   is_taken_.assign(graph_.rules.size(), false);
   waits_.assign(task_.item_count(), 0);
   timed_moves_.clear();
   repeats_ = 0;
-  least_makespan_ = plan.makespan();
   for (const FactId goal : task_.ground.goal) {
     want(goal);
-    const Span<ItemId> items = task_.items_read[goal];
-    const auto is_timed = [&](ItemId item) { return task_.is_timed(item); };
-    if (std::any_of(items.begin(), items.end(), is_timed)) {
-      wait_for_reads(goal, Deadline::kNever);
-    } else {
-      least_makespan_ = std::max(least_makespan_, graph_.time_of(goal));
-    }
+    wait_for_reads(goal, Deadline::kNever);
   }
   for (const SnapPlan::Running& running : plan.running()) {
     const TimedStepId step = plan.steps()[running.step].id;
@@ -54,7 +52,6 @@ bool RelaxedSnapPlanner::evaluate(const SnapPlan& plan) {
     const double time =
         std::max(graph_.time_of_rule(end), plan.time(plan.steps()[running.step].end));
     timed_moves_.push_back({time, {SnapMove::kEnd, step}});
-    least_makespan_ = std::max(least_makespan_, time);
   }
   while (!agenda_.empty()) {
     const std::uint32_t node = agenda_.back();
@@ -68,6 +65,20 @@ bool RelaxedSnapPlanner::evaluate(const SnapPlan& plan) {
   moves_.clear();
   for (const TimedMove& timed : timed_moves_) moves_.push_back(timed.move);
   return true;
+}
+
+// A goal that a timed literal gives need not lie within the makespan.
+void RelaxedSnapPlanner::note_least_makespan(const SnapPlan& plan) {
+  const auto is_timed = [&](ItemId item) { return task_.is_timed(item); };
+  for (const FactId goal : task_.ground.goal) {
+    const Span<ItemId> items = task_.items_read[goal];
+    if (std::any_of(items.begin(), items.end(), is_timed)) continue;
+    least_makespan_ = std::max(least_makespan_, graph_.time_of(goal));
+  }
+  for (const SnapPlan::Running& running : plan.running()) {
+    const std::uint32_t end = graph_.start_rule(plan.steps()[running.step].id) + 1;
+    least_makespan_ = std::max(least_makespan_, graph_.time_of_rule(end));
+  }
 }
 
 void RelaxedSnapPlanner::want(std::uint32_t node) {

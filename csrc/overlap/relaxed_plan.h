@@ -16,7 +16,7 @@ class RelaxedSnapPlanner {
   RelaxedSnapPlanner(const SnapModel& model, Splitting splitting, Deadline& deadline);
 
   // False if no moves can complete the plan. The rest is about the latest call.
-  bool evaluate(const SnapPlan& plan);
+  bool evaluate(const SnapPlan& plan, bool counts_steps, bool needs_makespan);
 
   // About how many moves are still needed.
   std::uint32_t distance() const { return moves_.size() + repeats_; }
@@ -31,6 +31,7 @@ class RelaxedSnapPlanner {
     SnapMove move;
   };
 
+  void note_least_makespan(const SnapPlan& plan);
   void want(std::uint32_t node);
   void take(std::uint32_t rule);
   void take_step(TimedStepId step);

@@ -193,10 +193,10 @@ bool SnapPlan::order(Span<ItemUse> uses, TimePoint point) {
     return false;
   }
   for (const ItemUse use : uses) {
-    if (!ordering.use(use, point) || !precede_running_ends(use, point) ||
-        !precede_timed_literals(use, point)) {
-      return false;
-    }
+    if (!ordering.use(use, point) || !precede_running_ends(use, point)) return false;
+  }
+  for (const ItemUse use : uses) {
+    if (!precede_timed_literals(use, point)) return false;
   }
   for (std::uint32_t slot = frame.first_running; slot < running_.size(); ++slot) {
     Running& other = running_[slot];
@@ -229,7 +229,9 @@ bool SnapPlan::precede_running_ends(ItemUse use, TimePoint point) {
 bool SnapPlan::precede_timed_literals(ItemUse use, TimePoint point) {
   for (const TimedChange& change : state.pending(use.item)) {
     if (ItemUse::commute(use.ways, model.way_of(use.item, change))) continue;
-    return ordering.separate(point, TimePoint::at(change.time));
+    if (ordering.separate(point, TimePoint::at(change.time))) return true;
+    failure_.overdue = use.item;
+    return false;
   }
   return true;
 }
@@ -237,7 +239,9 @@ bool SnapPlan::precede_timed_literals(ItemUse use, TimePoint point) {
 bool SnapPlan::precede_timed_breaker(ItemId item, std::uint8_t breakers, TimePoint point) {
   for (const TimedChange& change : state.pending(item)) {
     if (!(breakers & model.way_of(item, change))) continue;
-    return ordering.network.require(point, TimePoint::at(change.time), 0);
+    if (ordering.network.require(point, TimePoint::at(change.time), 0)) return true;
+    failure_.overdue = item;
+    return false;
   }
   return true;
 }

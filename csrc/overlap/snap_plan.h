@@ -57,6 +57,8 @@ class SnapPlan {
     // A comparison in that condition that depends on durations, and by how much it fails.
     FactId comparison = kNone;
     double shortfall = 0;
+    // If it was too late for the next timed literal of an item: that item.
+    ItemId overdue = kNone;
   };
 
   SnapPlan(const SnapModel& model, Deadline& deadline);

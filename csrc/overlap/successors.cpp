@@ -79,6 +79,14 @@ bool is_worth_opening(const SnapPlan& plan, const SnapMove& move, Splitting spli
   return move.kind == SnapMove::kStart && plan.model.traits[move.step()].may_start_jointly;
 }
 
+bool push_in_any_way(SnapPlan& plan, SnapMove move, Splitting splitting) {
+  if (plan.push(move)) return true;
+  const bool may_open = plan.failure().is_invariant && is_worth_opening(plan, move, splitting);
+  if (plan.failure().comparison != kNone && push_with_stretching(plan, move)) return true;
+  move.may_open = true;
+  return may_open && plan.push(move);
+}
+
 }  // namespace
 
 bool may_apply(const SnapPlan& plan, const SnapMove& move) {
@@ -128,11 +136,23 @@ void list_moves(const SnapPlan& plan, Splitting splitting, Deadline& deadline,
 }
 
 bool make_move(SnapPlan& plan, SnapMove move, Splitting splitting) {
-  if (plan.push(move)) return true;
-  const bool may_open = plan.failure().is_invariant && is_worth_opening(plan, move, splitting);
-  if (plan.failure().comparison != kNone && push_with_stretching(plan, move)) return true;
-  move.may_open = true;
-  return may_open && plan.push(move);
+  const std::size_t length = plan.moves().size();
+  ItemId overdue = kNone;
+  while (!push_in_any_way(plan, move, splitting)) {
+    // After the literal that closes one window, it waits for that which opens the next.
+    const SnapPlan::Failure& failure = plan.failure();
+    if (failure.condition == kNone) {
+      overdue = failure.overdue;
+    } else if (const Span<ItemId> items = plan.model.task.items_read[failure.condition];
+               !std::binary_search(items.begin(), items.end(), overdue)) {
+      overdue = kNone;
+    }
+    if (overdue == kNone || !plan.push({SnapMove::kWait, overdue})) {
+      plan.truncate(length);
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace sofai::overlap

@@ -12,7 +12,8 @@ void list_moves(const SnapPlan& plan, Splitting splitting, Deadline& deadline,
 // Whether the conditions of a move hold, or might with other durations.
 bool may_apply(const SnapPlan& plan, const SnapMove& move);
 
-// Pushes a move. It stretches steps for it, or leaves the plan open, where that is needed.
+// Pushes a move. Where that is needed, it stretches steps, leaves the plan open, or first waits for
+// the timed literals that the move is too late for.
 bool make_move(SnapPlan& plan, SnapMove move, Splitting splitting);
 
 }  // namespace sofai::overlap

@@ -25,7 +25,7 @@ VisitedPlans::VisitedPlans(const SnapModel& model, Detail detail, Deadline& dead
       earlier_(deadline) {}
 
 bool VisitedPlans::insert(SnapPlan& plan) {
-  if (plan.is_open()) return true;
+  if (plan.is_open() || detail_ == Detail::kEverything) return true;
   signature_.clear();
   plan.state.add_signature(signature_, detail_ == Detail::kExact && !model_.has_monotone_cost);
   for (const SnapPlan::Running& running : plan.running()) {

@@ -13,6 +13,7 @@ class VisitedPlans {
     // Every constraint that later snaps can meet with counts, so no plan is lost. The idea is that
     // of Coles and Coles (2016), who compare the networks' structure.
     kExact,
+    kEverything,  // no two plans are alike
   };
 
   VisitedPlans(const SnapModel& model, Detail detail, Deadline& deadline);

@@ -29,6 +29,10 @@ class SnapSearches {
         }
       }
       if (!complete_) complete_.emplace(model_, Splitting::kAllSteps, Detail::kExact, deadline_);
+      if (has_offered_invalid_plan_ && !std::exchange(is_unpruned_, true)) {
+        complete_.emplace(model_, Splitting::kAllSteps, Detail::kEverything, deadline_);
+        complete_overdraft_ = 0;
+      }
       if (!advance(*complete_, kCompleteWork, complete_overdraft_))
         complete_overdraft_ = Deadline::kNever;
       if (!quick_ && complete_overdraft_ == Deadline::kNever) break;
@@ -98,6 +102,7 @@ class SnapSearches {
     }
     const std::optional<double> cost = worker_.offer_timed(std::move(timed));
     if (cost && *cost < bound_) bound_ = own_cost_ = *cost;
+    has_offered_invalid_plan_ |= !cost;
     return cost.has_value();
   }
 
@@ -111,6 +116,7 @@ class SnapSearches {
   std::optional<SnapSearch> quick_, complete_;
   Detail detail_ = Detail::kState;  // of the quick search
   bool has_found_any_ = false;      // even one that was not valid
+  bool has_offered_invalid_plan_ = false, is_unpruned_ = false;
   double quick_overdraft_ = 0, complete_overdraft_ = 0;
   double bound_ = Deadline::kNever, own_cost_ = kUndefined;
 };
