@@ -1,11 +1,10 @@
 """Fleets, shops and labs, beside the greedy dispatchers that were written for them."""
 
 import json
-import shutil
-import subprocess
 from statistics import geometric_mean
 
 import pytest
+from cpu_times import assert_that_val_accepts
 
 from sofai.pddl import load
 from sofai.planning import Planner
@@ -17,10 +16,9 @@ FAMILIES = {
 }
 # A cost of 0 would make a geometric mean 0, so no ratio counts as less than this.
 LEAST_RATIO = 0.25
-VAL = shutil.which("Validate")
 
 
-def cost_ratios(data, planner, seconds, scratch):
+def cost_ratios(data, planner, seconds):
     """Each problem's cost over its dispatcher's, by family. VAL checks each plan if it is there."""
     folder = data / "operations"
     reference = json.loads((folder / "reference.json").read_text())
@@ -33,16 +31,14 @@ def cost_ratios(data, planner, seconds, scratch):
                 result = planner.solve(load(*files), seconds)
                 assert result.status == "solved", name
                 ratios[family].append(max(result.cost / reference[name], LEAST_RATIO))
-                if VAL:
-                    scratch.write_text(f"{result}\n")
-                    assert b"Plan valid" in subprocess.check_output([VAL, *files, scratch]), name
+                assert_that_val_accepts(*files, result)
     return ratios
 
 
 @pytest.mark.parametrize(("improve", "seconds", "target"), [("auto", 1, 1), ("full", 5, 0.9)])
-def test_cost_beside_the_dispatchers(benchmark, ratio, data, tmp_path, improve, seconds, target):
+def test_cost_beside_the_dispatchers(benchmark, ratio, data, improve, seconds, target):
     planner = Planner(improve=improve, threads=1)
-    ratios = benchmark.pedantic(lambda: cost_ratios(data, planner, seconds, tmp_path / "plan"))
+    ratios = benchmark.pedantic(lambda: cost_ratios(data, planner, seconds))
 
     def record(what, ours, most=None):
         subject = f"{what}, improve={improve} within {seconds} s"

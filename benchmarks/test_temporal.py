@@ -4,11 +4,10 @@ The comparisons with Kairos are the sweeps in sweeps/temporal.toml and sweeps/ma
 """
 
 import json
-import subprocess
 from collections import defaultdict
 
 import pytest
-from cpu_times import VAL, best, cpu_seconds
+from cpu_times import VAL, assert_that_val_accepts, best, cpu_seconds
 
 from sofai.pddl import load
 from sofai.pddl._text import timed_parts
@@ -60,7 +59,7 @@ def test_the_public_cases_beside_val(benchmark, ratio, cases, tmp_path):
 
 
 @needs_val
-def test_val_accepts_every_plan(benchmark, data, tmp_path):
+def test_val_accepts_every_plan(benchmark, data):
     """Airport is left out. There VAL reads no plan at all, from any planner."""
     planner = Planner(s2="search")
 
@@ -69,9 +68,7 @@ def test_val_accepts_every_plan(benchmark, data, tmp_path):
         result = planner.solve_files(*files, 1)
         if result.status != "solved":
             return False
-        (tmp_path / "plan").write_text(f"{result}\n")
-        printed = subprocess.check_output([VAL, *VAL_FLAGS, *files, tmp_path / "plan"], text=True)
-        assert "Plan valid" in printed, problem
+        assert_that_val_accepts(*files, result)
         return True
 
     problems = sorted(data.glob("temporal/*/instance-*[0-9].pddl"))

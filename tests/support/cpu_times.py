@@ -1,12 +1,22 @@
-"""CPU times of calls and of commands, for the benchmarks beside VAL."""
+"""VAL as a second opinion, and CPU times of calls and commands for the benchmarks beside it."""
 
 import resource
 import shutil
 import subprocess
+import tempfile
 import time
 import timeit
 
 VAL = shutil.which("Validate")
+
+
+def assert_that_val_accepts(domain, problem, result):
+    """At VAL's default tolerance. It checks nothing where VAL is not on PATH."""
+    if VAL is None:
+        return
+    with tempfile.NamedTemporaryFile("w") as plan:
+        print(result, file=plan, flush=True)
+        assert "Plan valid" in subprocess.check_output([VAL, domain, problem, plan.name], text=True)
 
 
 def best(work, repeat=7, timer=time.process_time):
