@@ -5,6 +5,8 @@
 #include <numeric>
 #include <optional>
 
+#include "sim/linear_sum.h"
+
 namespace sofai {
 namespace {
 
@@ -19,70 +21,10 @@ struct Obstacle {
   const char* reason;
 };
 
-// A constant, plus multiples of functions and of the plan's length.
-struct LinearSum {
-  struct Term {
-    double factor;
-    const Pattern* function;
-  };
-
-  void add(const Expression& expression, double factor);
-  bool is_constant() const { return terms.empty() && per_step == 0; }
-
-  double constant = 0;
-  double per_step = 0;
-  std::vector<Term> terms;
-
- private:
-  void add_product(const Expression& expression, double factor);
-};
-
-void LinearSum::add(const Expression& expression, double factor) {
-  switch (expression.kind) {
-    case Expression::kNumber:
-      constant += factor * expression.number;
-      break;
-    case Expression::kFunction:
-      terms.push_back({factor, &expression.function});
-      break;
-    case Expression::kTotalTime:
-      per_step += factor;
-      break;
-    case Expression::kAdd:
-      for (const Expression& operand : expression.operands) add(operand, factor);
-      break;
-    case Expression::kSubtract:
-      add(expression.operands[0], factor);
-      add(expression.operands[1], -factor);
-      break;
-    default:
-      add_product(expression, factor);
-  }
-}
-
-// A product or a quotient is linear if at most one operand varies, and that is not the divisor.
-void LinearSum::add_product(const Expression& expression, double factor) {
-  std::optional<LinearSum> varying;
-  for (const Expression& operand : expression.operands) {
-    const bool divides =
-        expression.kind == Expression::kDivide && &operand != &expression.operands[0];
-    LinearSum sum;
-    sum.add(operand, 1);
-    if (sum.is_constant()) {
-      factor = divides ? factor / sum.constant : factor * sum.constant;
-    } else if (varying || divides) {
-      throw Obstacle{"it does not take a cost or a metric that multiplies or divides functions"};
-    } else {
-      varying = std::move(sum);
-    }
-  }
-  if (!varying) {
-    constant += factor;
-    return;
-  }
-  constant += factor * varying->constant;
-  per_step += factor * varying->per_step;
-  for (const Term term : varying->terms) terms.push_back({factor * term.factor, term.function});
+LinearSum required(std::optional<LinearSum> sum) {
+  if (!sum)
+    throw Obstacle{"it does not take a cost or a metric that multiplies or divides functions"};
+  return std::move(*sum);
 }
 
 double weight_in(const LinearSum& metric, SymbolId counter) {
@@ -101,7 +43,8 @@ StepCost cost_of(const Action& action, const LinearSum& metric) {
       const double weight = weight_in(metric, update.function.symbol);
       if (weight == 0) continue;
       if (&effect != &action.effect) throw Obstacle{"it does not take a cost under when or forall"};
-      cost.add(update.amount, update.kind == Update::kIncrease ? weight : -weight);
+      const LinearSum amount = required(linear_sum(update.amount));
+      cost.add(amount, update.kind == Update::kIncrease ? weight : -weight);
     }
   });
   if (cost.terms.size() > 1)
@@ -145,8 +88,7 @@ double greatest_common_divisor(const std::vector<double>& amounts, Deadline& dea
 
 Costs fixed_costs(const Task& task, Deadline& deadline) {
   Costs costs;
-  LinearSum metric;
-  metric.add(task.metric->expression, task.metric->minimize ? 1 : -1);
+  const LinearSum metric = required(linear_metric(task));
   for (const Action& action : task.actions) {
     deadline.tick(16);
     costs.by_action.push_back(cost_of(action, metric));

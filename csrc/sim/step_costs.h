@@ -15,8 +15,6 @@ class StepCosts {
   double of(const World& before, const Change& change) const;
 
  private:
-  bool add_weights(const Expression& expression, double factor);
-
   const Task& task_;
   std::vector<Value> weights_;  // of the fluents in the metric
   double weight_of_length_ = 0;
