@@ -1,5 +1,5 @@
 // What decides whether an outside planner gets a task, and the task as it gets it.
-#include "bindings/common.h"
+#include "bindings/solve.h"
 #include "handover/costs.h"
 #include "handover/rewrite.h"
 
@@ -21,8 +21,10 @@ std::pair<std::string, std::string> rewritten(const SharedTask& shared, const st
   if (numbers == "none") wanted = NumberForm::kNone;
   if (numbers == "whole-costs") wanted = NumberForm::kWholeCosts;
   Deadline deadline = interruptible(seconds);
+  const std::shared_ptr<MemoryBudget> memory = memory_within_solve(MemoryBudget::kUnlimited);
   py::gil_scoped_release released;
-  return write_rewritten(shared.task, wanted, goal_as_action, deadline);
+  return counted_in(*memory,
+                    [&] { return write_rewritten(shared.task, wanted, goal_as_action, deadline); });
 }
 
 }  // namespace
