@@ -62,6 +62,8 @@ TEXTS = {
     "lpg": LPG,
     "tfd": TFD,
     "windows": OPTIC.replace("\n", "\r\n"),
+    "coloured": "".join(f"\x1b[01;32m{line}\x1b[0m\n" for line in OPTIC.splitlines()),
+    "ros": "".join(f"[planner-1] [INFO] [17.25]: {line}\n" for line in OPTIC.splitlines()),
     "killed in its last plan": CUT_OFF,
     "timed by the shell": f"{OPTIC}{POPF}0.01user 0.00system",
     "lpg's file": "; Version LPG-td-1.4\n\n0.0000:   (WALK) [5.0000])\n5.0010:   (BUY) [3.0000])\n",

@@ -7,7 +7,7 @@ from math import inf
 
 from sofai import _native
 from sofai.errors import InputError
-from sofai.pddl._text import encodable, plan_text, read_text
+from sofai.pddl._text import encodable, plan_text, read_text, without_colours
 from sofai.pddl._verdict import Verdict, fault
 
 TYPE_CHECKING = False  # importing typing would slow the start of sofai-val
@@ -167,7 +167,7 @@ class Task(_native.Judge):
         """
         if not isinstance(reply, str):
             raise InputError(f"a reply is text, not {reply!r:.80}")
-        steps = _native.extract_plan(self._native, encodable(reply))
+        steps = _native.extract_plan(self._native, encodable(without_colours(reply)))
         return steps.split("\n") if steps else []
 
     @property

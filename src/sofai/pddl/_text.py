@@ -67,6 +67,15 @@ def _read_within_limit(path: FilePath) -> bytes | None:
     return data if len(data) <= MAX_TEXT_BYTES else None
 
 
+def without_colours(text: str) -> str:
+    """A log that was saved from a terminal has the codes that coloured it."""
+    if "\x1b" not in text:
+        return text
+    import re
+
+    return re.sub(r"\x1b\[[0-9;]*[mK]", "", text)
+
+
 def encodable(text: str) -> str:
     """Replace lone surrogates, which cut-off model output can hold and UTF-8 cannot."""
     if text.isascii():
