@@ -35,7 +35,7 @@ class Baseline:
         self.slow_moves = self.slow_time = self.reflection = 0.0
 
     def run(self, mode):
-        """Each trajectory as a list of (cell, move, reward, time, whether S2 chose)."""
+        """Each trajectory as a list of (cell, move made, reward, time, whether S2 chose)."""
         every = self.settings.reflect_every
         trajectories = []
         for number in range(1, self.settings.trajectories + 1):
@@ -53,9 +53,11 @@ class Baseline:
             slow, steps = mode == "s2", 0
             if not slow:
                 move, confidence = self.s1(cell)
-                slow = mode == "sofai" and self.calls_s2(cell, confidence, so_far, left)
+                slow = mode == "sofai" and self.calls_s2(cell, move, confidence, so_far, left)
             if slow:
                 move, steps = mdft(self.scores[cell], self.settings, self.rng)
+            if self.rng.random() < self.settings.slip:
+                move = int(self.rng.integers(8))
             landing, reward = self.step(cell, move)
             moves.append((cell, move, reward, 1 + steps, slow))
             cell, so_far, left = landing, so_far + reward, left - 1 - steps
@@ -63,8 +65,6 @@ class Baseline:
 
     def step(self, cell, move):
         settings, (height, width) = self.settings, self.grid.cells.shape
-        if self.rng.random() < settings.slip:
-            move = int(self.rng.integers(8))
         constrained = move in self.grid.constrained_moves
         reward = settings.constrained_move_penalty if constrained else settings.move_penalty
         landing = (cell[0] + OFFSETS[move][0], cell[1] + OFFSETS[move][1])
@@ -79,10 +79,10 @@ class Baseline:
         counts = self.counts[cell]
         if not counts.any():
             return int(self.rng.integers(8)), 0.0
-        move = int(np.where(counts, self.returns[cell] / np.maximum(counts, 1), -np.inf).argmax())
+        move = int(np.where(counts, self.returns[cell], -np.inf).argmax())
         return move, counts[move] / counts.sum()
 
-    def calls_s2(self, cell, confidence, so_far, left):
+    def calls_s2(self, cell, move, confidence, so_far, left):
         settings, stored = self.settings, self.counts[cell].sum()
         if (
             stored >= settings.min_experience
@@ -94,23 +94,24 @@ class Baseline:
         if left <= 0 or expected > left:
             return False
         gain = 1.0
-        if self.slow_counts[cell] >= settings.s2_trials:
-            usual = self.returns[cell].sum() / stored
+        if self.slow_counts[cell] >= settings.s2_trials and self.counts[cell][move]:
+            fast = self.returns[cell][move]
             slow = self.slow_returns[cell] / self.slow_counts[cell]
-            gain = (slow - usual) / (settings.goal_reward - usual)
+            gain = (slow - fast) / (settings.goal_reward - fast)
         return gain > expected / left * (1 - self.reflection)
 
     def learn(self, moves):
-        so_far, to_goal = 0.0, total(moves)
-        for cell, move, reward, time, slow in moves:
+        so_far, ahead = total(moves), 0.0
+        for cell, move, reward, time, slow in reversed(moves):
+            so_far, to_goal = so_far - reward, reward + ahead
             self.counts[cell][move] += 1
-            self.returns[cell][move] += to_goal
+            self.returns[cell][move] = to_goal
             self.so_far[cell] += so_far
             if slow:
                 self.slow_counts[cell] += 1
                 self.slow_returns[cell] += to_goal
                 self.slow_moves, self.slow_time = self.slow_moves + 1, self.slow_time + time
-            so_far, to_goal = so_far + reward, to_goal - reward
+            ahead = self.returns[cell][self.counts[cell] > 0].max()
 
     def reflect(self, recent):
         rebuilt = 0.0

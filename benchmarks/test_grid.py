@@ -84,8 +84,20 @@ def test_the_default_experiment(benchmark, ratio):
     optimum = np.mean([result["optimal_reward"] for result in results])
     assert mean("s1", "reward") < mean("s2", "reward") < mean("sofai", "reward") < optimum
     assert mean("sofai", "arrived") > 0.99
+    gaps = optimum - mean("sofai", "reward"), optimum - mean("s2", "reward")
+    ratio("grid, SOFAI's gap to the optimum", "S2's", *gaps, 4, noise=0, unit="reward")
 
     reflecting = mean("sofai") + mean("sofai", "reflection_seconds")
     ratio("grid trajectory, S1 alone", "S2 alone", mean("s1"), mean("s2"))
     ratio("grid trajectory, SOFAI", "S2 alone", mean("sofai"), mean("s2"), 1)
     ratio("grid trajectory, SOFAI with its reflection", "S2 alone", reflecting, mean("s2"), 1)
+
+
+@pytest.mark.parametrize("randomness", [0.3, 0.6])
+def test_a_random_s1(benchmark, ratio, randomness):
+    results = []
+    settings = {"s1_random": randomness, "threads": 1}
+    benchmark.pedantic(lambda: results.append(experiment(seed=len(results), **settings)), rounds=20)
+    penalties = [-np.mean([each[mode]["reward"] for each in results]) for mode in ("sofai", "s2")]
+    what = f"grid, SOFAI's penalties with {randomness:.0%} of S1's moves random"
+    ratio(what, "S2 alone", *penalties, 1, noise=0, unit="reward")

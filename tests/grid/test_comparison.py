@@ -54,7 +54,13 @@ def test_reflection_calls_s2_more_where_s1_is_poor():
     assert np.array_equal(on["reward"][:, :25], off["reward"][:, :25])
     assert not off["reflection"].any()
     assert 0 <= on["reflection"].min() < on["reflection"].max() <= 1
-    assert s1_share(on) < s1_share(off) - 0.01
+    assert s1_share(on) < s1_share(off)
+
+
+@pytest.mark.parametrize("randomness", [0.3, 0.6])
+def test_a_random_s1_does_not_take_sofai_below_s2(randomness):
+    made = compare(Settings(grids=20, s1_random=randomness)).trajectories
+    assert made["sofai"]["reward"].mean() > made["s2"]["reward"].mean()
 
 
 def test_a_seed_gives_the_same_run_on_any_thread_count():

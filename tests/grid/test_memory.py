@@ -13,17 +13,19 @@ def log_of(*moves):
 
 SLOW = log_of((0, 1, -4, 30, Move.E, 2), (1, 2, 6, 50, Move.E, 2))
 FAST = log_of((0, 1, -54, 1, Move.SE, 1), (1, 2, 6, 1, Move.E, 1))
+LANDINGS = np.zeros((3, len(Move)), np.int32)
+LANDINGS[0, [Move.E, Move.SE]], LANDINGS[1, Move.E] = 1, 2
 
 
 @pytest.fixture
 def memory():
     memory = _memory.new_memory(3)
     for log in (SLOW, FAST, FAST, FAST):
-        _memory.learn(memory, log, 0, 2, log["reward"].sum())
+        _memory.learn(memory, LANDINGS, log, 0, 2, log["reward"].sum())
     return memory
 
 
-def test_s1_takes_the_best_average_not_the_commonest_move(memory):
+def test_s1_takes_the_best_move_not_the_commonest_move(memory):
     assert _memory.habit(memory, 0, 0.0, new_stream(0)) == (Move.E, 0.25)
 
 
@@ -43,9 +45,20 @@ def test_what_the_metacognition_reads(memory):
     assert _memory.reward_ratio(memory, 1, -4.0) == 1
     assert _memory.reward_ratio(memory, 1, -83.0) == 41.5 / 83
     assert _memory.slow_time(memory) == 40
-    assert _memory.slow_gain(memory, 0, 1, 10.0) == (2 + 35.5) / (10 + 35.5)
-    assert _memory.slow_gain(memory, 1, 1, 10.0) == 0
-    assert _memory.slow_gain(memory, 1, 2, 10.0) == 1
+
+
+def test_s2_is_set_against_the_move_that_s1_proposes(memory):
+    assert _memory.slow_gain(memory, 0, Move.SE, 1, 10.0) == (2 + 48) / (10 + 48)
+    assert _memory.slow_gain(memory, 0, Move.E, 1, 10.0) == 0
+    assert _memory.slow_gain(memory, 0, Move.W, 1, 10.0) == 1  # never made
+    assert _memory.slow_gain(memory, 0, Move.E, 2, 10.0) == 1  # S2 is still on trial
+
+
+def test_a_move_is_blamed_neither_for_a_slip_nor_for_what_follows(memory):
+    slipped = log_of((0, 1, -4, 1, Move.E, 1), (1, 0, -54, 1, Move.E, 1), *SLOW.tolist())
+    _memory.learn(memory, LANDINGS, slipped, 0, 4, slipped["reward"].sum())
+    assert _memory.slow_gain(memory, 0, Move.E, 1, 10.0) == 0
+    assert _memory.slow_gain(memory, 1, Move.E, 1, 10.0) == 0
 
 
 def test_reflection_keeps_a_trajectory_up_to_its_first_s1_move():

@@ -142,9 +142,13 @@ def test_the_transcript_replays_to_the_same_result():
 
 
 @pytest.mark.parametrize("file", ["grid_drawn.json", "grid_random.json"])
-def test_the_settings_of_a_grid_result_give_that_result(file):
+def test_the_settings_of_a_grid_result_give_its_grids_and_its_s2(file):
+    """The agents that learn have since become better at it."""
     recorded = read_json(file)
-    assert_holds(grid.experiment(**recorded["settings"]), recorded)
+    again = grid.experiment(**recorded["settings"])
+    for learner in ("s1", "sofai"):
+        assert recorded.pop(learner).keys() <= again[learner].keys()
+    assert_holds(again, recorded)
 
 
 def test_a_pickled_task():

@@ -73,6 +73,7 @@ def _calls_s2(
     settings: DecisionSettings,
     memory: Memory,
     cell: int,
+    move: int,
     reward: float,
     confidence: float,
     left: float,
@@ -90,7 +91,7 @@ def _calls_s2(
         settings.min_experience,
     ):
         return False
-    gain = slow_gain(memory, cell, settings.s2_trials, goal_reward)
+    gain = slow_gain(memory, cell, move, settings.s2_trials, goal_reward)
     return rules.pays_to_think(gain, slow_time(memory), left, reflection)
 
 
@@ -126,7 +127,15 @@ def run_trajectories(
                 move, confidence = habit(memory, cell, settings.s1_random, stream)
                 left = settings.limit - spent
                 slow = mode == SOFAI and _calls_s2(
-                    settings, memory, cell, reward, confidence, left, reflection, world.goal_reward
+                    settings,
+                    memory,
+                    cell,
+                    move,
+                    reward,
+                    confidence,
+                    left,
+                    reflection,
+                    world.goal_reward,
                 )
             if slow:
                 move, steps = deliberate(field, scores, cell, stream)
@@ -143,7 +152,7 @@ def run_trajectories(
             logged += 1
             s1_moves += not slow
         if cell == world.goal and mode != S2:
-            learn(memory, log, first, logged, reward)
+            learn(memory, world.landings, log, first, logged, reward)
 
         done = trajectories[index]
         done["first"], done["length"], done["s1_moves"] = first, logged - first, s1_moves

@@ -147,7 +147,7 @@ class Navigator:
         total = last.position.reward + last.reward
         arrived = last.landing == self._world.goal
         if arrived:
-            learn(self._memory, log, 0, len(log), total)
+            learn(self._memory, self._world.landings, log, 0, len(log), total)
             for at, decision, *_ in steps:
                 self._agent.learn(replace(at, reward_to_goal=total - at.reward), decision)
         record = np.zeros((), TRAJECTORY)

@@ -78,11 +78,13 @@ class GridSelfModel:
 
     def __init__(self, setup: Setup, memory: Memory, fast_name: str) -> None:
         self._setup, self._memory, self._fast_name = setup, memory, fast_name
+        self._proposed = Move.N  # the move that was last judged, which phase 2 sets against S2's
 
     def judge(self, position: Position, answer: Move, budget: Budget) -> Judgement[Move]:
         """No single move can be verified: its quality is how well the trajectory is going."""
         quality = _memory.reward_ratio(self._memory, position.cell, position.reward)
-        return Judgement(Move(answer), float(quality))
+        self._proposed = Move(answer)
+        return Judgement(self._proposed, float(quality))
 
     def forecast(self, position: Position, solver: str, /) -> Forecast:
         """S1's experience is that of this cell. S2's time is the same in every cell."""
@@ -93,7 +95,8 @@ class GridSelfModel:
 
     def gain(self, position: Position, solver: str, quality: float, /) -> float:
         trials, goal_reward = self._setup.decisions.s2_trials, self._setup.world.goal_reward
-        return float(_memory.slow_gain(self._memory, position.cell, trials, goal_reward))
+        move = int(self._proposed)
+        return float(_memory.slow_gain(self._memory, position.cell, move, trials, goal_reward))
 
     def remember(self, position: Position, decision: Decision[Any], /) -> None:
         pass
