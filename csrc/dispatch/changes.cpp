@@ -9,13 +9,17 @@ constexpr std::uint32_t kLargestTournament = 8;
 // A related errand is the most alike among this many at most.
 constexpr std::uint32_t kLargestSample = 12;
 constexpr std::uint32_t kMostOrdersTakenOut = 3;
+// Where orders are optional, this share of the changes takes one on or drops one.
+constexpr double kShareOfOptionalChanges = 0.4;
 
 }  // namespace
 
 Errands Changes::of(Errands errands, Span<GoalNumber> missed) {
   list_ = std::move(errands);
   const double draw = random_.fraction();
-  if (list_.empty()) {
+  if (roster_.orders.has_optional_ones() && random_.fraction() < kShareOfOptionalChanges) {
+    change_optional_orders();
+  } else if (list_.empty()) {
     // The roster adds what the goals need.
   } else if (draw < 0.40) {
     reinsert_orders();
@@ -32,6 +36,37 @@ Errands Changes::of(Errands errands, Span<GoalNumber> missed) {
   }
   for (const GoalNumber goal : missed) insert_beside(random_.below(list_.size()), goal);
   return std::move(list_);
+}
+
+// It takes an order on, drops one, or does both at one place.
+void Changes::change_optional_orders() {
+  std::size_t place = list_.empty() ? 0 : random_.below(list_.size());
+  const GoalNumber absent = pick_absent();
+  const std::uint32_t draw = random_.below(8);
+  if (list_.empty() || !roster_.orders.is_optional(list_[place].goal) || draw < 4) {
+    if (absent != kNone) insert_beside(place, absent);
+    return;
+  }
+  const Errand dropped = list_[place];
+  place = first_of(dropped.goal);
+  remove(dropped.goal);
+  if (absent != kNone && draw < 7)
+    list_.insert(list_.begin() + place, Errand{absent, kNone, dropped.key, any_care()});
+}
+
+// An optional order that the list lacks, or kNone. Of two, it is the one with more reward.
+GoalNumber Changes::pick_absent() {
+  const Orders& orders = roster_.orders;
+  std::vector<bool> is_listed(orders.size());
+  for (const Errand& errand : list_) is_listed[errand.goal] = true;
+  std::vector<GoalNumber> absent;
+  for (GoalNumber goal = 0; goal < orders.size(); ++goal) {
+    if (orders.is_optional(goal) && !is_listed[goal]) absent.push_back(goal);
+  }
+  if (absent.empty()) return kNone;
+  const GoalNumber one = absent[random_.below(absent.size())];
+  const GoalNumber other = absent[random_.below(absent.size())];
+  return orders.reward_of(one) >= orders.reward_of(other) ? one : other;
 }
 
 // The orders go to one place, or each to a place of its own.

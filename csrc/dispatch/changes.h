@@ -15,6 +15,8 @@ class Changes {
   Errands of(Errands errands, Span<GoalNumber> missed);
 
  private:
+  void change_optional_orders();
+  GoalNumber pick_absent();
   void reinsert_orders();
   void swap_two_orders();
   void shift_errand();

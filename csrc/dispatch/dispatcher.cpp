@@ -36,7 +36,8 @@ Dispatcher::Dispatcher(const TimedModel& model, std::uint64_t seed, Deadline& de
       roster_(table_, random_, deadline),
       interleaving_(roster_, deadline),
       changes_(roster_, random_),
-      head_starts_(roster_.orders.size()) {
+      head_starts_(roster_.orders.size()),
+      has_missed_home_(roster_.orders.has_optional_ones()) {
   constexpr double kCostBeforeTime = 4;
   const double step_cost = typical_cost(table_);
   if (table_.makespan_weight > 0) {
@@ -69,10 +70,15 @@ void Dispatcher::try_rule() {
   const std::size_t most_missed =
       best_ ? std::max<std::size_t>(best_->missed.size(), 1) : head_starts_.size();
   for (GoalNumber goal = 0; goal < head_starts_.size(); ++goal) {
+    if (roster_.orders.is_optional(goal)) break;
     head_starts_[goal] =
         roster_.is_met(goal) ? head_starts_[goal] * 0.9 : 1 + head_starts_[goal] * 2;
   }
   std::optional<Attempt> attempt = carry_out(roster_.errands(), most_missed);
+  for (GoalNumber goal = 0; goal < head_starts_.size(); ++goal) {
+    deadline_.tick();
+    has_missed_home_ |= !roster_.orders.is_order(goal) && !roster_.is_met(goal);
+  }
   if (attempt && (!best_ || attempt->is_better_than(*best_))) adopt(std::move(*attempt));
 }
 
@@ -89,6 +95,8 @@ DispatchRule Dispatcher::next_rule() {
   rule.brevity = one_of({0, 0, 0, 1, -0.3});
   rule.urgency = one_of({0.3, 0, 0.3, 1});
   rule.persistence = one_of({2, 0, 0, 2, 2, 10, 50});
+  if (roster_.orders.has_optional_ones()) rule.greed = one_of({0.3, 0, 0.15, 0.5, 1});
+  rule.looks_home = has_missed_home_ && one_of({1, 1, 1, 0}) != 0;
   rule.head_starts = head_starts_;
   return rule;
 }

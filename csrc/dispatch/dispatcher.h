@@ -53,6 +53,7 @@ class Dispatcher {
 
   std::size_t rules_tried_ = 0;
   std::vector<double> head_starts_;
+  bool has_missed_home_;  // some rule has left a goal open that is no order, or is likely to
   double work_on_rules_ = 0, work_on_changes_ = 0;
   std::optional<Attempt> current_, best_;
   double round_length_ = 0, left_in_round_ = 0;

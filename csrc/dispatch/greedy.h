@@ -11,6 +11,9 @@ struct DispatchRule {
   double brevity = 0;      // the weight of the key step's own duration
   double urgency = 0;      // the weight of an order's deadline
   double persistence = 0;  // in typical steps: the head start of an order that has been begun
+  double greed = 0;        // in typical steps: the head start of an order with the mean reward
+  // It takes no key step that leaves another goal out of reach, such as being home before dark.
+  bool looks_home = false;
   // By goal, in typical steps. Those that have failed before get a head start (Joslin and Clements,
   // 1999).
   std::vector<double> head_starts;

@@ -26,7 +26,7 @@ Interleaving::Interleaving(Roster& roster, Deadline& deadline)
       if (roster.orders.is_key(step) || task.is_timed(touch.item)) pin(touch.item);
     }
   }
-  for (const FactId goal : task.ground.goal) task.each_item(goal, pin);
+  for (const FactId goal : task.itemised_goal) task.each_item(goal, pin);
 }
 
 Interleaving::Sharing Interleaving::sharing_of(ItemId item) const {
@@ -117,7 +117,7 @@ bool Interleaving::run_side_by_side() {
   const auto is_kept = [&](FactId goal) {
     return execution.is_met_at_end(goal) || !roster_.sketch.is_met_at_end(goal);
   };
-  return std::all_of(table_.task.ground.goal.begin(), table_.task.ground.goal.end(), is_kept);
+  return std::all_of(table_.task.itemised_goal.begin(), table_.task.itemised_goal.end(), is_kept);
 }
 
 bool Interleaving::run_in_turn() {

@@ -50,7 +50,8 @@ class Mender {
   bool list_an_open_order() {
     for (GoalNumber goal = 0; goal < orders_.size(); ++goal) {
       deadline_.tick();
-      if (!orders_.is_order(goal) || accounts_[goal].is_given_up || roster_.is_met(goal)) continue;
+      if (!orders_.is_order(goal) || orders_.is_optional(goal)) continue;
+      if (accounts_[goal].is_given_up || roster_.is_met(goal)) continue;
       insert(Errand{goal}, next());
       return true;
     }
@@ -105,7 +106,7 @@ class Mender {
     remove_errands(goal, first);
     roster_.truncate(first);
     accounts_[goal].is_given_up = true;
-    missed_.push_back(goal);
+    if (!orders_.is_optional(goal)) missed_.push_back(goal);
   }
 
   void insert(Errand errand, std::size_t place) {
@@ -145,7 +146,7 @@ class Mender {
   std::vector<GoalNumber> open_goals() {
     deadline_.tick(2 * orders_.size());
     std::vector<GoalNumber> open;
-    for (GoalNumber goal = 0; goal < orders_.size(); ++goal) {
+    for (GoalNumber goal = 0; goal < orders_.size() && !orders_.is_optional(goal); ++goal) {
       if (!roster_.is_met(goal) && !accounts_[goal].is_given_up) open.push_back(goal);
     }
     return open;

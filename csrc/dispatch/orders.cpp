@@ -1,6 +1,15 @@
 #include "dispatch/orders.h"
 
 namespace sofai::dispatch {
+namespace {
+
+// Of an atom or its negation.
+FactId atom_of(const TimedTask& task, FactId literal) {
+  const Fact& fact = task.ground.facts[literal];
+  return fact.is_negation() ? fact.negated() : literal;
+}
+
+}  // namespace
 
 Orders::Orders(const StepTable& table, Deadline& deadline)
     : table_(table),
@@ -12,20 +21,27 @@ Orders::Orders(const StepTable& table, Deadline& deadline)
       is_ever_deleted_(deadline, task_.ground.facts.size(), false),
       visits_(deadline, task_.ground.facts.size(), 0) {
   find_wandering_atoms();
-  for (const FactId fact : task_.ground.goal) {
-    Goal& goal = goals_.emplace_back(Goal{fact});
-    goal.is_order = fact < task_.atom_count() && !wanders_[fact] &&
-                    !task_.initial_state.has(fact) && !task_.is_timed(fact);
-    if (goal.is_order) find_stages(goal);
-  }
+  for (const FactId fact : task_.itemised_goal) add_goal(fact);
+  for (const FactId fact : task_.rewarded_goals) add_goal(fact);
   for (Goal& goal : goals_) {
     if (goal.is_order || goal.fact >= task_.atom_count()) continue;
     deadline.tick(4 * goals_.size());
     for (GoalNumber other = 0; other < goals_.size(); ++other) {
-      if (is_order(other) && share_an_object(goal.fact, fact_of(other)))
+      if (is_order(other) && share_an_object(goal.fact, atom_of(task_, fact_of(other))))
         goal.related.push_back(other);
     }
   }
+}
+
+// A goal that an atom be false is an order if no step makes it true again.
+void Orders::add_goal(FactId fact) {
+  Goal& goal = goals_.emplace_back(Goal{fact});
+  if (!task_.ground.facts[fact].is_set_by_effects()) return;
+  const FactId atom = atom_of(task_, fact);
+  const bool moves_on = atom == fact ? !wanders_[atom] : table_.providers[atom].empty();
+  goal.is_order = moves_on && !task_.holds(fact, task_.initial_state) && !task_.is_timed(atom);
+  goal.is_order |= is_optional(goals_.size() - 1);
+  if (goal.is_order) find_stages(goal);
 }
 
 // Kahn's algorithm, on the graph in which a step leads from an atom that it deletes to one of the
@@ -65,26 +81,32 @@ void Orders::find_wandering_atoms() {
 
 // Works back from the goal, through the needs of its key steps.
 void Orders::find_stages(Goal& goal) {
-  is_stage_[goal.fact] = true;
+  const FactId subject = atom_of(task_, goal.fact);
+  is_stage_[goal.fact] = subject == goal.fact;
   visits_[goal.fact] = ++walks_;
   frontier_.assign(1, goal.fact);
   for (std::size_t next = 0; next < frontier_.size(); ++next) {
     const FactId stage = frontier_[next];
-    goal.can_go_back |= task_.initial_state.has(stage) && !table_.providers[stage].empty();
+    goal.can_go_back |= task_.holds(stage, task_.initial_state) && !table_.providers[stage].empty();
     for (const TimedStepId step : table_.providers[stage]) {
       deadline_.tick(4 + 4 * table_.needs[step].size());
       is_key_[step] = true;
       for (const Need& need : table_.needs[step]) {
-        if (visits_[need.fact] == walks_ || !can_be_stage_of(need.fact, goal.fact)) continue;
+        if (visits_[need.fact] == walks_ || !can_be_stage_of(need.fact, subject)) continue;
         visits_[need.fact] = walks_;
         is_stage_[need.fact] = true;
         frontier_.push_back(need.fact);
       }
     }
   }
+  double least_cost = Deadline::kNever;
+  for (const TimedStepId step : table_.providers[goal.fact])
+    least_cost = std::min(least_cost, table_.facts[step].cost);
+  goal.reward = std::max(-least_cost, 0.0);
   goal.deadline = 0;
   for (const TimedStepId step : table_.providers[goal.fact]) {
-    goal.deadline = std::max(goal.deadline, last_chance(step));
+    if (table_.facts[step].cost == least_cost)
+      goal.deadline = std::max(goal.deadline, last_chance(step));
   }
 }
 
@@ -110,6 +132,19 @@ bool Orders::share_an_object(FactId one, FactId other) const {
       if (first.argument(ground.atoms[one], left) == second.argument(ground.atoms[other], right))
         return true;
     }
+  }
+  return false;
+}
+
+bool Orders::names_an_object_of(TimedStepId step, GoalNumber goal) const {
+  const FactId atom = fact_of(goal);
+  if (atom >= task_.atom_count()) return false;
+  const Symbol& symbol = task_.lifted.symbols[task_.ground.facts[atom].symbol];
+  const Span<ObjectId> objects = table_.arguments_of(step);
+  deadline_.tick(8);
+  for (std::size_t place = 0; place < symbol.positions.size(); ++place) {
+    const ObjectId object = symbol.argument(task_.ground.atoms[atom], place);
+    if (std::count(objects.begin(), objects.end(), object) > 0) return true;
   }
   return false;
 }

@@ -7,7 +7,7 @@
 
 namespace sofai::dispatch {
 
-// A place among the task's goals.
+// A place among the task's goals, which the rewarded ones follow.
 using GoalNumber = std::uint32_t;
 
 class Orders {
@@ -18,12 +18,20 @@ class Orders {
   FactId fact_of(GoalNumber goal) const { return goals_[goal].fact; }
   // Any other goal, such as where a vehicle must end, is met in one go.
   bool is_order(GoalNumber goal) const { return goals_[goal].is_order; }
-  // After this time, timed literals no longer allow an order's last step.
+  // An order that a plan may leave out, and that only a reward speaks for.
+  bool is_optional(GoalNumber goal) const { return goal >= task_.itemised_goal.size(); }
+  bool has_optional_ones() const { return is_optional(size() - 1) && size() > 0; }
+  // The most that an order's last step takes off the cost, or 0.
+  double reward_of(GoalNumber goal) const { return goals_[goal].reward; }
+  // After this time, timed literals no longer allow the cheapest of an order's last steps.
   double deadline_of(GoalNumber goal) const { return goals_[goal].deadline; }
   // For a goal that is no order: the orders that name one of its objects.
   Span<GoalNumber> related_orders(GoalNumber goal) const { return goals_[goal].related; }
   bool is_key(TimedStepId step) const { return is_key_[step]; }
   bool is_stage(FactId fact) const { return is_stage_[fact]; }
+
+  // Whether a step has an argument in common with a goal that is an atom.
+  bool names_an_object_of(TimedStepId step, GoalNumber goal) const;
 
   // The key steps that could come next for an open order, as far as its stages go.
   void list_next_keys(GoalNumber goal, Execution& execution, std::vector<TimedStepId>& keys);
@@ -33,10 +41,11 @@ class Orders {
     FactId fact;
     bool is_order = false;
     bool can_go_back = false;  // to its first stage, as a parcel can that may be put down anywhere
-    double deadline = Deadline::kNever;
+    double deadline = Deadline::kNever, reward = 0;
     std::vector<GoalNumber> related = {};
   };
 
+  void add_goal(FactId fact);
   void find_wandering_atoms();
   void find_stages(Goal& goal);
   bool can_be_stage_of(FactId atom, FactId goal) const;

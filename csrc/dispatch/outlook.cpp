@@ -247,23 +247,41 @@ void Outlook::propagate(FactId last) {
 void Outlook::fire(Way way) {
   deadline_.tick(4);
   Estimate& estimate = progress_[way].estimate;
+  double duration = 0, effort = 0;
   if (way < table_.size()) {
     const StepFacts& facts = table_.facts[way];
     if (!table_.timed_needs[way].empty())
       estimate.time = execution_.next_window(TimedStepId(way), estimate.time);
-    const double duration = (facts.is_envelope ? 0 : facts.typical_duration) + kSeparation;
+    duration = (facts.is_envelope ? 0 : facts.typical_duration) + kSeparation;
+    effort = taste.effort_weight * duration + taste.cost_weight * std::max(facts.cost, 0.0);
     estimate.time += duration;
-    estimate.effort +=
-        taste.effort_weight * duration + taste.cost_weight * std::max(facts.cost, 0.0);
+    estimate.effort += effort;
   }
   for (std::uint32_t at = progress_[way].provides; at != kNone; at = links_[at].next) {
     const FactId fact(links_[at].value);
-    if (estimate.rank() >= nodes_[fact].estimate.rank()) continue;
+    Estimate own = estimate;
+    if (way < table_.size() && table_.thresholds[fact].variable != kNone) {
+      const double further = repetitions(TimedStepId(way), fact) - 1;
+      own = {own.time + further * duration, own.effort + further * effort};
+    }
+    if (!(own.rank() < nodes_[fact].estimate.rank())) continue;
     deadline_.tick(6);
-    nodes_[fact].estimate = estimate;
+    nodes_[fact].estimate = own;
     nodes_[fact].supporter = way;
-    queue_.push({estimate.rank(), fact});
+    queue_.push({own.rank(), fact});
   }
+}
+
+// How often a step must be taken for a number to reach a threshold. Infinite if it never would.
+double Outlook::repetitions(TimedStepId step, FactId fact) const {
+  deadline_.tick(8);
+  const auto [variable, weight, constant] = table_.thresholds[fact];
+  const double now = execution_.value_of(task_.item_of(variable)), wanted = -constant / weight;
+  const double after = table_.value_after(step, variable, now, wanted);
+  if (std::isnan(after) || weight * (after - wanted) >= 0) return 1;
+  const bool goes_on = weight * (table_.value_after(step, variable, after, wanted) - after) > 0;
+  if (!goes_on) return Deadline::kNever;
+  return std::ceil((wanted - now) / (after - now) - kTimeResolution);
 }
 
 void Outlook::link(std::uint32_t& first, std::uint32_t value) {

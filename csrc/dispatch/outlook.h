@@ -97,6 +97,7 @@ class Outlook {
   void include_providers();
   void propagate(FactId last);
   void fire(Way way);
+  double repetitions(TimedStepId step, FactId fact) const;
   void link(std::uint32_t& first, std::uint32_t value);
 
   const StepTable& table_;

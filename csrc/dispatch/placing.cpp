@@ -106,7 +106,7 @@ bool Execution::try_at(const Move& move, double& start, Placed& placed) {
   if (!happen(step.end, start + span)) return fail(span);
   if (facts.is_refill()) {
     Item& supply = save(task_.item_of(facts.refilled));
-    placed.level = supply.value;
+    placed.level = supply.value * facts.direction();
     placed.previous_refill = std::exchange(supply.refill, placed_.size());
     placed.previous_spare = std::exchange(supply.spare, Deadline::kNever);
   }
@@ -139,25 +139,12 @@ bool Execution::place_close(const Move& move, Placed& placed) {
   return true;
 }
 
-// A comparison that reads ?duration is taken to be linear in it, and is checked again later.
 std::optional<DurationRange> Execution::range_of(TimedStepId step) {
   const StepFacts& facts = table_.facts[step];
   if (facts.has_fixed_duration)
     return DurationRange{facts.typical_duration, facts.typical_duration};
-  DurationRange range = task_.duration_range(step, state_.values);
-  const Numbers& numbers = task_.numbers();
-  for (const FactId limit : table_.duration_limits[step]) {
-    const Comparison& comparison = numbers.comparisons[ground_.facts[limit].comparison()];
-    const auto surplus_at = [&](double duration) {
-      state_.values[task_.duration_variable] = duration;
-      return numbers.value(comparison.left, state_.values) -
-             numbers.value(comparison.right, state_.values);
-    };
-    const double base = surplus_at(0), slope = surplus_at(1) - base;
-    const double margin = comparison.is_strict ? kTimeGrid : 0;
-    if (slope > 0) raise_to(range.shortest, margin - base / slope);
-    if (slope < 0) range.longest = std::min(range.longest, -margin - base / slope);
-  }
+  DurationRange range =
+      duration_range_within(task_, step, table_.duration_limits[step], state_.values);
   if (range.is_empty()) return std::nullopt;
   range.shortest = std::min(range.longest, std::max(range.shortest, kSeparation));
   return range;
@@ -166,9 +153,9 @@ std::optional<DurationRange> Execution::range_of(TimedStepId step) {
 double Execution::duration_within(const Move& move, DurationRange range) const {
   const StepFacts& facts = table_.facts[move.step];
   if (!facts.is_refill()) return range.shortest;
-  const double lack = move.level - items_[task_.item_of(facts.refilled)].value;
-  const double wanted =
-      std::min(lack / facts.rate, kStepsOfEndlessRefill * table_.typical_duration);
+  const double level = items_[task_.item_of(facts.refilled)].value * facts.direction();
+  const double wanted = std::min((move.level - level) / std::abs(facts.rate),
+                                 kStepsOfEndlessRefill * table_.typical_duration);
   return std::clamp(up_to_grid(wanted), range.shortest, range.longest);
 }
 
@@ -290,10 +277,12 @@ bool Execution::check(Span<FactId> conditions) {
 void Execution::note_spare(FactId fact) {
   const Threshold& threshold = table_.thresholds[fact];
   for (const ItemId item : task_.items_read[fact]) {
-    if (items_[item].refill == kNone || threshold.weight < 0 || table_.reads_duration[fact])
-      continue;
+    if (items_[item].refill == kNone || table_.reads_duration[fact]) continue;
+    const double direction = table_.facts[moves_[items_[item].refill].step].direction();
+    if (threshold.weight * direction < 0) continue;
     const bool is_known = threshold.variable != kNone;
-    const double spare = is_known ? items_[item].value + threshold.constant / threshold.weight : 0;
+    const double spare =
+        is_known ? direction * (items_[item].value + threshold.constant / threshold.weight) : 0;
     if (spare < items_[item].spare) save(item).spare = spare;
   }
 }

@@ -17,7 +17,9 @@ class TableMaker {
         deadline_(deadline),
         metric_(LinearForm::of(numbers_, numbers_.metric)),
         weights_(numbers_.initial_values.size()) {
+    for (std::vector<bool>& is_wanted : is_wanted_) is_wanted.resize(weights_.size());
     for (const auto& [variable, weight] : metric_.summands) {
+      is_wanted_[numbers_.metric_sign * weight < 0][variable] = true;
       weights_[variable] = numbers_.metric_sign * weight;
     }
   }
@@ -50,6 +52,10 @@ class TableMaker {
         reads_duration |= variable == task_.duration_variable;
       });
       const LinearForm form = LinearForm::of(numbers_, comparison);
+      if (!reads_duration) {
+        for (const auto [variable, weight] : form.summands) is_wanted_[weight > 0][variable] = true;
+        for (const VariableId variable : form.opaque) is_wanted_[true][variable] = true;
+      }
       if (form.is_linear() && form.summands.size() == 1 && !reads_duration) {
         threshold = {form.summands[0].variable, form.summands[0].weight, form.constant};
       }
@@ -117,7 +123,8 @@ class TableMaker {
     const LinearForm amount = LinearForm::of(numbers_, update.amount);
     const double rate = sign * amount.weight_of(task_.duration_variable);
     facts.cost += weight * rate * facts.typical_duration;
-    if (amount.is_linear() && amount.summands.size() == 1 && rate > 0 && weight <= 0) {
+    const bool is_in_step = amount.is_linear() && amount.summands.size() == 1 && rate != 0;
+    if (is_in_step && weight * rate <= 0 && is_wanted_[rate > 0][update.variable]) {
       facts.refilled = update.variable;
       facts.rate = rate;
     }
@@ -260,6 +267,8 @@ class TableMaker {
   // What a step adds to a variable, or at least its sign. NaN if that is not known.
   double change_by(TimedStepId id, ItemId item) const {
     if (item < task_.atom_count()) return kUndefined;
+    const StepFacts& facts = table_.facts[id];
+    if (facts.is_refill() && task_.item_of(facts.refilled) == item) return facts.rate;
     const TimedStep& step = task_.steps[id];
     double change = 0;
     for (const OperatorId op : {step.start, step.end}) {
@@ -284,6 +293,9 @@ class TableMaker {
   const LinearForm metric_;
   std::vector<double> weights_;  // by variable: what one more of it adds to the cost
 
+  // By variable: whether anything asks for less of it, and for more.
+  std::vector<bool> is_wanted_[2];
+
   // Of the step that is being described.
   TimedStep step_{};
   std::vector<Need> needs_;
@@ -294,6 +306,24 @@ class TableMaker {
 };
 
 }  // namespace
+
+DurationRange duration_range_within(const TimedTask& task, TimedStepId step, Span<FactId> limits,
+                                    Values& values) {
+  DurationRange range = task.duration_range(step, values);
+  const Numbers& numbers = task.numbers();
+  for (const FactId limit : limits) {
+    const Comparison& comparison = numbers.comparisons[task.ground.facts[limit].comparison()];
+    const auto surplus_at = [&](double duration) {
+      values[task.duration_variable] = duration;
+      return numbers.value(comparison.left, values) - numbers.value(comparison.right, values);
+    };
+    const double base = surplus_at(0), slope = surplus_at(1) - base;
+    const double margin = comparison.is_strict ? kTimeGrid : 0;
+    if (slope > 0) range.shortest = std::max(range.shortest, margin - base / slope);
+    if (slope < 0) range.longest = std::min(range.longest, -margin - base / slope);
+  }
+  return range;
+}
 
 StepTable::StepTable(const TimedTask& task, const Structure& structure, Deadline& deadline)
     : task(task),
@@ -311,6 +341,24 @@ StepTable::StepTable(const TimedTask& task, const Structure& structure, Deadline
       reads_timed_item(deadline),
       reads_duration(deadline) {
   TableMaker(*this, deadline).run();
+}
+
+double StepTable::value_after(TimedStepId id, VariableId variable, double before,
+                              double wanted) const {
+  if (facts[id].refilled == variable) return wanted;
+  double value = before;
+  for (const OperatorId op : {task.steps[id].start, task.steps[id].end}) {
+    if (op == kNone || (op == task.steps[id].end && facts[id].is_envelope)) continue;
+    for (const EffectId effect : task.ground.effects_of(op)) {
+      for (const GroundUpdate& update : task.ground.updates[effect]) {
+        if (update.variable != variable) continue;
+        if (!update.amount.is_constant() || effect != task.ground.first_effect(op))
+          return kUndefined;
+        value = updated(update.kind, value, update.amount.constant);
+      }
+    }
+  }
+  return value;
 }
 
 ActionId StepTable::action_of(TimedStepId step) const {

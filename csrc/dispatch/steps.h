@@ -30,11 +30,14 @@ struct TimedNeed {
 
 struct StepFacts {
   bool is_refill() const { return refilled != kNone; }
+  // A refill's levels are its variable's values times this, so that they always rise.
+  double direction() const { return rate < 0 ? -1 : 1; }
 
   double typical_duration;
   bool has_fixed_duration;
   double cost;  // what its constant updates add to the metric
-  // A variable that it raises by `rate` for each unit of its duration, as in charging.
+  // A variable that it changes by `rate` for each unit of its duration, as in charging. The rate is
+  // negative where the variable counts what has been used.
   VariableId refilled = kNone;
   double rate = 0;
   bool is_envelope = false;
@@ -50,6 +53,11 @@ struct Threshold {
   double weight = 0, constant = 0;
 };
 
+// A step's range, as far as `limits` allow too. Those are comparisons that read ?duration, and are
+// taken to be linear in it. It changes the value of ?duration.
+DurationRange duration_range_within(const TimedTask& task, TimedStepId step, Span<FactId> limits,
+                                    Values& values);
+
 struct StepTable {
   StepTable(const TimedTask& task, const Structure& structure, Deadline& deadline);
 
@@ -57,6 +65,9 @@ struct StepTable {
   Ids<TimedStepId> ids() const { return Ids<TimedStepId>(size()); }
   ActionId action_of(TimedStepId step) const;
   Span<ObjectId> arguments_of(TimedStepId step) const;
+  // The value that a step leaves a variable with, if that was `before`. A refill takes as long as
+  // it must to get to `wanted`. Undefined if that depends on anything else.
+  double value_after(TimedStepId step, VariableId variable, double before, double wanted) const;
 
   const TimedTask& task;
   const Structure& structure;

@@ -23,7 +23,7 @@ void add_orders(const Roles& roles, StepReader& reader, Problem& problem) {
   for (const TimedStepId step : Ids<TimedStepId>(roles.steps.size())) {
     const StepRole& role = roles.steps[step];
     if (role.vehicle != kNone || role.order == kNone) continue;
-    if (role.is_pickup) throw NotRouting();
+    if (role.is_pickup || role.may_queue) throw NotRouting();
     const StepReading* reading = reader.read(step, successor);
     if (!reading) continue;
     if (reading->needs_done != kNone) throw NotRouting();
@@ -90,9 +90,9 @@ double time_price(const Problem& problem, Deadline& deadline) {
 
 }  // namespace
 
-std::optional<Problem> recognise(const TimedTask& task, const Structure& structure,
+std::optional<Problem> recognise(const TimedTask& task, const Structure& structure, double queueing,
                                  Deadline& deadline) {
-  if (structure.has_envelopes || !structure.capacities.empty()) return std::nullopt;
+  if (structure.has_envelopes) return std::nullopt;
   const std::optional<std::vector<double>> weights = cost_weights(task.numbers());
   if (!weights || (*weights)[task.makespan_variable] < 0) return std::nullopt;
   const std::optional<Roles> roles = find_roles(task, structure, *weights, deadline);
@@ -101,9 +101,10 @@ std::optional<Problem> recognise(const TimedTask& task, const Structure& structu
   Problem problem;
   problem.makespan_weight = (*weights)[task.makespan_variable];
   try {
-    StepReader reader(task, *roles, *weights, deadline);
+    StepReader reader(task, *roles, *weights, queueing, deadline);
     add_orders(*roles, reader, problem);
     add_vehicles(task, *roles, reader, problem, deadline);
+    problem.has_estimated_times = reader.has_estimated();
   } catch (const NotRouting&) {
     return std::nullopt;
   }

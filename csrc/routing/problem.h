@@ -26,10 +26,14 @@ struct Problem {
   std::vector<Vehicle> vehicles;
   std::vector<Network> networks;
   double makespan_weight = 0;  // in the cost
+  // The times of routes are only estimates, since vehicles queue or refill for a chosen time.
+  bool has_estimated_times = false;
 };
 
-// Nothing unless the task's vehicles share nothing but their orders, and its metric is linear.
-std::optional<Problem> recognise(const TimedTask& task, const Structure& structure,
+// Nothing unless the task's vehicles share nothing but their orders, locks and capacities, and its
+// metric is linear. A step that needs what is shared is taken to wait `queueing` times its
+// duration.
+std::optional<Problem> recognise(const TimedTask& task, const Structure& structure, double queueing,
                                  Deadline& deadline);
 
 }  // namespace sofai::routing

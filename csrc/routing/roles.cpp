@@ -9,13 +9,15 @@ namespace {
 
 class RoleFinder {
  public:
-  RoleFinder(const TimedTask& task, const Usage& usage, Span<double> weights, Deadline& deadline)
+  RoleFinder(const TimedTask& task, const Structure& structure, const Usage& usage,
+             Span<double> weights, Deadline& deadline)
       : task_(task),
+        structure_(structure),
         usage_(usage),
         weights_(weights),
         deadline_(deadline),
         is_in_goal_(task.item_count()) {
-    for (const FactId goal : task.ground.goal) {
+    for (const FactId goal : task.itemised_goal) {
       task.each_item(goal, [&](ItemId item) { is_in_goal_[item] = true; });
     }
     roles_.steps.resize(task.steps.size());
@@ -23,13 +25,13 @@ class RoleFinder {
   }
 
   std::optional<Roles> run() {
-    for (const FactId goal : task_.ground.goal) add_order_for_goal(goal);
+    for (const FactId goal : task_.itemised_goal) add_order_for_goal(goal);
     add_orders_for_rewards();
     if (roles_.orders.empty()) return std::nullopt;
     for (const FactId atom : Ids<FactId>(task_.atom_count())) find_pickup(atom);
     for (const ItemId item : items()) give_to_order(item);
     group_into_vehicles();
-    for (const FactId goal : task_.ground.goal) {
+    for (const FactId goal : task_.itemised_goal) {
       if (!give_out(goal)) return std::nullopt;
     }
     return std::move(roles_);
@@ -155,6 +157,17 @@ class RoleFinder {
            (is_in_goal_[item] || !usage_.readers[item].empty());
   }
 
+  bool is_borrowed(ItemId item) const {
+    return item < task_.atom_count() ? structure_.is_lock[item]
+                                     : structure_.capacity_of[item] != kNone;
+  }
+
+  template <class Visit>
+  void each_user(ItemId item, const Visit& visit) const {
+    for (const TimedStepId step : usage_.changers[item]) visit(step);
+    for (const TimedStepId step : usage_.readers[item]) visit(step);
+  }
+
   // Union-find over the steps, which are joined by the items that are left.
   void group_into_vehicles() {
     std::vector<std::uint32_t> parents(task_.steps.size());
@@ -164,11 +177,31 @@ class RoleFinder {
       while (parents[step] != step) step = parents[step] = parents[parents[step]];
       return step;
     };
-    for (const ItemId item : items()) {
-      if (!is_left_for_a_vehicle(item)) continue;
+    const auto join_users_of = [&](ItemId item) {
       const std::uint32_t root = root_of(usage_.changers[item][0]);
-      for (const TimedStepId step : usage_.changers[item]) parents[root_of(step)] = root;
-      for (const TimedStepId step : usage_.readers[item]) parents[root_of(step)] = root;
+      each_user(item, [&](TimedStepId step) { parents[root_of(step)] = root; });
+    };
+    std::vector<bool> has_state(task_.steps.size());
+    for (const ItemId item : items()) {
+      if (!is_left_for_a_vehicle(item) || is_borrowed(item)) continue;
+      join_users_of(item);
+      each_user(item, [&](TimedStepId step) { has_state[step] = true; });
+    }
+    for (const ItemId item : items()) {
+      if (!is_left_for_a_vehicle(item) || !is_borrowed(item)) continue;
+      std::uint32_t first = kNone;
+      bool is_shared = false;
+      each_user(item, [&](TimedStepId step) {
+        if (!has_state[step]) return;
+        if (first == kNone) first = root_of(step);
+        is_shared |= root_of(step) != first;
+      });
+      if (is_shared) {
+        roles_.items[item].kind = ItemRole::kShared;
+        each_user(item, [&](TimedStepId step) { roles_.steps[step].may_queue = true; });
+      } else {
+        join_users_of(item);
+      }
     }
     for (const ItemId item : items()) {
       if (!is_left_for_a_vehicle(item)) continue;
@@ -217,6 +250,7 @@ class RoleFinder {
   }
 
   const TimedTask& task_;
+  const Structure& structure_;
   const Usage& usage_;
   const Span<double> weights_;
   Deadline& deadline_;
@@ -232,8 +266,10 @@ std::optional<Roles> find_roles(const TimedTask& task, const Structure& structur
   for (const TimedStepId step : task.steps.ids()) all_steps.push_back(step);
   const Usage usage(task, std::move(all_steps), deadline);
   std::vector<TimedStepId> direct = without_transfers(task, structure, usage, deadline);
-  if (direct.size() == usage.steps.size()) return RoleFinder(task, usage, weights, deadline).run();
-  return RoleFinder(task, Usage(task, std::move(direct), deadline), weights, deadline).run();
+  if (direct.size() == usage.steps.size())
+    return RoleFinder(task, structure, usage, weights, deadline).run();
+  return RoleFinder(task, structure, Usage(task, std::move(direct), deadline), weights, deadline)
+      .run();
 }
 
 }  // namespace sofai::routing

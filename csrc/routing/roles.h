@@ -3,6 +3,7 @@
 // An *order* is what one vehicle does once: a visit, or a pickup and a later delivery. It shows as
 // atoms that steps turn one way and never back, and that the goal or a reward asks for. Whatever
 // else steps read and change falls into groups that no step joins, and each group is a *vehicle*.
+// Vehicles may also share locks and capacities, such as chargers or docks.
 #pragma once
 
 #include "timed/structure.h"
@@ -17,6 +18,7 @@ struct StepRole {
   VehicleId vehicle = kNone;  // without one, it declines its order
   OrderId order = kNone;      // without one, it is a move
   bool is_pickup = false;
+  bool may_queue = false;  // for something that is shared
 };
 
 struct ItemRole {
@@ -25,6 +27,7 @@ struct ItemRole {
     kOfOrder,
     kAboard,  // an order's pickup adds it, and its delivery needs it
     kOfVehicle,
+    kShared,  // several vehicles borrow it
   };
 
   Kind kind = kOutside;

@@ -79,8 +79,40 @@ double Solution::penalties_and_makespan() const {
   return sum;
 }
 
-TimedPlan plan_of(const Solution& solution, const TimedTask& task, Deadline& deadline) {
+namespace {
+
+// Calls visit(step, segment) on each edge of a vehicle's route. The step may be kNone.
+template <class Visit>
+void each_edge_of(const Solution& solution, VehicleId vehicle, const Visit& visit) {
+  const Route& route = solution.routes[vehicle];
+  for (std::uint32_t gap = 0; gap < route.gap_count(); ++gap) {
+    for (const std::uint32_t edge : route.network->path(route.nodes[gap], route.nodes[gap + 1])) {
+      visit(solution.problem->vehicles[vehicle].steps[edge],
+            route.network->automaton.edges[edge].segment);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::vector<TimedStepId>> sequences_of(const Solution& solution, Deadline& deadline) {
   assert(solution.missing() == 0);
+  std::vector<std::vector<TimedStepId>> sequences(solution.routes.size());
+  for (VehicleId vehicle = 0; vehicle < solution.routes.size(); ++vehicle) {
+    each_edge_of(solution, vehicle, [&](TimedStepId step, const Segment&) {
+      deadline.tick(4);
+      if (step != kNone) sequences[vehicle].push_back(step);
+    });
+  }
+  for (const OrderId absent : solution.absent) {
+    const TimedStepId step = solution.problem->orders[absent].declining_step;
+    if (step != kNone) sequences.push_back({step});
+  }
+  return sequences;
+}
+
+TimedPlan plan_of(const Solution& solution, const TimedTask& task, Deadline& deadline) {
+  assert(solution.missing() == 0 && !solution.problem->has_estimated_times);
   const Problem& problem = *solution.problem;
   std::vector<std::pair<TimedStepId, Timing>> steps;
   for (const OrderId absent : solution.absent) {
@@ -89,20 +121,15 @@ TimedPlan plan_of(const Solution& solution, const TimedTask& task, Deadline& dea
       steps.emplace_back(order.declining_step, order.declining_time);
   }
   for (VehicleId vehicle = 0; vehicle < solution.routes.size(); ++vehicle) {
-    const Route& route = solution.routes[vehicle];
     double time = 0;
-    for (std::uint32_t gap = 0; gap < route.gap_count(); ++gap) {
-      for (const std::uint32_t edge : route.network->path(route.nodes[gap], route.nodes[gap + 1])) {
-        deadline.tick(64);
-        const TimedStepId step = problem.vehicles[vehicle].steps[edge];
-        const Segment& segment = route.network->automaton.edges[edge].segment;
-        const double start = without_rounding_error(std::max(time, segment.earliest));
-        time = segment.finish(time);
-        if (step == kNone) continue;
-        const double duration = task.duration_range(step, task.initial_state.values).shortest;
-        steps.emplace_back(step, Timing{start, duration});
-      }
-    }
+    each_edge_of(solution, vehicle, [&](TimedStepId step, const Segment& segment) {
+      deadline.tick(64);
+      const double start = without_rounding_error(std::max(time, segment.earliest));
+      time = segment.finish(time);
+      if (step == kNone) return;
+      const double duration = task.duration_range(step, task.initial_state.values).shortest;
+      steps.emplace_back(step, Timing{start, duration});
+    });
   }
   std::stable_sort(steps.begin(), steps.end(),
                    [](const auto& a, const auto& b) { return a.second.start < b.second.start; });

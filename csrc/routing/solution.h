@@ -56,7 +56,11 @@ struct Solution {
   double penalties_and_makespan() const;
 };
 
-// Each step starts as early as it can. No order may be missing.
+// No order may be missing from the solution of either of these.
+
+// The steps of each vehicle, and then each step that declines an order on its own.
+std::vector<std::vector<TimedStepId>> sequences_of(const Solution& solution, Deadline& deadline);
+// Each step starts as early as it can. The problem's times must be exact.
 TimedPlan plan_of(const Solution& solution, const TimedTask& task, Deadline& deadline);
 
 }  // namespace sofai::routing

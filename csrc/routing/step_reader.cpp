@@ -1,12 +1,16 @@
 #include "routing/step_reader.h"
 
+#include "dispatch/steps.h"
+#include "routing/usage.h"
+
 namespace sofai::routing {
 
 StepReader::StepReader(const TimedTask& task, const Roles& roles, Span<double> weights,
-                       Deadline& deadline)
+                       double queueing, Deadline& deadline)
     : task_(task),
       roles_(roles),
       weights_(weights),
+      queueing_(queueing),
       deadline_(deadline),
       kinds_(task.ground.facts.size(), FactKind::kUnknown),
       state_(task.initial_state) {}
@@ -29,7 +33,7 @@ const StepReading* StepReader::read(TimedStepId step, std::vector<FactId>& succe
   }
   deadline_.tick(64);
   begin(roles_.steps[step].order);
-  const bool applies = take(step) && finish();
+  const bool applies = take(step) && finish(step);
   if (applies) {
     successor.clear();
     for (const std::vector<FactId>* atoms : {&entered_, &turned_}) {
@@ -55,6 +59,7 @@ const StepReading* StepReader::read_goals() {
 
 void StepReader::begin(OrderId order) {
   order_ = order;
+  refilled_ = kNone;
   reading_.duration = 0;
   reading_.needs_done = reading_.needs_open = kNone;
   reading_.slots.assign(1, Slot());
@@ -74,13 +79,75 @@ bool StepReader::take(TimedStepId id) {
   return true;
 }
 
-// No load depends on it, so the shortest is the best.
+// If no load depends on it, the shortest is the best.
 bool StepReader::choose_duration(TimedStepId step) {
+  VariableId load = kNone;
+  double rate = 0;
+  each_effect_of(task_, step, [&](EffectId effect) {
+    for (const GroundUpdate& update : task_.ground.updates[effect]) {
+      if (update.amount.is_constant() || !is_additive(update.kind)) continue;
+      if (roles_.items[task_.item_of(update.variable)].kind != ItemRole::kOfVehicle) continue;
+      const LinearForm amount = LinearForm::of(task_.numbers(), update.amount);
+      if (!amount.is_linear() || amount.summands.size() != 1 || amount.constant != 0) continue;
+      load = update.variable;
+      rate = updated(update.kind, 0, amount.weight_of(task_.duration_variable));
+    }
+  });
+  if (rate != 0 && choose_refill(step, load, rate)) return true;
   for (const DurationBound& bound : task_.bounds[step]) fixed_value(bound.amount);
   const DurationRange range = task_.duration_range(step, state_.values);
   reading_.duration = range.shortest;
   state_.values[task_.duration_variable] = range.shortest;
   return !range.is_empty();
+}
+
+// True if the step can bring a load to one level, whatever that was before. Routes take it to do
+// so, and allow the time that it would need from the lowest level.
+bool StepReader::choose_refill(TimedStepId step, VariableId load, double rate) {
+  const auto is_fixed = [](const DurationBound& bound) {
+    return bound.is_lower && bound.is_upper && bound.amount.is_constant();
+  };
+  if (std::any_of(task_.bounds[step].begin(), task_.bounds[step].end(), is_fixed)) return false;
+  deadline_.tick(256);
+  std::vector<FactId> limits;
+  each_need(task_, step, [&](FactId fact) {
+    if (kind_of(fact) == FactKind::kOfDuration) limits.push_back(fact);
+  });
+  const auto longest_from = [&](double level) {
+    const double initial = std::exchange(state_.values[load], level);
+    const DurationRange range = dispatch::duration_range_within(task_, step, limits, state_.values);
+    state_.values[load] = initial;
+    return range.longest;
+  };
+  const double lowest = lowest_level(load, rate), longest = longest_from(lowest);
+  const double full = lowest + rate * longest, half = (lowest + full) / 2;
+  if (!(longest > 0 && std::abs(half + rate * longest_from(half) - full) < 1e-6)) return false;
+  refilled_ = load;
+  full_level_ = full;
+  reading_.duration = state_.values[task_.duration_variable] = longest;
+  has_estimated_ = true;
+  return true;
+}
+
+// The furthest from full that a load can be, as far as the conditions on it and its first value
+// say.
+double StepReader::lowest_level(VariableId load, double direction) {
+  const Numbers& numbers = task_.numbers();
+  const auto [known, is_new] = lowest_levels_.try_emplace(load, numbers.initial_values[load]);
+  if (!is_new) return known->second;
+  for (const FactId fact : task_.ground.facts.ids()) {
+    deadline_.tick();
+    const Span<ItemId> items = task_.items_read[fact];
+    if (items.size() != 1 || items[0] != task_.item_of(load)) continue;
+    if (task_.ground.facts[fact].kind != Fact::kComparison) continue;
+    deadline_.tick(64);
+    const LinearForm form =
+        LinearForm::of(numbers, numbers.comparisons[task_.ground.facts[fact].comparison()]);
+    if (!form.is_linear() || form.summands.size() != 1) continue;
+    const double weight = form.summands[0].weight, level = -form.constant / weight;
+    if (weight * direction > 0 && (level - known->second) * direction < 0) known->second = level;
+  }
+  return known->second;
 }
 
 bool StepReader::require(Span<FactId> facts, Moment moment) {
@@ -90,7 +157,8 @@ bool StepReader::require(Span<FactId> facts, Moment moment) {
 
 bool StepReader::require(FactId fact, Moment moment) {
   const FactKind kind = kind_of(fact);
-  if (kind == FactKind::kLoad) {
+  if (kind == FactKind::kOfDuration && refilled_ != kNone) return true;
+  if (kind == FactKind::kLoad || kind == FactKind::kOfDuration) {
     limit_load(fact);
     return true;
   }
@@ -207,8 +275,11 @@ double StepReader::apply_updates(EffectId effect, bool only_costs) {
     const bool is_load = roles_.items[item].kind == ItemRole::kOfVehicle;
     if (!is_load && weights_[update.variable] == 0) continue;
     if (task_.is_timed(item) || (is_load && only_costs)) throw NotRouting();
+    if (update.variable == refilled_ && weights_[refilled_] != 0) throw NotRouting();
     LoadChange change;
-    if (is_additive(update.kind)) {
+    if (update.variable == refilled_) {
+      change = LoadChange::reset(full_level_ - state_.values[update.variable]);
+    } else if (is_additive(update.kind)) {
       change = LoadChange::increase(updated(update.kind, 0, fixed_value(update.amount)));
     } else if (update.kind == Update::kAssign && weights_[update.variable] == 0) {
       change = LoadChange::reset(fixed_value(update.amount) - state_.values[update.variable]);
@@ -235,11 +306,16 @@ void StepReader::set(FactId atom, bool truth) {
 }
 
 // The next step may interfere with this one's end, so it takes a little longer than it lasts.
-bool StepReader::finish() {
+bool StepReader::finish(TimedStepId step) {
   if (std::isnan(common_.cost)) return false;
+  const bool may_queue = roles_.steps[step].may_queue;
+  has_estimated_ |= may_queue;
+  const double wait = may_queue ? queueing_ * reading_.duration : 0;
   for (Slot& slot : reading_.slots) {
     slot.segment.cost += common_.cost;
-    slot.segment.duration = reading_.duration + kSeparation;
+    slot.segment.duration = wait + reading_.duration + kSeparation;
+    slot.segment.earliest = std::max(slot.segment.earliest - wait, 0.0);
+    slot.segment.latest -= wait;
     slot.segment.load_count = common_.load_count;
     slot.segment.loads = common_.loads;
   }
@@ -273,7 +349,14 @@ StepReader::FactKind StepReader::classify(FactId fact) const {
   const Fact::Kind form = task_.ground.facts[fact].kind;
   if (kind == FactKind::kLoad && form != Fact::kComparison) throw NotRouting();
   if (kind == FactKind::kAboard && form != Fact::kFluent) throw NotRouting();
-  return kind;
+  bool reads_duration = false;
+  if (kind == FactKind::kLoad) {
+    const Numbers& numbers = task_.numbers();
+    numbers.each_variable(
+        numbers.comparisons[task_.ground.facts[fact].comparison()],
+        [&](VariableId read) { reads_duration |= read == task_.duration_variable; });
+  }
+  return reads_duration ? FactKind::kOfDuration : kind;
 }
 
 void StepReader::add_to_load(VariableId variable, const LoadChange& change) {

@@ -28,7 +28,9 @@ struct StepReading {
 // Its calls may throw NotRouting.
 class StepReader {
  public:
-  StepReader(const TimedTask& task, const Roles& roles, Span<double> weights, Deadline& deadline);
+  // A step that may have to queue is taken to wait for `queueing` times its duration.
+  StepReader(const TimedTask& task, const Roles& roles, Span<double> weights, double queueing,
+             Deadline& deadline);
 
   // Puts a vehicle into the state in which just these of its atoms hold.
   void enter(VehicleId vehicle, Span<FactId> atoms);
@@ -38,9 +40,19 @@ class StepReader {
   const StepReading* read(TimedStepId step, std::vector<FactId>& successor);
   // The same for the vehicle's goals.
   const StepReading* read_goals();
+  // Whether a step that it has read may really take another time: it queues, or it is a refill.
+  bool has_estimated() const { return has_estimated_; }
 
  private:
-  enum class FactKind : std::uint8_t { kUnknown, kInState, kOfOrder, kAboard, kTimed, kLoad };
+  enum class FactKind : std::uint8_t {
+    kUnknown,
+    kInState,
+    kOfOrder,
+    kAboard,
+    kTimed,
+    kLoad,
+    kOfDuration
+  };
 
   struct LoadLimit {
     VariableId variable;
@@ -50,6 +62,8 @@ class StepReader {
   void begin(OrderId order);
   bool take(TimedStepId step);
   bool choose_duration(TimedStepId step);
+  bool choose_refill(TimedStepId step, VariableId load, double rate);
+  double lowest_level(VariableId load, double direction);
   bool require(Span<FactId> facts, Moment moment);
   bool require(FactId fact, Moment moment);
   void note_other_order(FactId fact, OrderId order);
@@ -59,7 +73,7 @@ class StepReader {
   double apply_updates(EffectId effect, bool only_costs);
   double fixed_value(Quantity quantity) const;
   void set(FactId atom, bool truth);
-  bool finish();
+  bool finish(TimedStepId step);
 
   FactKind kind_of(FactId fact);
   FactKind classify(FactId fact) const;
@@ -69,10 +83,14 @@ class StepReader {
   const TimedTask& task_;
   const Roles& roles_;
   const Span<double> weights_;
+  const double queueing_;
   Deadline& deadline_;
   std::vector<FactKind> kinds_;  // by fact
   std::unordered_map<std::uint32_t, std::vector<std::pair<TimeWindow, bool>>> timelines_;
   std::unordered_map<std::uint32_t, LoadLimit> limits_;  // both by fact
+
+  std::unordered_map<std::uint32_t, double> lowest_levels_;  // by variable
+  bool has_estimated_ = false;
 
   VehicleId vehicle_ = kNone;
   std::vector<FactId> entered_;
@@ -81,7 +99,9 @@ class StepReader {
   // Of the step that is being read.
   OrderId order_ = kNone;
   StepReading reading_;
-  Segment common_;  // what all its slots share
+  VariableId refilled_ = kNone;
+  double full_level_ = 0;  // of that load
+  Segment common_;         // what all its slots share
   std::vector<Slot> split_;
   std::vector<EffectId> firing_;
   std::vector<FactId> turned_;

@@ -14,7 +14,7 @@ class TransferFinder {
         is_dropped_(task.steps.size()) {}
 
   std::vector<TimedStepId> run() {
-    for (const FactId goal : task_.ground.goal) {
+    for (const FactId goal : task_.itemised_goal) {
       if (goal < task_.atom_count() && !usage_.is_one_way[goal]) drop_transfers_of(goal);
     }
     std::vector<TimedStepId> kept;

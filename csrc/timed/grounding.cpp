@@ -1,6 +1,7 @@
 // ground_timed, of timed/timed_task.h.
 #include "ground/instantiation.h"
 #include "relaxation/optimistic.h"
+#include "timed/jobs.h"
 #include "timed/phases.h"
 #include "timed/timed_task.h"
 
@@ -36,6 +37,7 @@ class TimedGrounder {
     for (const FactId fact : ground_.initial_facts) out_.initial_state.add(fact);
     list_timed_changes();
     keep_reachable_steps();
+    itemise_goals(out_, deadline_);
     return list_items_read();
   }
 

@@ -34,9 +34,10 @@ void dispatch_and_anneal(Worker& worker) {
     ++worker.record.expansions;
     if (!worker.is_offer_due()) continue;
     if (std::optional<TimedPlan> plan = dispatcher.take_plan()) {
-      const bool is_empty = plan->steps.size() == 0;
+      const bool is_final =
+          plan->steps.size() == 0 && worker.timed_model().task.rewarded_goals.empty();
       const std::optional<double> cost = worker.offer_timed(std::move(*plan));
-      if (cost && is_empty) return;
+      if (cost && is_final) return;
       if (cost) accepted_cost = std::min(accepted_cost, *cost);
       if (!cost) dispatcher.disown_plan(accepted_cost);
     }

@@ -226,3 +226,39 @@ def mine(lorries, loads_wanted):
     init.append("(road pit ramp) (road ramp pit) (road ramp mill) (road mill ramp)")
     init += [f"(at {lorry} pit) (empty {lorry})" for lorry in objects["lorry"]]
     return task_of(MINE, objects, init, [f"(>= (ore) {10 * loads_wanted})"])
+
+
+DRONES = """(define (domain d) (:types drone site)
+  (:predicates (at ?d - drone ?s - site) (base ?s - site) (unseen ?s - site) (daylight) (pad-free))
+  (:functions (flight ?a ?b - site) (drained ?d - drone) (worth ?s - site) (photos) (income))
+  (:durative-action fly :parameters (?d - drone ?a ?b - site) :duration (= ?duration (flight ?a ?b))
+    :condition (and (at start (at ?d ?a)) (over all (daylight))
+      (at start (<= (+ (drained ?d) (flight ?a ?b)) 40)))
+    :effect (and (at start (not (at ?d ?a))) (at end (at ?d ?b))
+      (at start (increase (drained ?d) (flight ?a ?b)))))
+  (:durative-action photograph :parameters (?d - drone ?s - site) :duration (= ?duration 2)
+    :condition (and (at start (unseen ?s)) (over all (at ?d ?s)))
+    :effect (and (at start (not (unseen ?s))) (at end (increase (photos) 1))
+      (at end (increase (income) (worth ?s)))))
+  (:durative-action charge :parameters (?d - drone ?s - site)
+    :duration (and (>= ?duration 1) (<= ?duration (/ (drained ?d) 2)))
+    :condition (and (at start (base ?s)) (at start (pad-free)) (over all (at ?d ?s)))
+    :effect (and (at start (not (pad-free))) (at end (pad-free))
+      (at end (decrease (drained ?d) (* 2 ?duration))))))"""
+
+
+def drones(count, sites, goals=(), metric="minimize (total-time)", dusk=1000):
+    """Each site is 15 from the base and 30 from any other, so a charge is enough for one.
+
+    The drones share one charger, and must be home before dusk. Site n is worth n + 1.
+    """
+    objects = {"drone": names("d", count), "site": [*names("s", sites), "home"]}
+    init = [f"(base home) (pad-free) (daylight) (at {dusk} (not (daylight)))"]
+    init.append("(= (photos) 0) (= (income) 0)")
+    init += [f"(at {drone} home) (= (drained {drone}) 0)" for drone in objects["drone"]]
+    for number, site in enumerate(names("s", sites)):
+        init.append(f"(unseen {site}) (= (worth {site}) {number + 1})")
+        init.append(f"(= (flight home {site}) 15) (= (flight {site} home) 15)")
+        init += [f"(= (flight {site} {other}) 30)" for other in names("s", sites) if other != site]
+    home = [f"(at {drone} home)" for drone in objects["drone"]]
+    return task_of(DRONES, objects, init, [*goals, *home], metric)

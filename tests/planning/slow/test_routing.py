@@ -104,7 +104,6 @@ def test_val_accepts_its_plans(name, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        pytest.param("(idle ?v)", "(idle-crew)", id="vehicles that share a crew"),
         pytest.param("(road ?a ?c))", "(road ?a ?c)) (at start (< (spent) 99))", id="a budget"),
         pytest.param("(* 1 (spent))", "(* (spent) (spent))", id="a metric that is not linear"),
         pytest.param("(* (slowness ?v)", "(* (+ 1 (spent))", id="durations that change"),
@@ -117,8 +116,7 @@ def test_val_accepts_its_plans(name, tmp_path):
 )
 def test_it_leaves_alone_what_routes_cannot_express(old, new):
     domain, problem = Instance(Form(moment=None, load=None), 0).texts()
-    domain = domain.replace("(:predicates", "(:predicates (idle-crew)")
-    problem = problem.replace("(:init", "(:init (idle-crew) (pair c0 c1)")
+    problem = problem.replace("(:init", "(:init (pair c0 c1)")
     assert routed(loads(domain, problem)) is not None
     assert old in domain + problem
     assert routed(loads(domain.replace(old, new), problem.replace(old, new))) is None
