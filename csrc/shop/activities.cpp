@@ -5,8 +5,10 @@ namespace {
 
 class ActivityFinder {
  public:
-  ActivityFinder(const NeedIndex& needs, const Values& weights, Deadline& deadline)
+  ActivityFinder(const NeedIndex& needs, const Counters& counters, const Values& weights,
+                 Deadline& deadline)
       : needs_(needs),
+        counters_(counters),
         task_(needs.task),
         weights_(weights),
         deadline_(deadline),
@@ -25,13 +27,16 @@ class ActivityFinder {
   }
 
  private:
-  struct Achievers {
-    std::vector<TimedStepId> steps;
-    bool are_at_start = true;
-  };
-
   void add_goal(const Need& goal) {
     if (needs_.is_about_resource(goal) || !needs_.depends_on_steps(goal)) return;
+    if (const auto counted = counters_.predecessors_for(goal, {})) {
+      for (const Achievers& achievers : *counted) {
+        const ActivityId id = group_with(achievers.steps);
+        if (id == kNone) throw NotAShop();
+        groups_[id].has_goal = true;
+      }
+      return;
+    }
     const std::vector<Need> literals = needs_.literals_of(goal);
     const bool holds = needs_.holds(goal, task_.initial_state);
     if (literals.empty() && holds) return;  // it can only be a budget, which is checked later
@@ -85,19 +90,11 @@ class ActivityFinder {
 
   // Its fellow modes are the steps that make the same change for good.
   void add_optional(TimedStepId step) {
-    for (const bool truth : {true, false}) {
-      std::vector<Need> lasting;
-      needs_.each_effect(step, [&](EffectId effect, Moment moment) {
-        for (const FactId atom : (truth ? task_.ground.adds : task_.ground.deletes)[effect]) {
-          if (needs_.changes(atom, !truth).empty()) lasting.push_back({atom, truth, moment});
-        }
-      });
-      for (const Need& literal : lasting) {
-        const ActivityId id = group_with(achievers_of({literal}).steps);
-        if (id == kNone) continue;
-        groups_[id].has_reward = true;
-        if (group_of_[step] == id) return;
-      }
+    for (const Need& literal : needs_.lasting_changes_of(step)) {
+      const ActivityId id = group_with(achievers_of({literal}).steps);
+      if (id == kNone) continue;
+      groups_[id].has_reward = true;
+      if (group_of_[step] == id) return;
     }
     throw NotAShop();
   }
@@ -131,11 +128,19 @@ class ActivityFinder {
   }
 
   bool settle(const Need& need, ActivityId id) {
+    if (const auto counted = counters_.predecessors_for(need, groups_[id].steps)) {
+      return std::all_of(counted->begin(), counted->end(), [&](const Achievers& achievers) {
+        return add_predecessor(achievers, need, id);
+      });
+    }
     const std::vector<Need> literals = needs_.literals_of(need);
     if (literals.empty() || is_undone_outside(literals, id)) return false;
     const Achievers achievers = achievers_of(literals);
     if (needs_.depends_on_time(need)) return achievers.steps.empty();
-    if (needs_.holds(need, task_.initial_state)) return true;
+    return needs_.holds(need, task_.initial_state) || add_predecessor(achievers, need, id);
+  }
+
+  bool add_predecessor(const Achievers& achievers, const Need& need, ActivityId id) {
     const ActivityId before = group_with(achievers.steps);
     if (before == kNone) return false;
     if (before != id) {
@@ -213,6 +218,7 @@ class ActivityFinder {
   }
 
   const NeedIndex& needs_;
+  const Counters& counters_;
   const TimedTask& task_;
   const Values& weights_;
   Deadline& deadline_;
@@ -225,9 +231,9 @@ class ActivityFinder {
 
 }  // namespace
 
-std::vector<StepGroup> find_activities(const NeedIndex& needs, const Values& weights,
-                                       Deadline& deadline) {
-  return ActivityFinder(needs, weights, deadline).run();
+std::vector<StepGroup> find_activities(const NeedIndex& needs, const Counters& counters,
+                                       const Values& weights, Deadline& deadline) {
+  return ActivityFinder(needs, counters, weights, deadline).run();
 }
 
 }  // namespace sofai::shop

@@ -1,9 +1,10 @@
 // Finds the activities of a task, backwards from its goal. The steps that achieve one goal are the
 // modes of one activity. If all of them need a fact that no other step undoes, then the steps that
-// achieve that fact are a predecessor. That covers tokens and facts that stay true alike.
+// achieve that fact are a predecessor. That covers tokens and facts that stay true alike, and
+// counters.h does the same for numbers.
 #pragma once
 
-#include "shop/needs.h"
+#include "shop/counters.h"
 #include "shop/shop.h"
 
 namespace sofai::shop {
@@ -24,7 +25,7 @@ struct StepGroup {
 };
 
 // In an order that keeps the precedences. `weights` says what one more of each variable costs.
-std::vector<StepGroup> find_activities(const NeedIndex& needs, const Values& weights,
-                                       Deadline& deadline);
+std::vector<StepGroup> find_activities(const NeedIndex& needs, const Counters& counters,
+                                       const Values& weights, Deadline& deadline);
 
 }  // namespace sofai::shop

@@ -17,7 +17,7 @@ NeedIndex::NeedIndex(const TimedTask& task, const Structure& structure, Deadline
     needs_.push_back(row);
     row.clear();
   }
-  add(ground.goal, Moment::kEnd);
+  add(task.itemised_goal, Moment::kEnd);
   needs_.push_back(row);
 
   changes_.group(2 * task.atom_count(), deadline, [&](auto put) {
@@ -57,6 +57,19 @@ bool NeedIndex::depends_on_steps(const Need& need) const {
 bool NeedIndex::depends_on_time(const Need& need) const {
   const Span<ItemId> items = task.items_read[need.fact];
   return std::any_of(items.begin(), items.end(), [&](ItemId item) { return task.is_timed(item); });
+}
+
+std::vector<Need> NeedIndex::lasting_changes_of(TimedStepId step) const {
+  std::vector<Need> lasting;
+  for (const bool truth : {true, false}) {
+    each_effect(step, [&](EffectId effect, Moment moment) {
+      deadline_.tick(4);
+      for (const FactId atom : (truth ? task.ground.adds : task.ground.deletes)[effect]) {
+        if (changes(atom, !truth).empty()) lasting.push_back({atom, truth, moment});
+      }
+    });
+  }
+  return lasting;
 }
 
 std::vector<Need> NeedIndex::literals_of(const Need& need) const {

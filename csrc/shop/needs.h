@@ -17,6 +17,12 @@ struct Need {
   Moment moment;
 };
 
+// Steps of which each brings about one thing.
+struct Achievers {
+  std::vector<TimedStepId> steps;  // ascending
+  bool are_at_start = true;
+};
+
 // An atom's value is 0 or 1.
 inline double item_value(const TimedTask& task, const GroundState& state, ItemId item) {
   return item < task.atom_count() ? state.has(FactId(item))
@@ -54,6 +60,9 @@ class NeedIndex {
 
   // The literals of which any one meets the need. Empty if it is no such disjunction.
   std::vector<Need> literals_of(const Need& need) const;
+
+  // The literals that a step may bring about and no step undoes. Those that are true come first.
+  std::vector<Need> lasting_changes_of(TimedStepId step) const;
 
   // A happening that may give an atom a truth.
   struct Change {

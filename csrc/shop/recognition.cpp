@@ -36,7 +36,8 @@ class ShopReader {
         deadline_(deadline),
         weights_(metric_weights(task)),
         needs_(task, structure, deadline),
-        groups_(find_activities(needs_, weights_, deadline)),
+        counters_(needs_, deadline),
+        groups_(find_activities(needs_, counters_, weights_, deadline)),
         budgets_(needs_, deadline),
         periods_(needs_, weights_, deadline),
         group_of_(task.steps.size()),
@@ -44,7 +45,8 @@ class ShopReader {
 
   Shop run() {
     for (const Need& goal : needs_.of_goal()) {
-      if (is_contested(goal) && needs_.literals_of(goal).empty()) throw NotAShop();
+      if (!is_contested(goal) || counters_.predecessors_for(goal, {})) continue;
+      if (needs_.literals_of(goal).empty()) throw NotAShop();
     }
     analyse_settings();
     Values values = task_.initial_state.values;
@@ -58,6 +60,7 @@ class ShopReader {
       if (std::optional<Operation> setup = operation_of(step))
         shop_.setups.push_back(std::move(*setup));
     }
+    turn_constant_settings_into_resources();
     return std::move(shop_);
   }
 
@@ -87,6 +90,31 @@ class ShopReader {
     settings_ = find_settings(needs_, is_in_activity, is_open, deadline_);
     for (const std::uint32_t count : settings_.value_counts)
       shop_.settings.emplace_back().value_count = count;
+  }
+
+  // A setting that each step leaves as it found it is a lock, such as a number that is set to 1 at
+  // the start and to 0 at the end.
+  void turn_constant_settings_into_resources() {
+    const auto is_constant = [](const Setting& setting) { return setting.value_count == 1; };
+    std::vector<Setting>& settings = shop_.settings;
+    if (std::none_of(settings.begin(), settings.end(), is_constant)) return;
+    std::vector<std::uint32_t> new_ids;  // of a setting or a resource
+    std::uint32_t kept = 0;
+    for (const Setting& setting : settings)
+      new_ids.push_back(is_constant(setting) ? shop_.resource_count++ : kept++);
+    each_operation(shop_, [&](Operation& operation) {
+      deadline_.tick(16);
+      for (Use& use : std::exchange(operation.uses, {})) {
+        const bool is_lock = is_constant(settings[use.setting]);
+        use.setting = new_ids[use.setting];
+        if (is_lock) operation.claims.push_back({use.setting, use.is_exclusive ? 1 : kReaderShare});
+        if (!is_lock) operation.uses.push_back(std::move(use));
+      }
+    });
+    settings.erase(std::remove_if(settings.begin(), settings.end(), is_constant), settings.end());
+    const auto is_needless = [](const Operation& setup) { return setup.uses.empty(); };
+    shop_.setups.erase(std::remove_if(shop_.setups.begin(), shop_.setups.end(), is_needless),
+                       shop_.setups.end());
   }
 
   void add_activity(const StepGroup& group) {
@@ -177,6 +205,7 @@ class ShopReader {
   Deadline& deadline_;
   const Values weights_;
   const NeedIndex needs_;
+  const Counters counters_;
   const std::vector<StepGroup> groups_;
   const Budgets budgets_;
   PeriodFinder periods_;
@@ -293,7 +322,7 @@ void set_typical_sizes(Shop& shop) {
 // As when vehicles must return. It is the commonest sign of another kind of task, and costs
 // nothing.
 bool must_restore_an_atom(const TimedTask& task, const Structure& structure) {
-  return std::any_of(task.ground.goal.begin(), task.ground.goal.end(), [&](FactId goal) {
+  return std::any_of(task.itemised_goal.begin(), task.itemised_goal.end(), [&](FactId goal) {
     return goal < task.atom_count() && task.initial_state.has(goal) &&
            task.is_changed_by_steps[goal] && !structure.is_lock[goal];
   });

@@ -1,5 +1,7 @@
 #include "shop/resources.h"
 
+#include <map>
+
 #include "shop/profile.h"
 
 namespace sofai::shop {
@@ -58,6 +60,32 @@ bool holds_resource(const Operation& operation, std::uint32_t resource) {
                      [&](const Claim& claim) { return claim.resource == resource; });
 }
 
+// Where each operation takes a lock of its own and needs those of all others on its machine to be
+// free, the locks are one resource. This makes each of them whole for all of those operations.
+void join_mutual_locks(std::vector<std::vector<Holder>>& holders, Deadline& deadline) {
+  std::map<std::vector<const Operation*>, std::vector<std::uint32_t>> alike;
+  for (std::uint32_t resource = 0; resource < holders.size(); ++resource) {
+    if (holders[resource].size() < 2) continue;
+    deadline.tick(16 + 4 * holders[resource].size());
+    std::vector<const Operation*> operations;
+    for (const Holder& holder : holders[resource]) operations.push_back(holder.operation);
+    alike[std::move(operations)].push_back(resource);
+  }
+  for (const auto& [operations, resources] : alike) {
+    bool are_exclusive = true;
+    for (std::size_t index = 0; index < operations.size() && are_exclusive; ++index) {
+      are_exclusive = std::any_of(resources.begin(), resources.end(), [&](std::uint32_t resource) {
+        return holders[resource][index].share == 1;
+      });
+    }
+    for (const std::uint32_t resource : resources) {
+      for (Holder& holder : holders[resource]) {
+        if (are_exclusive && holder.share > 0) holder.share = 1;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void simplify_resources(Shop& shop, Deadline& deadline) {
@@ -71,6 +99,7 @@ void simplify_resources(Shop& shop, Deadline& deadline) {
     each_operation_of(shop.activities[id], [&](Operation& operation) { note(id, operation); });
   }
   for (Operation& setup : shop.setups) note(kNone, setup);
+  join_mutual_locks(holders, deadline);
 
   std::vector<bool> is_kept, is_whole;
   for (const std::vector<Holder>& own : holders) {

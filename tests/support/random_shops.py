@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 FEATURES = ("modes", "crew", "setups", "windows", "fines", "costs", "budget", "optional")
 ENCODINGS = {
-    "order": ("tokens", "done", "not-done", "derived"),
-    "machine": ("free", "busy", "count-down", "count-up"),
+    "order": ("tokens", "done", "not-done", "derived", "stage-number", "count-to-go"),
+    "machine": ("free", "busy", "count-down", "count-up", "assigned", "each-user"),
     "setup": ("from-to", "wipe", "number", "unmount", "included"),
     "fine": ("overdue", "timed-value"),
     "optional": ("decline", "reward"),
@@ -173,7 +173,7 @@ class Writer:
 
     def _write_activity(self, number, activity):
         for index, mode in enumerate(activity.modes):
-            parts = [self._order(number, activity), self._machine(mode.machine)]
+            parts = [self._order(number, activity), self._machine(number, mode.machine)]
             parts += [self._windows(number, activity), self._amounts(mode)]
             parts.append(("", self._fine(number, activity)))
             name = f"run-{number}-{index}"
@@ -221,6 +221,17 @@ class Writer:
             return f"(at start {before})", f"(at start (not {before})) {finish}"
         if kind == "not-done":
             return f"(at start {before}) (at start (not {done}))", finish
+        jobs = [other.job for other in self.shop.activities]
+        if kind == "stage-number":
+            stage, place = f"(stage-{activity.job})", jobs[:number].count(activity.job)
+            self.numbers[stage] = 0
+            return f"(at start (= {stage} {place}))", f"(at end (increase {stage} 1)) {finish}"
+        if kind == "count-to-go":
+            self.numbers[f"(to-go-{number})"] = int(activity.previous is not None)
+            for later, other in enumerate(self.shop.activities):
+                if other.previous == number:
+                    finish += f"(at end (decrease (to-go-{later}) 1))"
+            return f"(at start (< (to-go-{number}) 1)) (at start (not {done}))", finish
         todo = self._atom(f"todo-{number}", True)
         condition = f"(over all {before}) (at start {todo})"
         if kind == "derived":
@@ -230,14 +241,22 @@ class Writer:
             condition = f"(at start {ready})"
         return condition, f"(at start (not {todo})) {finish}"
 
-    def _machine(self, machine):
+    def _machine(self, number, machine):
         kind = self.encoding["machine"]
         if kind in ("free", "busy"):
             atom = self._atom(f"{kind}-{machine}", kind == "free")
             free, taken = (atom, f"(not {atom})")[:: 1 if kind == "free" else -1]
             return f"(at start {free})", f"(at start {taken}) (at end {free})"
+        if kind == "each-user":
+            users = range(len(self.shop.activities) + 1)  # the last is the setter
+            on = [self._atom(f"on-{machine}-{user}") for user in users]
+            condition = " ".join(f"(at start (not {atom}))" for atom in on)
+            return condition, f"(at start {on[number]}) (at end (not {on[number]}))"
         count, is_down = f"(count-{machine})", kind == "count-down"
         self.numbers[count] = int(is_down)
+        if kind == "assigned":
+            effect = f"(at start (assign {count} 1)) (at end (assign {count} 0))"
+            return f"(at start (= {count} 0))", effect
         take, give = ("decrease", "increase")[:: 1 if is_down else -1]
         condition = f"(at start (> {count} 0.5))" if is_down else f"(over all (<= {count} 1))"
         return condition, f"(at start ({take} {count} 1)) (at end ({give} {count} 1))"
@@ -303,4 +322,6 @@ class Writer:
             )
             change = f"(at start (not {loaded}))", f"(at start {loaded}) (at end {new})"
         duration = self.shop.setup_times[family]
-        self._write_action(f"set-up-{machine}-{family}", duration, self._machine(machine), change)
+        self._write_action(
+            f"set-up-{machine}-{family}", duration, self._machine(-1, machine), change
+        )
