@@ -148,7 +148,7 @@ class SofaiEngine(
             plan = translation.plan_from(result.plan or [])
             if _is_classical(problem):
                 return Solving.SOLVED_SATISFICING, plan
-            execution = Execution(problem, plan, fits_durations=True)
+            execution = Execution(problem, plan, is_rounded=True)
             try:
                 return Solving.SOLVED_SATISFICING, _well_timed(execution)
             except InvalidPlan:

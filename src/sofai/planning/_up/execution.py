@@ -17,6 +17,8 @@ from unified_planning.plans import ActionInstance, Plan, PlanKind, SequentialPla
 
 from sofai.planning._up.state import Atom, Binding, ExactState, shown
 
+_ROUNDING_ERROR = Fraction(1, 10**6)
+
 
 class InvalidPlan(Exception):
     """Why a plan is invalid. `step` is at fault, or is None if the goal is not reached."""
@@ -41,6 +43,10 @@ class Happening:
     @property
     def changes(self) -> set[Atom]:
         return {*self.assignments, *self.increases}
+
+    @property
+    def is_start(self) -> bool:
+        return self.step is not None and self is self.step.start
 
     def __str__(self) -> str:
         return "a timed effect" if self.step is None else str(self.step.instance)
@@ -67,15 +73,15 @@ class Step:
 class Execution:
     """A plan, carried out to its goal. A plan that fails raises `InvalidPlan`.
 
-    The steps of a sequential plan get their numbers as times. With `fits_durations`, a duration
-    that misses a bound, as one that was rounded does, is set to that bound.
+    The steps of a sequential plan get their numbers as times. With `is_rounded`, a duration that
+    misses a bound is set to that bound, and a start waits for what comes a rounding error later.
     """
 
-    def __init__(self, problem: Problem, plan: Plan, *, fits_durations: bool = False) -> None:
+    def __init__(self, problem: Problem, plan: Plan, *, is_rounded: bool = False) -> None:
         self.problem = problem
         self.is_timed = plan.kind is PlanKind.TIME_TRIGGERED_PLAN
         self.happenings: list[Happening] = []  # in the order of their times
-        self._fits_durations = fits_durations
+        self._is_rounded = is_rounded
         self._state = ExactState(problem)
         self._agenda: list[tuple[Fraction, int, Happening]] = []
         self._arrivals = count()
@@ -114,6 +120,8 @@ class Execution:
         for step in self.steps:
             self._schedule(step.start)
         while self._agenda:
+            if self._is_rounded:
+                self._align_next_starts()
             self._advance_to(self._agenda[0][0])
         for goal in self.problem.goals:
             if not self._state.value(goal, {}, set()):
@@ -122,12 +130,23 @@ class Execution:
     def _schedule(self, happening: Happening) -> None:
         heapq.heappush(self._agenda, (happening.time, next(self._arrivals), happening))
 
+    def _align_next_starts(self) -> None:
+        """A step may start at the very end of another, whose exact time no decimal gives."""
+        horizon = self._agenda[0][0] + _ROUNDING_ERROR
+        close = []
+        while self._agenda and self._agenda[0][0] <= horizon:
+            close.append(heapq.heappop(self._agenda)[-1])
+        for happening in close:
+            if happening.is_start:
+                happening.time = close[-1].time
+            self._schedule(happening)
+
     def _advance_to(self, now: Fraction) -> None:
         """All happenings of one time read the state before any of them changes it."""
         simultaneous = []
         while self._agenda and self._agenda[0][0] == now:
             happening = heapq.heappop(self._agenda)[-1]
-            if happening.step is not None and happening is happening.step.start:
+            if happening.step is not None and happening.is_start:
                 self._begin(happening.step)
             self._read(happening)
             simultaneous.append(happening)
@@ -175,7 +194,7 @@ class Execution:
         interval = step.instance.action.duration
         lower = self._number(interval.lower, step.binding, step.start)
         upper = self._number(interval.upper, step.binding, step.start)
-        if self._fits_durations:
+        if self._is_rounded:
             step.duration = min(max(step.duration, lower), upper)
         duration = step.duration
         is_too_short = duration <= lower if interval.is_left_open() else duration < lower
