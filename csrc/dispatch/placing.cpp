@@ -12,7 +12,7 @@ constexpr double kStepsOfEndlessRefill = 1e4;
 
 double up_to_grid(double time) {
   constexpr double kPerUnit = 1 / kTimeGrid, kRounding = 1e-6;
-  return std::ceil(time * kPerUnit - kRounding) / kPerUnit;
+  return std::ceil(time * kPerUnit - kRounding) / kPerUnit + 0.0;
 }
 
 void raise_to(double& time, double floor) { time = std::max(time, floor); }

@@ -12,8 +12,8 @@ Spacing::Spacing(const Validator& validator, const TimedPlan& plan, Deadline& de
   find_footprints(validator.task);
 }
 
-Spacing::Spacing(const Task& task, const TimedPlan& plan, Deadline& deadline)
-    : plan_(plan), deadline_(deadline), is_nominal_(true) {
+Spacing::Spacing(const Task& task, const TimedPlan& plan, Deadline& deadline, EventSet isolated)
+    : plan_(plan), deadline_(deadline), is_nominal_(true), isolated_(std::move(isolated)) {
   std::vector<Event> events;
   for (std::uint32_t index = 0; index < task.timed_literals.size(); ++index) {
     events.push_back({task.timed_literals[index].time, Event::kLiteral, index});
@@ -27,7 +27,8 @@ Spacing::Spacing(const Task& task, const TimedPlan& plan, Deadline& deadline)
   const auto key = [&](const Event& event) {
     const bool is_early_end = event.kind == Event::kEnd && plan.timings[event.index].duration > 0;
     const int group = event.kind == Event::kLiteral ? 0 : is_early_end ? 1 : 2;
-    return std::tuple(without_rounding_error(event.time), group, event.index,
+    const bool can_wait = !is_isolated({event.time, Event::kStart, event.index});
+    return std::tuple(without_rounding_error(event.time), group, can_wait, event.index,
                       event.kind == Event::kEnd);
   };
   sort_within(events, deadline, [&](const Event& a, const Event& b) { return key(a) < key(b); });
@@ -135,8 +136,9 @@ void Spacing::each_access(const Event& event, Visit visit) const {
   if (!counts_mentions_) return;
   const Item mentioned = free_from_.size() - 1;
   visit(Access{mentioned, Access::kAdd, false, Reads::Read::Need::kAny});
-  if (footprint.mentions_more)
+  if (footprint.mentions_more || is_isolated(event)) {
     visit(Access{mentioned, Access::kRead, false, Reads::Read::Need::kAny});
+  }
 }
 
 }  // namespace sofai

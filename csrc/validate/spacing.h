@@ -5,6 +5,8 @@
 // and Pearl, 1991), whose earliest solution is found by repeated sweeps, as in Bellman-Ford.
 #pragma once
 
+#include <set>
+
 #include "temporal/footprints.h"
 #include "validate/timed_plan.h"
 
@@ -12,6 +14,7 @@ namespace sofai {
 
 class Spacing {
  public:
+  using EventSet = std::set<std::pair<Event::Kind, std::uint32_t>>;  // by kind and index
   enum class Starts { kNoEarlier, kEarliest };
   enum class Apart { kInterfering, kAll };
 
@@ -19,8 +22,9 @@ class Spacing {
   Spacing(const Validator& validator, const TimedPlan& plan, Deadline& deadline);
   // For a plan with nominal times, in which a step may start at the very instant at which another
   // ends. At one time the timed literals come first, then the ends, and then the starts as they are
-  // listed. Happenings keep that order only where they touch one item.
-  Spacing(const Task& task, const TimedPlan& plan, Deadline& deadline);
+  // listed. Happenings keep that order only where they touch one item. With `Apart::kAll`, each
+  // of the `isolated` has an instant of its own. Such a start comes before the other starts.
+  Spacing(const Task& task, const TimedPlan& plan, Deadline& deadline, EventSet isolated = {});
 
   // Nothing if the durations or the timed literals leave no room.
   std::optional<std::vector<Timing>> timings(Starts starts, Apart apart);
@@ -29,6 +33,7 @@ class Spacing {
   using Happening = std::vector<Event>;
   enum class Sweep { kSettled, kUnsettled, kMissedLiteral };
 
+  bool is_isolated(const Event& event) const { return isolated_.count({event.kind, event.index}); }
   void find_footprints(const Task& task);
   Sweep sweep(Apart apart);
   double least_delay(const Happening& happening, double not_before) const;
@@ -39,6 +44,7 @@ class Spacing {
   const TimedPlan& plan_;
   Deadline& deadline_;
   const bool is_nominal_;
+  const EventSet isolated_;
   bool counts_mentions_ = false;
   std::vector<Happening> happenings_;
   std::vector<Footprint> steps_, literals_;

@@ -11,7 +11,7 @@ namespace {
 // With at least three decimals, and with all that it takes to read the same number back.
 std::string time_text(double time) {
   constexpr std::size_t kLeastDecimals = 3;
-  std::string text = number_text(time);
+  std::string text = number_text(time + 0.0);  // never -0
   if (text.find('.') == text.npos) text += '.';
   text.resize(std::max(text.size(), text.find('.') + 1 + kLeastDecimals), '0');
   return text;
@@ -47,6 +47,27 @@ void respace(Validator& validator, TimedPlan& plan, std::initializer_list<Spacin
   }
 }
 
+// Gives an instant of their own to the events that VAL takes only alone, if there is room. Moving
+// some steps can bring others together. The validator's latest check must have been of this plan.
+Verdict isolate_for_val(Validator& validator, TimedPlan& plan, Verdict verdict,
+                        Deadline& deadline) {
+  Spacing::EventSet isolated;
+  while (true) {
+    const std::size_t known = isolated.size();
+    for (const Event& event : validator.run.events_to_isolate()) {
+      isolated.emplace(event.kind, event.index);
+    }
+    if (isolated.size() == known) return verdict;
+    const auto timings = Spacing(validator.task, plan, deadline, isolated)
+                             .timings(Spacing::Starts::kNoEarlier, Spacing::Apart::kAll);
+    if (!timings) return verdict;
+    const Verdict moved = strictest_verdict(validator, plan.steps, *timings, deadline);
+    if (!moved.valid) return verdict;
+    plan.timings = *timings;
+    verdict = moved;
+  }
+}
+
 // Drops the step that fails in `check`, and those listed after it, until none fails.
 template <class Check>
 Verdict drop_failures(TimedPlan& plan, Check check) {
@@ -77,7 +98,7 @@ Verdict keep_what_applies(Validator& validator, TimedPlan& plan, Deadline& deadl
     verdict.valid = false;
     verdict.failed_step = verdict.applied + 1;
   }
-  return verdict;
+  return verdict.valid ? isolate_for_val(validator, plan, verdict, deadline) : verdict;
 }
 
 std::optional<Verdict> space_out(Validator& validator, TimedPlan& plan, Deadline& deadline) {
@@ -90,7 +111,7 @@ std::optional<Verdict> space_out(Validator& validator, TimedPlan& plan, Deadline
     const Verdict verdict = strictest_verdict(validator, plan.steps, *timings, deadline);
     if (!verdict.valid) continue;
     plan.timings = std::move(*timings);
-    return verdict;
+    return isolate_for_val(validator, plan, verdict, deadline);
   }
   // Starts that need each other over all have no order, and may be right as they are.
   const Verdict verdict = keep_what_applies(validator, plan, deadline);

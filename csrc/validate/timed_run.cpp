@@ -43,6 +43,7 @@ std::optional<TimedFault> TimedRun::execute(const Plan& plan, Span<Timing> timin
   invariants_.reset(deadline);
   promises_.clear();
   promise_count_ = 0;
+  events_to_isolate_.clear();
   world_.set_deadline(deadline);
   world_.reset();
   list_events();
@@ -110,6 +111,7 @@ std::optional<TimedFault> TimedRun::happen(Span<Event> events) {
   if (is_crowded_) {
     if (auto fault = find_interference()) return fault;
     if (!world_.resolve(joint_change_)) return overflow();
+    find_events_to_isolate(events);
   }
   const Change& change = is_crowded_ ? joint_change_ : change_;
   if (observer) observer(change);
@@ -272,6 +274,44 @@ std::optional<TimedFault> TimedRun::find_interference() {
     if (!firsts[touch.kind]) firsts[touch.kind] = &touch;
   }
   return std::nullopt;
+}
+
+// VAL lets an event add an atom that it reads only as its first change of that atom. Since nothing
+// interferes, the touches of such an atom are all of one event, and in the order of their kinds.
+void TimedRun::find_events_to_isolate(Span<Event> events) {
+  for (std::size_t index = 0; index + 2 < touches_.size(); ++index) {
+    const Touch& read = touches_[index];
+    if (read.kind != Touch::kRead || touches_[index + 1].kind != Touch::kAdd) continue;
+    if (touches_[index + 2].atom == read.atom) events_to_isolate_.push_back(read.event);
+  }
+  for (const Event& event : events) {
+    if (event.kind == Event::kStart && is_promise_disturbed(event.index)) {
+      events_to_isolate_.push_back(event);
+    }
+  }
+}
+
+// Whether the happening changes what a promise's conditions read at the start. VAL takes that for
+// interference even if they are false, or the change is the step's own.
+bool TimedRun::is_promise_disturbed(std::uint32_t step) {
+  const auto may_hold = [&](const Condition& part) {
+    return fixed_truth(task_, part, binding_) != false;
+  };
+  reads_->clear();
+  for (const Effect& effect : timed_effects(bind(step))) {
+    if (!needs_promise(effect)) continue;
+    scan(task_, *deadline_, effect.variables, effect.conditions, binding_, may_hold, [&] {
+      for (const Condition& part : effect.conditions) {
+        if (part.moment == Moment::kStart) reads_->add(part, binding_);
+      }
+      return false;
+    });
+  }
+  return std::any_of(reads_->found.begin(), reads_->found.end(), [&](const Reads::Read& read) {
+    const auto is_not_later = [&](const Touch& touch) { return touch.atom <= read.atom; };
+    const auto end = std::partition_point(touches_.begin(), touches_.end(), is_not_later);
+    return end != touches_.begin() && end[-1].atom == read.atom && end[-1].kind != Touch::kRead;
+  });
 }
 
 void TimedRun::add_invariants(std::uint32_t step) {

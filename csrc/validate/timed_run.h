@@ -50,6 +50,9 @@ class TimedRun {
 
   // The events of the latest plan, as groups that happen at once.
   std::vector<Span<Event>> happenings() const;
+  // Those that share a happening, but that VAL takes only alone. Where VAL looks for interference,
+  // it also finds some between the parts of one event.
+  const std::vector<Event>& events_to_isolate() const { return events_to_isolate_; }
   bool meets(const Condition& duration_constraint);
 
   // It is called with each happening's change, just before that is made.
@@ -75,6 +78,8 @@ class TimedRun {
   void note_reads(const Effect& effect, const Event& event);
   void note_touches(const Event& event);
   std::optional<TimedFault> find_interference();
+  void find_events_to_isolate(Span<Event> events);
+  bool is_promise_disturbed(std::uint32_t step);
   void add_invariants(std::uint32_t step);
   std::optional<TimedFault> check_invariants(Span<Event> events);
   bool holds_at(Moment moment, const std::vector<Condition>& conditions);
@@ -98,6 +103,7 @@ class TimedRun {
   std::optional<Reads> reads_;
   std::vector<Touch> touches_;
   Change joint_change_;
+  std::vector<Event> events_to_isolate_;
 };
 
 }  // namespace sofai

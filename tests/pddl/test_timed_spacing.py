@@ -10,9 +10,10 @@ import pytest
 from random_timed_tasks import random_dense_task, random_timed_plan
 from timed_interpreter import TimedInterpreter, timed_text
 
+from sofai import _native
 from sofai.core import Proposal
 from sofai.pddl import loads
-from sofai.pddl._internal import check_plan, left_shifted, standard_steps
+from sofai.pddl._internal import check_plan, compiled, left_shifted, standard_steps
 from sofai.pddl._text import timed_parts
 from sofai.planning import Planner
 
@@ -65,11 +66,46 @@ def test_close_steps_are_moved_apart_and_keep_their_durations(init, given, space
 @pytest.mark.skipif(VAL is None, reason="Validate is not on PATH")
 @pytest.mark.parametrize(("init", "spaced"), [(init, spaced) for init, _, spaced in TOO_CLOSE])
 def test_val_accepts_the_moved_steps(init, spaced, tmp_path):
-    files = {"domain": LAMP, "problem": problem(init), "plan": "\n".join(spaced) + "\n"}
+    assert val_accepts(LAMP, problem(init), spaced, tmp_path)
+
+
+def val_accepts(domain, problem, steps, folder):
+    files = {"domain": domain, "problem": problem, "plan": "\n".join(steps) + "\n"}
     for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    done = subprocess.run([VAL, *files], cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert "Plan valid" in done.stdout
+        (folder / name).write_text(text)
+    done = subprocess.run([VAL, *files], cwd=folder, capture_output=True, text=True, check=False)
+    return "Plan valid" in done.stdout
+
+
+IF_WARM = "(when (at start (warm)) (at end (crisp)))"
+
+
+@pytest.mark.parametrize(
+    ("baking", "airing", "init", "starts"),
+    [
+        (f"{IF_WARM} (at start (not (warm)))", "", "(warm)", [0, 0.002]),
+        (IF_WARM, "(at start (warm))", "", [0, 0.002]),
+        ("(at start (ready)) (at start (ready))", "", "", [0, 0.002]),
+        (IF_WARM, "", "(warm)", [0, 0]),
+    ],
+    ids=["its own change", "a false condition", "a fact added twice", "no change"],
+)
+def test_a_start_that_val_takes_only_alone_gets_an_instant_of_its_own(
+    baking, airing, init, starts, tmp_path
+):
+    domain = f"""(define (domain oven) (:requirements :adl :durative-actions)
+      (:predicates (ready) (warm) (crisp) (baked) (aired))
+      (:durative-action bake :parameters () :duration (= ?duration 5)
+        :condition (at start (ready)) :effect (and {baking} (at end (baked))))
+      (:durative-action air :parameters () :duration (= ?duration 3)
+        :condition (and) :effect (and {airing} (at end (aired)))))"""
+    problem = f"""(define (problem p) (:domain oven)
+      (:init (ready) {init}) (:goal (and (baked) (aired))))"""
+    task, together = loads(domain, problem), ["0: (bake) [5]", "0: (air) [3]"]
+    assert task.validate(together, tolerance=0.01)
+    for steps in (solved_with(together, task).plan, Planner(s2="search").solve(task).plan):
+        assert [float(timed_parts(step)[0]) for step in steps] == starts
+        assert VAL is None or val_accepts(domain, problem, steps, tmp_path)
 
 
 class Fixed:
@@ -140,3 +176,21 @@ def test_random_plans_with_close_steps_come_back_fit_for_val():
         if task.validate(timed_text(close), tolerance=0.01).failed_step:
             outcomes["moved" if len(kept) == len(close) else "cut"] += 1
     assert outcomes["moved"] > max(4 * outcomes["cut"], EXAMPLES / 100)
+
+
+def test_no_step_starts_at_minus_zero():
+    """The dispatcher's own times stay here, since spacing finds no room in the short step."""
+    others = dict.fromkeys(set(_native.worker_names()) - {"timed-grounding", "dispatcher"}, 0)
+    task = loads(
+        """(define (domain d) (:predicates (warm) (crisp) (tapped) (baked) (done) (rested))
+          (:durative-action tap :duration (>= ?duration 0) :condition (at start (not (tapped)))
+            :effect (and (at end (done)) (at end (tapped))
+              (when (at start (warm)) (at end (not (warm))))))
+          (:durative-action bake :duration (= ?duration 1) :effect (and (at end (baked))
+            (at start (not (warm))) (when (at start (warm)) (at end (crisp)))))
+          (:durative-action rest :duration (= ?duration 1)
+            :effect (and (at end (rested)) (at end (tapped)))))""",
+        "(define (problem p) (:domain d) (:goal (and (done) (rested) (baked))))",
+    )
+    steps = _native.Search(compiled(task), 1 << 28, shares=others).run(60).steps()
+    assert steps[0].startswith("0.000: ") and task.validate(steps)
