@@ -17,30 +17,34 @@ std::string time_text(double time) {
   return text;
 }
 
-// The verdict at the first default tolerance at which the plan fails, or else at sofai's own.
+// The verdict at the first default tolerance at which a step fails. Otherwise it is the one with
+// the fewest goals met, and sofai's own in a tie: happenings that merge can change what a `when`
+// does.
 Verdict strictest_verdict(Validator& validator, const Plan& steps, Span<Timing> timings,
                           Deadline& deadline) {
   constexpr Tolerance kTolerances[] = {
       {kValTolerance, /*rounding=*/0}, kValTolerance, kDefaultTolerance};
-  Verdict verdict{};
+  std::optional<Verdict> worst;
   for (const Tolerance tolerance : kTolerances) {
-    verdict = validator.check(steps, timings, deadline, tolerance);
-    if (validator.fault) break;
+    const Verdict verdict = validator.check(steps, timings, deadline, tolerance);
+    if (validator.fault) return verdict;
+    if (!worst || verdict.correctness <= worst->correctness) worst = verdict;
   }
-  return verdict;
+  return *worst;
 }
 
-// Takes the first of these ways of spacing the plan in which all steps apply, if there is one. The
-// validator's latest check must have been of this plan.
+// Takes the first of these ways of spacing the plan in which all steps apply and no fewer goals are
+// met, if there is one.
 void respace(Validator& validator, TimedPlan& plan, std::initializer_list<Spacing::Starts> ways,
              Deadline& deadline) {
+  const double correctness = validator.check(plan.steps, plan.timings, deadline).correctness;
   Spacing spacing(validator, plan, deadline);
   for (const Spacing::Starts starts : ways) {
     for (const Spacing::Apart apart : {Spacing::Apart::kInterfering, Spacing::Apart::kAll}) {
       std::optional<std::vector<Timing>> timings = spacing.timings(starts, apart);
       if (!timings) break;
-      strictest_verdict(validator, plan.steps, *timings, deadline);
-      if (validator.fault) continue;
+      const Verdict verdict = strictest_verdict(validator, plan.steps, *timings, deadline);
+      if (validator.fault || verdict.correctness < correctness) continue;
       plan.timings = std::move(*timings);
       return;
     }
@@ -89,7 +93,7 @@ Verdict keep_what_applies(Validator& validator, TimedPlan& plan, Deadline& deadl
   const std::size_t length = plan.timings.size();
   plan.steps.truncate(length);
   Verdict verdict = check_all();
-  if (validator.fault) {
+  if (validator.fault || (!verdict.valid && check_own().valid)) {
     drop_failures(plan, check_own);
     respace(validator, plan, {Spacing::Starts::kNoEarlier, Spacing::Starts::kEarliest}, deadline);
     verdict = drop_failures(plan, check_all);
@@ -119,7 +123,6 @@ std::optional<Verdict> space_out(Validator& validator, TimedPlan& plan, Deadline
 }
 
 void shift_left(Validator& validator, TimedPlan& plan, Deadline& deadline) {
-  validator.check(plan.steps, plan.timings, deadline);
   respace(validator, plan, {Spacing::Starts::kEarliest}, deadline);
 }
 

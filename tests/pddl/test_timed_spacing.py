@@ -126,6 +126,21 @@ def test_the_plan_of_any_solver_is_spaced():
     assert solved_with(plan(0, 0.001, 3.002), loads(LAMP, problem())).plan == plan(0, 0.002, 3.004)
 
 
+def test_the_goal_is_met_at_vals_tolerance_too():
+    """VAL's tolerance merges the start and the end of (blink), so its invariant counts as met."""
+    task = loads(
+        """(define (domain d) (:predicates (lit) (whole) (done))
+          (:durative-action blink :duration (and (>= ?duration 0.001) (<= ?duration 1))
+            :effect (and (at end (done)) (when (over all (lit)) (at end (not (whole))))))
+          (:action light :effect (lit)))""",
+        "(define (problem p) (:domain d) (:init (whole)) (:goal (and (whole) (done))))",
+    )
+    short = ["0: (blink) [0.001]"]
+    assert task.validate(short) and not task.validate(short, tolerance=0.01)
+    assert not check_plan(task, short).valid
+    assert task.validate(Planner(s2="search").solve(task, 20).plan, tolerance=0.01)
+
+
 def test_a_plan_with_no_room_for_spacing_is_rejected():
     task = loads(LAMP, problem())
     tight = plan(0, 0.001, 3.002, light=6.002)
