@@ -9,7 +9,7 @@ from collections import defaultdict
 import pytest
 from cpu_times import VAL, assert_that_val_accepts, best, cpu_seconds
 
-from sofai.pddl import load
+from sofai.pddl import load, loads
 from sofai.pddl._text import timed_parts
 from sofai.planning import Planner
 from sofai.sweep._kinds.planning_domains import find_domain
@@ -90,3 +90,23 @@ def test_the_warehouses_within_a_tenth_of_a_second(benchmark, at_most, data):
         assert len(task.objects["robot"]) == 1 or result.cost < work, problem
     slowest = max(result.first_seconds for result in results)
     at_most("warehouse durations, the latest first plan", slowest, 0.1, noise=0)
+
+
+@pytest.mark.parametrize("invariant", ["(and)", "(over all (power))", "(over all (>= (heat) 0))"])
+def test_validation_is_linear_in_overlapping_steps(ratio, invariant):
+    def seconds(count):
+        jobs = [f"j{number}" for number in range(count)]
+        task = loads(
+            f"""(define (domain jobs) (:predicates (power) (done ?j)) (:functions (heat))
+              (:durative-action run :parameters (?j) :duration (= ?duration 1000)
+                :condition {invariant}
+                :effect (and (at start (power)) (at start (increase (heat) 1))
+                  (at end (done ?j)))))""",
+            f"""(define (problem p) (:domain jobs) (:objects {" ".join(jobs)})
+              (:init (= (heat) 0)) (:goal (done j0)))""",
+        )
+        plan = "\n".join(f"{at / 100}: (run {job}) [1000]" for at, job in enumerate(jobs))
+        assert task.validate(plan).value == pytest.approx(1000 + (count - 1) / 100)
+        return best(lambda: task.validate(plan))
+
+    ratio("20,000 steps", "10 x 2,000 steps", seconds(20_000), 10 * seconds(2000), 0.5)
