@@ -3,12 +3,14 @@
 import json
 import subprocess
 import sys
+from contextvars import copy_context
 
 import pytest
 
 from sofai import _native
 from sofai.pddl import loads
 from sofai.pddl._internal import compiled
+from sofai.pddl._plain import PlainTask
 from sofai.planning import Planner
 
 
@@ -140,3 +142,19 @@ def test_the_process_keeps_to_the_memory_limit(texts, solver, threads):
     growth, trace = json.loads(done.stdout)
     assert "memory limit of 48 MiB" in trace
     assert growth <= 48
+
+
+def test_the_task_that_is_written_for_an_outside_planner_counts_against_the_limit():
+    facts = " ".join(f"(r o{x} o{y})" for x in range(300) for y in range(300))
+    task = loads(
+        "(define (domain d) (:predicates (r ?x ?y) (g)) (:action a :effect (g)))",
+        f"(define (problem p) (:domain d) (:objects {names(300)}) (:init {facts}) (:goal (g)))",
+    )
+
+    def write_within(mib):
+        _native.current_solve.set(_native.Solve(compiled(task), mib << 20))
+        return PlainTask(task).problem
+
+    assert len(copy_context().run(write_within, 64)) > 1 << 20
+    with pytest.raises(MemoryError):
+        copy_context().run(write_within, 1)
