@@ -88,7 +88,8 @@ ScheduleBuilder::Outlook ScheduleBuilder::outlook(ActivityId id, std::uint32_t i
     earliest = std::max(earliest, ready);
   }
   const Slot slot = find_slot(*operation, earliest);
-  return {slot.start, waste, as_time(slot.cost, slot.violation + overrun(*operation))};
+  return {slot.start, waste, as_time(slot.cost, slot.violation + overrun(*operation)),
+          slot.violation > 0};
 }
 
 double ScheduleBuilder::as_time(double cost, double violation) const {

@@ -56,6 +56,7 @@ class ScheduleBuilder {
     Time start = kForever;
     double waste = 0;  // its setups, and its length beyond the activity's shortest
     double price = 0;  // its own cost and violation, as a time
+    bool is_late = false;
   };
 
   ScheduleBuilder(const Shop& shop, Deadline& deadline);

@@ -121,6 +121,10 @@ std::pair<ActivityList, Score> PriorityRules::dispatch(const Rule& rule, Random&
     eligible.erase(eligible.begin() + best_index);
     list.order.push_back(id);
     list.choices[id].mode = best_mode;
+    const Activity& activity = shop_.activities[id];
+    const bool stands_alone = activity.predecessors.empty() && activity.successors.empty();
+    if (stands_alone && activity.can_be_declined() && builder.outlook(id, best_mode).is_late)
+      list.choices[id].mode = activity.modes.size() - 1;
     builder.place(id, list.choices[id]);
     for (const ActivityId successor : shop_.activities[id].successors) {
       if (--predecessors_left[successor] == 0) admit(successor);

@@ -216,6 +216,23 @@ class ShopReader {
   Shop shop_;
 };
 
+// For an activity on its own, a mode that needs no resource and costs more than some that do
+// declines it.
+void mark_declining_modes(Activity& activity) {
+  if (!activity.predecessors.empty() || !activity.successors.empty()) return;
+  const auto takes_effort = [](const Mode& mode) {
+    return !mode.operation().claims.empty() || !mode.operation().uses.empty();
+  };
+  double least = Deadline::kNever;
+  for (const Mode& mode : activity.modes) {
+    if (takes_effort(mode)) least = std::min(least, least_cost(mode.operation()));
+  }
+  for (Mode& mode : activity.modes)
+    mode.declines |= !takes_effort(mode) && least_cost(mode.operation()) > least;
+  std::stable_partition(activity.modes.begin(), activity.modes.end(),
+                        [](const Mode& mode) { return !mode.declines; });
+}
+
 // The gaps between happenings are left to the plan's last spacing, since they would only keep
 // operations out of holes that fit exactly. But where the time of a start matters, they count.
 void set_lengths(Shop& shop) {
@@ -336,6 +353,7 @@ std::optional<Shop> recognise_shop(const TimedTask& task, const Structure& struc
   try {
     Shop shop = ShopReader(task, structure, deadline).run();
     simplify_resources(shop, deadline);
+    for (Activity& activity : shop.activities) mark_declining_modes(activity);
     set_lengths(shop);
     set_typical_sizes(shop);
     find_routes(shop, deadline);

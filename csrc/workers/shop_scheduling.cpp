@@ -27,6 +27,7 @@ class ShopWorker {
  private:
   // With the first it gets about 90% of the work.
   static constexpr double kLeadingBoost = 10, kTrailingBoost = 0.5;
+  static constexpr double kWideLead = 0.25;  // as a part of its own cost
   static constexpr std::int64_t kReviewWork = 2'000'000, kMostWorkForAPlan = 40'000'000;
 
   // A schedule that gains this much need only wait for so many times the work of the last offer.
@@ -49,11 +50,16 @@ class ShopWorker {
   }
 
   // A setting may stand for something that other workers plan better, such as a robot's place. So
-  // the worker stands back while they are ahead, or once it has long found no plan.
+  // the worker stands back while they are ahead, or once it has long found no plan. Without
+  // settings, they must be far ahead.
   void review_share() {
     next_review_ = worker_.deadline.ticks() + kReviewWork;
     const std::shared_ptr<const Schedule> best = worker_.schedule();
-    const bool is_behind = best && !shop_.settings.empty() && is_cheaper(best->cost, best_cost_);
+    const double lead = shop_.settings.empty() && best_cost_ != Deadline::kNever
+                            ? kWideLead * std::abs(best_cost_)
+                            : 0;
+    const bool is_behind =
+        best && (lead > 0 || !shop_.settings.empty()) && is_cheaper(best->cost + lead, best_cost_);
     const bool is_stuck =
         best_cost_ == Deadline::kNever && worker_.deadline.ticks() > kMostWorkForAPlan;
     worker_.job.boost = is_behind || is_stuck ? kTrailingBoost : kLeadingBoost;
