@@ -34,7 +34,7 @@ Errands Changes::of(Errands errands, Span<GoalNumber> missed) {
   } else {
     sort_by_time();
   }
-  for (const GoalNumber goal : missed) insert_beside(random_.below(list_.size()), goal);
+  for (const GoalNumber goal : missed) insert_beside(place_for(goal), goal);
   return std::move(list_);
 }
 
@@ -201,6 +201,22 @@ std::size_t Changes::pick_related(std::size_t errand) {
     }
     if (shared > most_shared) best = other;
     most_shared = std::max(most_shared, shared);
+  }
+  return best;
+}
+
+// Mostly that of an errand that ends a little before the order's deadline.
+std::size_t Changes::place_for(GoalNumber goal) {
+  const double deadline = roster_.orders.deadline_of(goal);
+  std::size_t best = random_.below(list_.size());
+  if (deadline == Deadline::kNever || list_.empty()) return best;
+  const auto distance = [&](std::size_t place) {
+    const double end = list_[place].timing.end();
+    return list_[place].moves && end < deadline ? deadline - end : Deadline::kNever;
+  };
+  for (std::uint32_t count = random_.below(kLargestSample); count > 0; --count) {
+    const std::size_t other = random_.below(list_.size());
+    if (distance(other) < distance(best)) best = other;
   }
   return best;
 }

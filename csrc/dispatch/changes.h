@@ -27,6 +27,7 @@ class Changes {
 
   std::size_t pick_errand();
   std::size_t pick_related(std::size_t errand);
+  std::size_t place_for(GoalNumber goal);
   std::size_t first_of(GoalNumber goal) const;
   void remove(GoalNumber goal);
   void insert_beside(std::size_t anchor, GoalNumber goal);

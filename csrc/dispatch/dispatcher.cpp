@@ -94,6 +94,7 @@ DispatchRule Dispatcher::next_rule() {
   rule.taste.seed = random_.below(kNone);
   rule.brevity = one_of({0, 0, 0, 1, -0.3});
   rule.urgency = one_of({0.3, 0, 0.3, 1});
+  if (!has_plan_ && rules_tried_ > 0) rule.urgency *= one_of({1, 3, 10, 30});
   rule.persistence = one_of({2, 0, 0, 2, 2, 10, 50});
   if (roster_.orders.has_optional_ones()) rule.greed = one_of({0.3, 0, 0.15, 0.5, 1});
   rule.looks_home = has_missed_home_ && one_of({1, 1, 1, 0}) != 0;

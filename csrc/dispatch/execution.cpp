@@ -26,6 +26,10 @@ Execution::Execution(const StepTable& table, Mode mode, Deadline& deadline)
     items_[item].value =
         is_atom ? state_.has(FactId(item)) : state_.values[item - task_.atom_count()];
   }
+  for (std::size_t index = 0; index < bookings_.size(); ++index) {
+    for (const auto [from, to, amount] : table.structure.capacities[index].cuts)
+      bookings_[index].push_back({0, from, to, amount});
+  }
 }
 
 bool Execution::append(const Move& move) {
@@ -88,7 +92,7 @@ void Execution::take_back_to(std::size_t size) {
       open_.insert(std::lower_bound(open_.begin(), open_.end(), opened_by), opened_by);
   }
   for (std::vector<Booking>& bookings : bookings_) {
-    while (!bookings.empty() && bookings.back().move >= size) bookings.pop_back();
+    while (!bookings.empty() && bookings.back().size > size) bookings.pop_back();
   }
   placed_.resize(size);
 }

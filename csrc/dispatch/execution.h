@@ -102,7 +102,7 @@ class Execution {
   };
 
   struct Booking {
-    std::size_t move;
+    std::size_t size;  // of the plan from which on it stands
     double start, end, amount;
   };
 

@@ -325,7 +325,7 @@ void Execution::occupy(const Move& move, const Placed& placed) {
   for (const auto [capacity, amount] : table_.structure.demands[move.step]) {
     if (amount == 0) continue;
     bookings_[capacity].push_back(
-        {index, placed.timing.start, placed.timing.end() + kSeparation, amount});
+        {index + 1, placed.timing.start, placed.timing.end() + kSeparation, amount});
   }
 }
 

@@ -66,6 +66,7 @@ class TableMaker {
 
   void describe_step(TimedStepId id) {
     deadline_.tick(64);
+    id_ = id;
     step_ = task_.steps[id];
     needs_.clear();
     timed_needs_.clear();
@@ -133,31 +134,24 @@ class TableMaker {
   void add_conditions(Span<FactId> conditions, Moment moment) {
     const bool is_at_end = moment == Moment::kEnd;
     for (const FactId fact : conditions) {
-      if (table_.structure.is_about_capacity(task_, fact)) continue;
       bool is_changed = false, is_consumed = false;
       task_.each_item(fact, [&](ItemId item) {
         is_changed |= task_.is_changed_by_steps[item];
         is_consumed |= is_written(item);
         touch(item, moment == Moment::kOverAll ? Touch::kHold : Touch::kRead, is_at_end);
       });
+      if (table_.structure.is_about_capacity(task_, fact)) continue;
       const auto is_it = [&](const Need& need) { return need.fact == fact; };
       if (table_.reads_duration[fact]) {
         limits_.push_back(fact);
       } else if (!is_changed && table_.reads_timed_item[fact]) {
         timed_needs_.push_back({fact, moment != Moment::kStart});
         if (moment == Moment::kOverAll) timed_needs_.push_back({fact, false});
-      } else if (moment == Moment::kStart || !is_met_by_start(fact)) {
+      } else if (moment == Moment::kStart || !is_met_by_start(task_, id_, fact)) {
         if (std::none_of(needs_.begin(), needs_.end(), is_it))
           needs_.push_back({fact, is_consumed});
       }
     }
-  }
-
-  bool is_met_by_start(FactId id) const {
-    const Fact& fact = ground_.facts[id];
-    const EffectId effect = ground_.first_effect(step_.start);
-    if (fact.kind == Fact::kNegatedFluent) return is_among(ground_.deletes[effect], fact.negated());
-    return is_among(ground_.adds[effect], id);
   }
 
   bool is_written(ItemId item) const {
@@ -174,6 +168,7 @@ class TableMaker {
       timed_items_.push_back(item);
     }
     if (!task_.is_changed_by_steps[item] || table_.structure.capacity_of[item] != kNone) return;
+    if (table_.structure.is_budget[item]) return;
     for (Touch& known : touches_) {
       if (known.item != item || known.is_at_end != is_at_end) continue;
       if (known.kind == kind) return;
@@ -297,6 +292,7 @@ class TableMaker {
   std::vector<bool> is_wanted_[2];
 
   // Of the step that is being described.
+  TimedStepId id_ = kNone;
   TimedStep step_{};
   std::vector<Need> needs_;
   std::vector<TimedNeed> timed_needs_;

@@ -72,7 +72,7 @@ struct StepTable {
   const TimedTask& task;
   const Structure& structure;
 
-  // By step. Capacities are in none of these.
+  // By step. Capacities are in none of these, and budgets are not touched.
   Buffer<StepFacts> facts;
   Rows<Need> needs;
   Rows<TimedNeed> timed_needs;

@@ -30,8 +30,8 @@ struct Problem {
   bool has_estimated_times = false;
 };
 
-// Nothing unless the task's vehicles share nothing but their orders, locks and capacities, and its
-// metric is linear. A step that needs what is shared is taken to wait `queueing` times its
+// Nothing unless the task's vehicles share nothing but their orders, locks, capacities and budgets,
+// and its metric is linear. A step that needs what is shared is taken to wait `queueing` times its
 // duration.
 std::optional<Problem> recognise(const TimedTask& task, const Structure& structure, double queueing,
                                  Deadline& deadline);

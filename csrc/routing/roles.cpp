@@ -27,6 +27,7 @@ class RoleFinder {
   std::optional<Roles> run() {
     for (const FactId goal : task_.itemised_goal) add_order_for_goal(goal);
     add_orders_for_rewards();
+    for (const FactId goal : task_.rewarded_goals) add_order(task_.items_read[goal], false);
     if (roles_.orders.empty()) return std::nullopt;
     for (const FactId atom : Ids<FactId>(task_.atom_count())) find_pickup(atom);
     for (const ItemId item : items()) give_to_order(item);
@@ -157,9 +158,9 @@ class RoleFinder {
            (is_in_goal_[item] || !usage_.readers[item].empty());
   }
 
-  bool is_borrowed(ItemId item) const {
-    return item < task_.atom_count() ? structure_.is_lock[item]
-                                     : structure_.capacity_of[item] != kNone;
+  bool can_be_shared(ItemId item) const {
+    if (item < task_.atom_count()) return structure_.is_lock[item];
+    return structure_.capacity_of[item] != kNone || structure_.is_budget[item];
   }
 
   template <class Visit>
@@ -183,12 +184,12 @@ class RoleFinder {
     };
     std::vector<bool> has_state(task_.steps.size());
     for (const ItemId item : items()) {
-      if (!is_left_for_a_vehicle(item) || is_borrowed(item)) continue;
+      if (!is_left_for_a_vehicle(item) || can_be_shared(item)) continue;
       join_users_of(item);
       each_user(item, [&](TimedStepId step) { has_state[step] = true; });
     }
     for (const ItemId item : items()) {
-      if (!is_left_for_a_vehicle(item) || !is_borrowed(item)) continue;
+      if (!is_left_for_a_vehicle(item) || !can_be_shared(item)) continue;
       std::uint32_t first = kNone;
       bool is_shared = false;
       each_user(item, [&](TimedStepId step) {
@@ -198,6 +199,7 @@ class RoleFinder {
       });
       if (is_shared) {
         roles_.items[item].kind = ItemRole::kShared;
+        if (structure_.is_budget[item]) continue;
         each_user(item, [&](TimedStepId step) { roles_.steps[step].may_queue = true; });
       } else {
         join_users_of(item);

@@ -18,21 +18,13 @@ class Budgets {
   std::vector<double> sizes;
 
  private:
-  struct Candidate {
-    bool is_possible = true;
-    double direction = 0;  // in which steps change it
-    double size = Deadline::kNever;
-    std::uint32_t budget = kNone;
-  };
-
-  void look_at_changes(TimedStepId step);
   void look_at_limit(const Need& need, TimedStepId step);
   double spent_from(Moment moment, TimedStepId step, VariableId variable) const;
 
   const NeedIndex& needs_;
   const TimedTask& task_;
   Deadline& deadline_;
-  std::vector<Candidate> candidates_;  // by variable
+  std::vector<std::uint32_t> budget_of_;  // by item
 };
 
 }  // namespace sofai::shop

@@ -18,6 +18,8 @@ ScheduleBuilder::ScheduleBuilder(const Shop& shop, Deadline& deadline)
       settings_(shop.settings.size()),
       budgets_left_(shop.budgets) {
   deadline.tick(shop.size() + 16 * shop.resource_count);
+  for (const auto& [claim, start, length] : shop.cuts)
+    profiles_[claim.resource].hold(start, length, claim.share, ticks_);
 }
 
 Score ScheduleBuilder::score() const {
@@ -171,6 +173,7 @@ ScheduleBuilder::Slot ScheduleBuilder::find_slot(const Operation& operation, Tim
   while (true) {
     for (; period != last && period->last < start; ++period) ++ticks_;
     start = earliest_fit(profiles_, operation, std::max(start, period->first), ticks_);
+    if (start >= kEndOfCuts) return {std::max(earliest, makespan_), period->cost, 1};
     if (start <= period->last) return {start, period->cost, 0};
     if (period == last)
       return {start, period->cost,

@@ -14,6 +14,13 @@ NeedIndex::NeedIndex(const TimedTask& task, const Structure& structure, Deadline
     add(ground.preconditions[step.start], Moment::kStart);
     add(task.invariants[id], Moment::kOverAll);
     if (step.is_durative()) add(ground.preconditions[step.end], Moment::kEnd);
+    // No other step can free a lock that this one holds.
+    const auto is_own_lock = [&](const Need& need) {
+      if (need.moment == Moment::kStart || !is_about_lock(need)) return false;
+      const FactId literal = need.truth ? need.fact : ground.facts[need.fact].negation;
+      return literal != kNone && is_met_by_start(task, id, literal);
+    };
+    row.erase(std::remove_if(row.begin(), row.end(), is_own_lock), row.end());
     needs_.push_back(row);
     row.clear();
   }

@@ -55,6 +55,7 @@ class ShopReader {
     shop_.cost_of_time = weights_[task_.makespan_variable] * kTimeGrid;
     shop_.budgets = budgets_.sizes;
     shop_.resource_count = task_.item_count();
+    for (const Capacity& capacity : structure_.capacities) add_cuts(capacity);
     for (const StepGroup& group : groups_) add_activity(group);
     for (const TimedStepId step : settings_.setups) {
       if (std::optional<Operation> setup = operation_of(step))
@@ -117,6 +118,16 @@ class ShopReader {
                        shop_.setups.end());
   }
 
+  void add_cuts(const Capacity& capacity) {
+    for (const auto [from, to, amount] : capacity.cuts) {
+      const Time start = time_at_or_after(from);
+      const Time end = to == Deadline::kNever ? kEndOfCuts : time_at_or_after(to);
+      if (start < end)
+        shop_.cuts.push_back(
+            {{task_.item_of(capacity.variable), amount / capacity.size}, start, end - start});
+    }
+  }
+
   void add_activity(const StepGroup& group) {
     Activity activity;
     const auto add_modes = [&](const std::vector<TimedStepId>& steps, bool declines) {
@@ -160,6 +171,10 @@ class ShopReader {
     std::vector<Need> timed;
     for (const Need& need : needs_.of(step)) {
       if (!needs_.depends_on_steps(need) || needs_.depends_on_time(need)) timed.push_back(need);
+      // Timed literals leave a lock alone while a step holds it.
+      if (!needs_.is_about_lock(need) || !needs_.depends_on_time(need)) continue;
+      for (const Moment moment : {Moment::kOverAll, Moment::kEnd})
+        timed.push_back({need.fact, need.truth, moment});
     }
     Operation operation;
     operation.step = step;
@@ -192,7 +207,7 @@ class ShopReader {
       const auto is_same = [&](const Claim& claim) { return claim.resource == need.fact; };
       if (!needs_.is_about_lock(need) || std::any_of(claims.begin(), claims.end(), is_same))
         continue;
-      if (!needs_.holds(need, task_.initial_state)) throw NotAShop();
+      if (need.truth != structure_.is_true_if_free[need.fact]) throw NotAShop();
       const Span<FactId> turned = (need.truth ? task_.ground.deletes : task_.ground.adds)[start];
       const bool takes_it = std::find(turned.begin(), turned.end(), need.fact) != turned.end();
       claims.push_back({need.fact, takes_it ? 1 : kReaderShare});
@@ -236,7 +251,7 @@ void mark_declining_modes(Activity& activity) {
 // The gaps between happenings are left to the plan's last spacing, since they would only keep
 // operations out of holes that fit exactly. But where the time of a start matters, they count.
 void set_lengths(Shop& shop) {
-  Time gap = 0;
+  Time gap = shop.cuts.empty() ? 0 : kGap;
   each_operation(shop, [&](const Operation& operation) {
     if (operation.periods[0].last != kForever) gap = kGap;
   });

@@ -106,13 +106,20 @@ void simplify_resources(Shop& shop, Deadline& deadline) {
     is_kept.push_back(is_ever_short(shop, own, deadline));
     is_whole.push_back(is_kept.back() && is_unary(own));
   }
+  std::vector<bool> is_cut(holders.size());
+  for (const Cut& cut : shop.cuts) {
+    const std::uint32_t resource = cut.claim.resource;
+    is_cut[resource] = is_kept[resource] = true;
+    is_whole[resource] = false;
+  }
   std::vector<std::uint32_t> new_ids(holders.size(), kNone);
   shop.resource_count = 0;
   for (std::uint32_t resource = 0; resource < holders.size(); ++resource) {
     if (!is_kept[resource]) continue;
     // One that is held only together with a unary one adds nothing to that.
     const std::vector<Holder>& own = holders[resource];
-    for (const Claim& other : own[0].operation->claims) {
+    for (const Claim& other :
+         is_cut[resource] ? Span<Claim>() : Span<Claim>(own[0].operation->claims)) {
       if (other.resource == resource || !is_kept[other.resource] || !is_whole[other.resource])
         continue;
       deadline.tick(own.size());
@@ -124,6 +131,7 @@ void simplify_resources(Shop& shop, Deadline& deadline) {
     if (is_kept[resource]) new_ids[resource] = shop.resource_count++;
   }
 
+  for (Cut& cut : shop.cuts) cut.claim.resource = new_ids[cut.claim.resource];
   each_operation(shop, [&](Operation& operation) {
     std::vector<Claim> kept;
     for (const Claim& claim : operation.claims) {

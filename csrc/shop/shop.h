@@ -11,6 +11,8 @@ namespace sofai::shop {
 // In units of kTimeGrid, so that sums are exact.
 using Time = std::int64_t;
 constexpr Time kForever = Time{1} << 60;
+// A cut that never ends lasts until then, and what would have to wait for that is late.
+constexpr Time kEndOfCuts = Time{1} << 52;
 
 // Each activity has a higher number than its predecessors.
 using ActivityId = std::uint32_t;
@@ -23,6 +25,12 @@ struct Claim {
 
   std::uint32_t resource;
   double share;
+};
+
+// A part of a resource that is not there for a while.
+struct Cut {
+  Claim claim;
+  Time start, length;
 };
 
 // What an operation uses up for good.
@@ -118,6 +126,7 @@ struct Shop {
 
   std::vector<Activity> activities;
   std::uint32_t resource_count = 0;
+  std::vector<Cut> cuts;
   std::vector<double> budgets;
   std::vector<Setting> settings;
   std::vector<Operation> setups;
@@ -152,7 +161,8 @@ inline double least_cost(const Operation& operation) {
 // Whether only the makespan counts, and only resources, release times and precedences from an end
 // to a start stand in its way.
 inline bool is_about_makespan(const Shop& shop) {
-  bool is_plain = shop.cost_of_time > 0 && shop.settings.empty() && shop.budgets.empty();
+  bool is_plain =
+      shop.cost_of_time > 0 && shop.settings.empty() && shop.budgets.empty() && shop.cuts.empty();
   for (const Activity& activity : shop.activities) {
     is_plain &= !activity.can_be_declined();
     for (const Precedence& before : activity.predecessors)

@@ -46,7 +46,9 @@ class CapacityFinder {
       if (!candidate.is_possible || candidate.direction == 0) continue;
       if (task_.is_timed(task_.item_of(variable)) || !std::isfinite(candidate.size)) continue;
       if (is_cheaper(candidate.size_for_readers, candidate.size)) continue;
-      capacities.push_back({variable, candidate.size});
+      Capacity capacity{variable, candidate.size};
+      if (candidate.limit == kNone || add_cuts(candidate, capacity))
+        capacities.push_back(std::move(capacity));
     }
     return capacities;
   }
@@ -56,7 +58,29 @@ class CapacityFinder {
     bool is_possible = true;
     double direction = 0;  // of the change at a start
     double size = Deadline::kNever, size_for_readers = Deadline::kNever;
+    // A variable that timed literals set, and what one more of it adds to the size.
+    VariableId limit = kNone;
+    double slope = 0;
+    bool has_condition = false;
   };
+
+  // False if the limit is undefined at some time.
+  bool add_cuts(const Candidate& candidate, Capacity& capacity) const {
+    const double first = task_.numbers().initial_values[candidate.limit];
+    std::vector<TimedChange> sizes{{0, candidate.size}};
+    for (const auto [time, value] : task_.timed_changes[task_.item_of(candidate.limit)]) {
+      sizes.push_back({time, candidate.size + candidate.slope * (value - first)});
+      if (!std::isfinite(sizes.back().value)) return false;
+      capacity.size = std::max(capacity.size, sizes.back().value);
+    }
+    for (std::size_t index = 0; index < sizes.size(); ++index) {
+      const auto [from, size] = sizes[index];
+      const double to = index + 1 < sizes.size() ? sizes[index + 1].time : Deadline::kNever;
+      if (size < capacity.size && from < to)
+        capacity.cuts.push_back({from, to, capacity.size - std::max(size, 0.0)});
+    }
+    return true;
+  }
 
   void look_at_changes(TimedStepId id) {
     const TimedStep& step = task_.steps[id];
@@ -101,19 +125,34 @@ class CapacityFinder {
   void look_at_limit(FactId id, const TimedStep& step, bool is_at_start) {
     const Fact& fact = ground_.facts[id];
     const Span<ItemId> items = task_.items_read[id];
-    if (fact.kind != Fact::kComparison || items.size() != 1) return rule_out_reads(id);
-    const VariableId variable(items[0] - task_.atom_count());
+    if (fact.kind != Fact::kComparison || items.empty() || items.size() > 2)
+      return rule_out_reads(id);
+    const bool is_limit_first = items.size() == 2 && !task_.is_changed_by_steps[items[0]];
+    const VariableId variable(items[is_limit_first] - task_.atom_count());
+    VariableId limit = kNone;
+    if (items.size() == 2) {
+      if (task_.is_changed_by_steps[items[!is_limit_first]]) return rule_out_reads(id);
+      limit = VariableId(items[!is_limit_first] - task_.atom_count());
+    }
     Candidate& candidate = candidates_[variable];
     if (!candidate.is_possible || candidate.direction == 0) return;
     deadline_.tick(32);
     const Comparison& comparison = task_.numbers().comparisons[fact.comparison()];
     const LinearForm form = LinearForm::of(task_.numbers(), comparison);
     const double weight = form.weight_of(variable);
-    if (!form.is_linear() || form.summands.size() != 1 || weight * candidate.direction >= 0) {
+    if (!form.is_linear() || form.summands.size() != items.size() ||
+        weight * candidate.direction >= 0) {
       return rule_out_reads(id);
     }
     constexpr double kStrictness = 1e-6;
-    const double surplus = form.constant + weight * task_.numbers().initial_values[variable];
+    const double slope = limit == kNone ? 0 : form.weight_of(limit) / std::abs(weight);
+    const bool is_another_limit = limit != candidate.limit || slope != candidate.slope;
+    if (std::exchange(candidate.has_condition, true) && is_another_limit) return rule_out_reads(id);
+    candidate.limit = limit;
+    candidate.slope = slope;
+    double surplus = form.constant;
+    for (const auto [read, factor] : form.summands)
+      surplus += factor * task_.numbers().initial_values[read];
     const double room = surplus / std::abs(weight) - (comparison.is_strict ? kStrictness : 0);
     const double own = std::abs(change_of(ground_, step.start, variable));
     double& size = own == 0 ? candidate.size_for_readers : candidate.size;
@@ -163,15 +202,25 @@ Span<FactId> turned(const GroundTask& ground, OperatorId op, bool truth) {
   return (truth ? ground.adds : ground.deletes)[ground.first_effect(op)];
 }
 
-void find_locks(const TimedTask& task, Buffer<bool>& is_lock, Deadline& deadline) {
+void find_locks(const TimedTask& task, Structure& structure, Deadline& deadline) {
   const GroundTask& ground = task.ground;
+  Buffer<bool>& is_lock = structure.is_lock;
   for (const FactId atom : Ids<FactId>(task.atom_count())) {
-    is_lock.push_back(task.is_changed_by_steps[atom] && !task.is_timed(atom));
+    is_lock.push_back(task.is_changed_by_steps[atom]);
+    structure.is_true_if_free.push_back(task.initial_state.has(atom));
+  }
+  for (const TimedStep& step : task.steps) {
+    deadline.tick(4);
+    for (const bool truth : {true, false}) {
+      for (const FactId atom : turned(ground, step.end, truth)) {
+        if (task.is_timed(atom)) structure.is_true_if_free[atom] = truth;
+      }
+    }
   }
   for (const TimedStep& step : task.steps) {
     deadline.tick(8);
     const auto is_borrowed = [&](FactId atom) {
-      const bool is_true_if_free = task.initial_state.has(atom);
+      const bool is_true_if_free = structure.is_true_if_free[atom];
       const FactId free = is_true_if_free ? atom : ground.facts[atom].negation;
       return has(ground.preconditions[step.start], free) &&
              has(turned(ground, step.start, !is_true_if_free), atom) &&
@@ -189,7 +238,59 @@ void find_locks(const TimedTask& task, Buffer<bool>& is_lock, Deadline& deadline
   }
 }
 
-// For each item, whether some step needs it to be true, and false. Any read of a number is both.
+void find_budgets(const TimedTask& task, Buffer<bool>& is_budget, Deadline& deadline) {
+  const GroundTask& ground = task.ground;
+  for (ItemId item = 0; item < task.item_count(); ++item)
+    is_budget.push_back(item >= task.atom_count() && task.is_changed_by_steps[item] &&
+                        !task.is_timed(item));
+  std::vector<double> directions(task.item_count());
+  const auto rule_out = [&](ItemId item) { is_budget[item] = false; };
+  const auto look_at = [&](EffectId effect, bool is_conditional) {
+    deadline.tick(2);
+    for (const FactId fact : ground.conditions[effect]) task.each_item(fact, rule_out);
+    for (const GroundUpdate& update : ground.updates[effect]) {
+      const ItemId item = task.item_of(update.variable);
+      const double change = updated(update.kind, 0, update.amount.constant);
+      task.each_item(update.amount, rule_out);
+      is_budget[item] &= is_additive(update.kind) && update.amount.is_constant() &&
+                         !is_conditional && change * directions[item] >= 0;
+      if (change != 0) directions[item] = change;
+    }
+  };
+  for (const TimedStepId id : task.steps.ids()) {
+    for (const DurationBound& bound : task.bounds[id]) task.each_item(bound.amount, rule_out);
+    each_effect_of(ground, task.steps[id].start, look_at);
+    each_effect_of(ground, task.steps[id].end, look_at);
+  }
+  const auto look_at_limits = [&](Span<FactId> facts) {
+    for (FactId id : facts) {
+      deadline.tick();
+      const Span<ItemId> items = task.items_read[id];
+      if (items.size() == 1 && !is_budget[items[0]]) continue;
+      const bool is_negated = ground.facts[id].is_negation();
+      const Fact& fact = ground.facts[is_negated ? ground.facts[id].negated() : id];
+      if (fact.kind != Fact::kComparison || items.size() != 1) {
+        task.each_item(id, rule_out);
+        continue;
+      }
+      deadline.tick(32);
+      const LinearForm form =
+          LinearForm::of(task.numbers(), task.numbers().comparisons[fact.comparison()]);
+      is_budget[items[0]] =
+          form.is_linear() && form.summands.size() == 1 &&
+          (is_negated ? -1 : 1) * form.summands[0].weight * directions[items[0]] < 0;
+    }
+  };
+  for (const TimedStepId id : task.steps.ids()) {
+    look_at_limits(ground.preconditions[task.steps[id].start]);
+    look_at_limits(task.invariants[id]);
+    if (task.steps[id].is_durative()) look_at_limits(ground.preconditions[task.steps[id].end]);
+  }
+  look_at_limits(task.itemised_goal);
+}
+
+// For each item, whether some step needs it to be true, and false, other than by its own start. Any
+// read of a number is both.
 class Needs {
  public:
   Needs(const TimedTask& task, Deadline& deadline)
@@ -197,8 +298,12 @@ class Needs {
     for (const TimedStepId id : task.steps.ids()) {
       const TimedStep& step = task.steps[id];
       add(task.ground.preconditions[step.start], true, id);
-      add(task.invariants[id], true, id);
-      if (step.is_durative()) add(task.ground.preconditions[step.end], true, id);
+      if (!step.is_durative()) continue;
+      for (const Span<FactId> later : {task.invariants[id], task.ground.preconditions[step.end]}) {
+        for (const FactId fact : later) {
+          if (!is_met_by_start(task, id, fact)) add({&fact, 1}, true, id);
+        }
+      }
     }
   }
 
@@ -267,18 +372,27 @@ Structure::Structure(const TimedTask& task, Deadline& deadline)
       capacity_of(deadline, task.item_count(), kNone),
       demands(deadline),
       is_lock(deadline),
+      is_true_if_free(deadline),
+      is_budget(deadline),
       is_envelope(deadline) {
   for (std::uint32_t index = 0; index < capacities.size(); ++index) {
     capacity_of[task.item_of(capacities[index].variable)] = index;
   }
   list_demands(task, *this, deadline);
-  find_locks(task, is_lock, deadline);
+  find_locks(task, *this, deadline);
+  find_budgets(task, is_budget, deadline);
   const Needs needs(task, deadline);
   for (const TimedStepId step : task.steps.ids()) {
     deadline.tick(8);
     is_envelope.push_back(is_an_envelope(task, *this, needs, step));
     has_envelopes |= is_envelope.back();
   }
+}
+
+bool is_met_by_start(const TimedTask& task, TimedStepId step, FactId id) {
+  const Fact& fact = task.ground.facts[id];
+  const bool truth = fact.kind != Fact::kNegatedFluent;
+  return has(turned(task.ground, task.steps[step].start, truth), truth ? id : fact.negated());
 }
 
 std::vector<TimeWindow> windows_of(const TimedTask& task, FactId atom, bool truth) {

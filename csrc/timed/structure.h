@@ -9,8 +9,14 @@ namespace sofai {
 // A number that steps only borrow: each lowers it at its start and raises it as much at its end, or
 // the reverse. Conditions only keep the total that is borrowed within a limit.
 struct Capacity {
+  // Timed literals make the limit lower by this much for a while, as when a shift has fewer hands.
+  struct Cut {
+    double from, to, amount;
+  };
+
   VariableId variable;
-  double size;
+  double size;  // at its largest
+  std::vector<Cut> cuts = {};
 };
 
 struct Demand {
@@ -24,17 +30,22 @@ struct Structure {
   // Whether a condition is one of those that keep a capacity.
   bool is_about_capacity(const TimedTask& task, FactId fact) const {
     const Span<ItemId> items = task.items_read[fact];
-    return items.size() == 1 && capacity_of[items[0]] != kNone;
+    return std::any_of(items.begin(), items.end(),
+                       [&](ItemId item) { return capacity_of[item] != kNone; });
   }
 
   std::vector<Capacity> capacities;
   Buffer<std::uint32_t> capacity_of;  // by item, or kNone
   Rows<Demand> demands;               // by step: each capacity that it reads or changes
 
-  // By atom. Every step that changes a lock needs it to be as it is at first, turns it at its
-  // start, and turns it back at its end. So those steps exclude each other. Other steps may read
-  // it.
-  Buffer<bool> is_lock;
+  // By atom. Every step that changes a lock needs it to be free, turns it at its start, and turns
+  // it back at its end. So those steps exclude each other. Other steps may read it. It is free at
+  // first, unless timed literals change it too.
+  Buffer<bool> is_lock, is_true_if_free;
+
+  // By item. A budget is a number that steps only use up, and that conditions only keep within a
+  // limit. So the order in which they do so hardly matters.
+  Buffer<bool> is_budget;
 
   // By step. An envelope provides, only while it runs, something that another step needs: a held
   // door, or a maximum wait.
@@ -51,6 +62,9 @@ struct TimedModel {
   const TimedTask& task;
   const Structure structure;
 };
+
+// Whether a fact is a literal that the step's own start brings about.
+bool is_met_by_start(const TimedTask& task, TimedStepId step, FactId fact);
 
 // The spans of time in which an atom that only timed literals change has this truth. A span's ends
 // are the times of those literals, or 0 and infinity.
