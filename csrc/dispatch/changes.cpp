@@ -19,8 +19,8 @@ Errands Changes::of(Errands errands, Span<GoalNumber> missed) {
   const double draw = random_.fraction();
   if (roster_.orders.has_optional_ones() && random_.fraction() < kShareOfOptionalChanges) {
     change_optional_orders();
-  } else if (list_.empty()) {
-    // The roster adds what the goals need.
+  } else if (list_.empty() || (!missed.empty() && random_.below(2) == 0)) {
+    // It is enough to add what the goals need.
   } else if (draw < 0.40) {
     reinsert_orders();
   } else if (draw < 0.55) {

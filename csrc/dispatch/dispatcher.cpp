@@ -8,7 +8,9 @@ namespace {
 // This many rules are tried before any change. Later ones get this part of the work, or the larger
 // part while no plan meets all goals.
 constexpr std::size_t kFirstRules = 4;
-constexpr double kShareOfRules = 0.02, kShareOfRulesWithoutPlan = 0.5;
+constexpr double kShareOfRules = 0.02, kShareOfRulesWithoutPlan = 0.3;
+// A goal starts as if it had been missed in this many changes.
+constexpr double kFirstAbsences = 20;
 // The annealing goes in rounds from the best list, each longer than the last. The first has this
 // many changes for each errand. Temperatures are in units of what a typical step costs.
 constexpr double kFirstRound = 15, kRoundGrowth = 2;
@@ -37,7 +39,8 @@ Dispatcher::Dispatcher(const TimedModel& model, std::uint64_t seed, Deadline& de
       interleaving_(roster_, deadline),
       changes_(roster_, random_),
       head_starts_(roster_.orders.size()),
-      has_missed_home_(roster_.orders.has_optional_ones()) {
+      has_missed_home_(roster_.orders.has_optional_ones()),
+      absences_(roster_.orders.size(), kFirstAbsences) {
   constexpr double kCostBeforeTime = 4;
   const double step_cost = typical_cost(table_);
   if (table_.makespan_weight > 0) {
@@ -107,9 +110,22 @@ void Dispatcher::try_change() {
   constexpr double kNoises[] = {0, 1, 4, 16};
   roster_.outlook.taste = {1, cost_weight_, kNoises[random_.below(std::size(kNoises))],
                            random_.below(kNone)};
+  const std::size_t missed = current_->missed.size();
   Errands changed = changes_.of(current_->errands, current_->missed);
-  std::optional<Attempt> attempt = carry_out(std::move(changed), current_->missed.size());
-  if (attempt && attempt->is_better_than(*current_, allowance)) adopt(std::move(*attempt));
+  std::optional<Attempt> attempt = carry_out(std::move(changed), missed + (missed > 0));
+  for (const GoalNumber goal : current_->missed) ++absences_[goal];
+  if (!attempt) return;
+  const double gain = absences_of(*current_) - absences_of(*attempt);
+  if (gain != 0 ? gain > 0 : attempt->is_better_than(*current_, allowance))
+    adopt(std::move(*attempt));
+}
+
+// Goals that have long been missed count for more, so they come to take the place of easier ones
+// (Christiaens and Vanden Berghe, 2020).
+double Dispatcher::absences_of(const Attempt& attempt) const {
+  double sum = 0;
+  for (const GoalNumber goal : attempt.missed) sum += absences_[goal];
+  return sum;
 }
 
 double Dispatcher::temperature() {

@@ -38,6 +38,7 @@ class Dispatcher {
   void try_rule();
   DispatchRule next_rule();
   void try_change();
+  double absences_of(const Attempt& attempt) const;
   double temperature();
   std::optional<Attempt> carry_out(Errands errands, std::size_t most_missed);
   double score_of(const Errands& errands, double cost) const;
@@ -54,6 +55,7 @@ class Dispatcher {
   std::size_t rules_tried_ = 0;
   std::vector<double> head_starts_;
   bool has_missed_home_;  // some rule has left a goal open that is no order, or is likely to
+  std::vector<double> absences_;  // by goal: for how many changes it has been missed
   double work_on_rules_ = 0, work_on_changes_ = 0;
   std::optional<Attempt> current_, best_;
   double round_length_ = 0, left_in_round_ = 0;

@@ -88,7 +88,9 @@ class Mender {
     const GoalNumber goal = failed.goal;
     remove_errands(goal, next());
     const std::uint32_t count = ++accounts_[goal].postponements;
-    if (next() < list_.size() && count <= kMostPostponements) {
+    if (count == 1 && orders_.deadline_of(goal) != Deadline::kNever && is_first_errand(goal)) {
+      insert(Errand{goal, kNone, kNone, failed.care}, next());  // another robot may be in time
+    } else if (next() < list_.size() && count <= kMostPostponements) {
       const TimedStepId like = failed.key != kNone ? failed.key : failed.like;
       insert(Errand{goal, kNone, like, failed.care}, later_place(like, count));
     } else if (roster_.add(Errand{goal, kNone, kNone, failed.care})) {
@@ -96,6 +98,12 @@ class Mender {
     } else {
       give_up(goal);
     }
+  }
+
+  bool is_first_errand(GoalNumber goal) const {
+    deadline_.tick(next() / 2);
+    const auto is_for_it = [&](const Errand& errand) { return errand.goal == goal; };
+    return std::none_of(list_.begin(), list_.begin() + next(), is_for_it);
   }
 
   // The errands after its first must be carried out again without it.

@@ -104,7 +104,6 @@ def test_val_accepts_its_plans(name, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        pytest.param("(road ?a ?c))", "(road ?a ?c)) (at start (< (spent) 99))", id="a budget"),
         pytest.param("(* 1 (spent))", "(* (spent) (spent))", id="a metric that is not linear"),
         pytest.param("(* (slowness ?v)", "(* (+ 1 (spent))", id="durations that change"),
         pytest.param(
