@@ -9,6 +9,8 @@ namespace {
 // part while no plan meets all goals.
 constexpr std::size_t kFirstRules = 4;
 constexpr double kShareOfRules = 0.02, kShareOfRulesWithoutPlan = 0.3;
+// This share of the changes looks for shortcuts however long that takes, as some rules do.
+constexpr double kShareOfShortcuts = 0.05;
 // A goal starts as if it had been missed in this many changes.
 constexpr double kFirstAbsences = 20;
 // The annealing goes in rounds from the best list, each longer than the last. The first has this
@@ -95,6 +97,7 @@ DispatchRule Dispatcher::next_rule() {
   rule.taste.cost_weight = cost_weight_ * one_of({20, 1, 4, 20});
   rule.taste.noise = one_of({0, 0, 0.5, 2});
   rule.taste.seed = random_.below(kNone);
+  rule.taste.seeks_shortcuts = rules_tried_ % kFirstRules == kFirstRules - 1;
   rule.brevity = one_of({0, 0, 0, 1, -0.3});
   rule.urgency = one_of({0.3, 0, 0.3, 1});
   if (!has_plan_ && rules_tried_ > 0) rule.urgency *= one_of({1, 3, 10, 30});
@@ -109,7 +112,7 @@ void Dispatcher::try_change() {
   const double allowance = -temperature() * std::log(1 - random_.fraction());
   constexpr double kNoises[] = {0, 1, 4, 16};
   roster_.outlook.taste = {1, cost_weight_, kNoises[random_.below(std::size(kNoises))],
-                           random_.below(kNone)};
+                           random_.below(kNone), random_.fraction() < kShareOfShortcuts};
   const std::size_t missed = current_->missed.size();
   Errands changed = changes_.of(current_->errands, current_->missed);
   std::optional<Attempt> attempt = carry_out(std::move(changed), missed + (missed > 0));

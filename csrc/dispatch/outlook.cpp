@@ -55,12 +55,15 @@ void Outlook::explore_for(FactId fact) {
 
 void Outlook::explore_for(Span<TimedStepId> steps) {
   const auto is_reached = [&](TimedStepId step) { return of_step(step).is_reached(); };
+  // One that only misses its window is not.
+  const auto is_blocked = [&](TimedStepId step) { return progress_[step].missing != 0; };
   for (const bool skips_detours : {true, false}) {
     begin(skips_detours);
     for (const TimedStepId step : steps) include_way(step, /*is_asked_for=*/true);
     include_providers();
     propagate(kNone);
     if (!has_skipped_ || std::any_of(steps.begin(), steps.end(), is_reached)) return;
+    if (std::none_of(steps.begin(), steps.end(), is_blocked)) return;
   }
 }
 
@@ -183,6 +186,10 @@ void Outlook::include_providers_of(FactId fact) {
     const double duration = table_.facts[step].typical_duration;
     if (is_direct && duration < shortest_direct && is_allowed(step)) shortest_direct = duration;
   }
+  // Where there are very many ways, as on a table of distances, detours are seldom shorter.
+  constexpr std::size_t kManyWays = 16;
+  if (providers.size() > kManyWays && shortest_direct != Deadline::kNever && !taste.seeks_shortcuts)
+    shortest_direct = 0;
   for (std::size_t index = 0; index < providers.size(); ++index) {
     const double detour = detours_[index];
     if (detour == Deadline::kNever) continue;

@@ -17,6 +17,7 @@ struct Taste {
   double cost_weight = 1;      // of each unit of the metric
   double noise = 0;  // things are taken to be ready later by up to this many typical steps
   std::uint64_t seed = 0;
+  bool seeks_shortcuts = false;  // even among very many ways
 };
 
 class Outlook {
