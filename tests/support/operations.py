@@ -1,5 +1,6 @@
 """Temporal tasks of several trades and sizes, each written in a style of its own."""
 
+import math
 import random
 
 from sofai.pddl import loads
@@ -262,3 +263,56 @@ def drones(count, sites, goals=(), metric="minimize (total-time)", dusk=1000):
         init += [f"(= (flight {site} {other}) 30)" for other in names("s", sites) if other != site]
     home = [f"(at {drone} home)" for drone in objects["drone"]]
     return task_of(DRONES, objects, init, [*goals, *home], metric)
+
+
+SHIFTS = """(define (domain d) (:types job) (:predicates (done ?j - job))
+  (:functions (at-work) (on-shift))
+  (:durative-action work :parameters (?j - job) :duration (= ?duration 10)
+    :condition (over all (<= (at-work) (on-shift)))
+    :effect (and (at start (increase (at-work) 1)) (at end (decrease (at-work) 1))
+      (at end (done ?j)))))"""
+
+
+def shifts():
+    """Three jobs fit into the first shift, one into the second, and four into the last."""
+    init = ["(= (at-work) 0) (= (on-shift) 0) (at 5 (= (on-shift) 3)) (at 16 (= (on-shift) 1))"]
+    init.append("(at 29 (= (on-shift) 0)) (at 30 (= (on-shift) 2)) (at 51 (= (on-shift) 0))")
+    jobs = names("j", 8)
+    return task_of(SHIFTS, {"job": jobs}, init, [f"(done {job})" for job in jobs])
+
+
+CARERS = """(define (domain d) (:types carer home)
+  (:predicates (at ?c - carer ?h - home) (needs-two ?h - home) (open ?h - home) (seen ?h - home))
+  (:functions (way ?a ?b - home) (driven))
+  (:durative-action drive :parameters (?c - carer ?a ?b - home) :duration (= ?duration (way ?a ?b))
+    :condition (and (at start (at ?c ?a)) (at start (< (driven) 9999)))
+    :effect (and (at start (not (at ?c ?a))) (at end (at ?c ?b))
+      (at end (increase (driven) (way ?a ?b)))))
+  (:durative-action visit :parameters (?c ?d - carer ?h - home) :duration (= ?duration 20)
+    :condition (and (at start (imply (needs-two ?h) (not (= ?c ?d))))
+      (at start (imply (not (needs-two ?h)) (= ?c ?d)))
+      (over all (at ?c ?h)) (over all (at ?d ?h)) (over all (open ?h)))
+    :effect (at end (seen ?h))))"""
+
+
+def carers(count, homes, pairs=True, seed=0):
+    """The windows lie closely around the visits of a plan. All driving comes out of one budget."""
+    rng = random.Random(seed)
+    objects = {"carer": names("c", count), "home": names("h", homes + 1)}
+    *visited, office = objects["home"]
+    spots = {home: (rng.randint(0, 60), rng.randint(0, 60)) for home in objects["home"]}
+    ways = {(a, b): 1 + round(math.dist(spots[a], spots[b])) for a in spots for b in spots}
+    init = [f"(= (way {a} {b}) {way})" for (a, b), way in ways.items() if a != b]
+    init += ["(= (driven) 0)", *(f"(at {carer} {office})" for carer in objects["carer"])]
+    free = dict.fromkeys(objects["carer"], (0, office))
+    for number, home in enumerate(visited):
+        arrivals = sorted((time + ways[at, home], carer) for carer, (time, at) in free.items())
+        team = arrivals[: 2 if pairs and number % 3 == 0 else 1]
+        start = team[-1][0]
+        free |= {carer: (start + 20, home) for _, carer in team}
+        init += [f"(needs-two {home})"] * (len(team) == 2)
+        init.append(f"(at {max(1, start - rng.randint(5, 60))} (open {home}))")
+        init.append(f"(at {start + 20 + rng.randint(5, 60)} (not (open {home})))")
+    goals = [f"(seen {home})" for home in visited]
+    goals += [f"(at {carer} {office})" for carer in objects["carer"]]
+    return task_of(CARERS, objects, init, goals, "minimize (driven)")

@@ -18,16 +18,24 @@ def worker(request):
     return request.param
 
 
-def plan_with_value(task, worker, value):
-    """The worker's first plan that is as good as this, which must be the best possible."""
+def plans_of(task, worker):
+    """The worker's ever cheaper plans, each with its value."""
     shares = dict.fromkeys(set(_native.worker_names()) - {"timed-grounding", worker}, 0)
     engine = _native.Search(compiled(task), 256 << 20, shares=shares)
-    seen = []
     while engine.status == "searching" and engine.work.get(worker, 0) < MOST_WORK:
         if (plan := engine.run(0.1)) is not None:
-            seen.append(task.validate(plan.steps(), tolerance=0.01).value)
-            if math.isclose(seen[-1], value, abs_tol=GAPS):
-                return [timed_parts(step) for step in plan.steps()]
+            verdict = task.validate(plan.steps(), tolerance=0.01)
+            assert verdict.valid
+            yield [timed_parts(step) for step in plan.steps()], verdict.value
+
+
+def plan_with_value(task, worker, value):
+    """The first plan that is as good as this, which must be the best possible."""
+    seen = []
+    for steps, own in plans_of(task, worker):
+        if math.isclose(own, value, abs_tol=GAPS):
+            return steps
+        seen.append(own)
     pytest.fail(f"The plans have the values {seen}, and the best is {value}.")
 
 
@@ -60,3 +68,16 @@ def test_one_forklift_charges_in_few_steps():
     task = operations.forklifts(1, 6, 7)
     plan = plan_with_value(task, "routing", 359.11)
     assert sum(step.startswith("(plug-in") for _, step, _ in plan) == 1
+
+
+def test_a_shared_budget_does_not_make_vehicles_wait_for_each_other(worker):
+    assert next(plans_of(operations.carers(3, 12, pairs=False), worker), None)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_tight_windows_are_met_where_some_visits_take_two(seed):
+    assert next(plans_of(operations.carers(6, 30, seed=seed), "dispatcher"), None)
+
+
+def test_a_crew_may_change_in_size():
+    plan_with_value(operations.shifts(), "dispatcher", 50)

@@ -4,6 +4,7 @@ import math
 import os
 import random
 
+import operations
 import pytest
 from random_shops import ENCODINGS, FEATURES, Writer, least_cost, random_shop
 
@@ -293,3 +294,31 @@ def test_it_leaves_other_tasks_alone(changes):
     engine = worker_alone(one_machine(ALL_TO_DO, **changes))
     assert engine.run(20) is None
     assert engine.work.get("shop", 0) < 10_000
+
+
+def test_a_step_may_need_over_all_the_lock_that_it_holds():
+    plan_with_value(one_machine(ALL_TO_DO, needs="(over all (not (free)))"), 30)
+
+
+def test_timed_literals_may_take_a_machine_away_for_a_while():
+    plan_with_value(one_machine(f"{ALL_TO_DO} (at 15 (not (free))) (at 22 (free))"), 42)
+
+
+def test_a_goal_may_count_the_jobs():
+    task = one_machine(ALL_TO_DO, effects="(at end (increase (wear) 1))", goal="(= (wear) 3)")
+    plan_with_value(task, 30)
+
+
+def test_jobs_that_would_be_late_are_declined_from_the_first_plan_on():
+    task = one_machine(
+        f"{ALL_TO_DO} (open) (at 25 (not (open)))",
+        needs="(over all (open))",
+        actions="""(:action decline :parameters (?j - job) :precondition (todo ?j)
+                     :effect (and (not (todo ?j)) (done ?j) (increase (cost) 5)))""",
+        metric="minimize (cost)",
+    )
+    assert next(plans_of(task))[1] == 5
+
+
+def test_a_crew_may_change_in_size():
+    plan_with_value(operations.shifts(), 50)
