@@ -202,3 +202,28 @@ def test_a_durative_action_may_assign_a_formula_to_a_fact():
     problem.add_goal(dry)
     assert {name for name, *_ in solved(problem)} == {"glue", "paint", "wait"}
     assert not validate(problem, timed((0, wait, 2), (3, glue, 1)))
+
+
+def crew_work(count, size):
+    """Jobs that take 2 each, and one of the crew."""
+    problem, *done = problem_with(*(f"done{number}" for number in range(count)))
+    at_work = problem.add_fluent("at_work", up.IntType(), default_initial_value=0)
+    crew = problem.add_fluent("crew", up.IntType(), default_initial_value=size)
+    for number, fact in enumerate(done):
+        job = add_action(problem, f"job{number}", 2, needs=[up.LT(at_work, crew)], gives=[fact])
+        job.add_increase_effect(START, at_work, 1)
+        job.add_decrease_effect(END, at_work, 1)
+        problem.add_goal(fact)
+    return problem, crew
+
+
+def test_more_starts_than_fit_into_a_step_are_still_an_epsilon_apart():
+    problem, _ = crew_work(4, size=4)
+    problem.epsilon = Fraction(1)
+    assert max(end for _, _, end in solved(problem)) < 4 * 3 - 1
+
+
+def test_a_crew_that_a_timed_effect_sets_works_side_by_side():
+    problem, crew = crew_work(12, size=0)
+    problem.add_timed_effect(up.GlobalStartTiming(5), crew, 6)
+    assert max(end for _, _, end in solved(problem)) < 9.1

@@ -199,7 +199,9 @@ def _write(writer: PDDLWriter) -> tuple[str, str]:
 
 
 def _is_literal(effect: Effect) -> bool:
-    return effect.value.is_bool_constant() and not (effect.is_conditional() or effect.is_forall())
+    """Whether it sets one fact or number to a constant."""
+    is_plain = effect.is_assignment() and not (effect.is_conditional() or effect.is_forall())
+    return is_plain and effect.value.is_constant()
 
 
 def _assigns_a_formula(effect: Effect) -> bool:
