@@ -116,7 +116,6 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"resequencing",       S::kSolution,      any_task,      kLeads,   3,    3,    no_delay,      resequence},
     {"neighbourhood",      S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      search_neighbourhood},
     {"windows",            S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      replan_windows(costs)},
-    {"weighted-restarts",  S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      weighted_restarts(costs)},
     {"a-star",             S::kSolution,      any_task,      kLeads,   0.5,  0.5,  third,         a_star(lm_cut())},
 
     // Schedules. A worker that recognises its kind of task raises its own share.

@@ -6,10 +6,6 @@
 
 namespace sofai {
 
-// Restarting weighted A* (Richter, Thayer and Ruml, ICAPS 2010), with a lower weight after each
-// plan. If it runs out of states within the bound, the pool's solution is optimal.
-Worker::Body weighted_restarts(HeuristicFactory heuristic);
-
 // Meets the goals once, as a greedy dispatcher would: next the one that is cheapest to begin.
 Worker::Body nearest_goal_first(HeuristicFactory heuristic);
 
