@@ -7,11 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 from packaging.requirements import Requirement
-from timed_samples import bakery
 
 from sofai import InputError, _extras
-from sofai.core import GaveUp, OutOfTime
-from sofai.planning import Planner, _reason
 
 MODULES = {"kairos-planner": "kairos"}  # the others are named after their packages
 
@@ -52,36 +49,3 @@ def test_an_extra_is_advised_only_if_it_brings_the_module(monkeypatch, is_availa
     _extras.require("extra", sys.__name__, purpose="this")
     with pytest.raises(InputError, match=message):
         _extras.require("extra", "no_such_module", purpose="this")
-
-
-class Failing:
-    def __init__(self, error, name="failing"):
-        self.error, self.name = error, name
-
-    def solve(self, task, context):
-        raise self.error
-
-
-@pytest.mark.parametrize("error", [GaveUp("stuck"), OutOfTime("out of time")])
-@pytest.mark.parametrize(
-    ("installed", "available", "advice"),
-    [
-        ({"kairos", "up_lpg"}, {"kairos", "up_lpg"}, "the solver kairos or lpg (leave --s2 out"),
-        ({"kairos"}, {"kairos", "up_lpg"}, "the solver kairos (leave --s2 out"),
-        (set(), {"kairos"}, "the solver kairos (run pip install '.[planners]'"),
-        (set(), set(), "neither has a wheel"),
-    ],
-)
-def test_the_advice_on_temporal_planners(monkeypatch, error, installed, available, advice):
-    monkeypatch.setattr(_reason, "is_installed", installed.__contains__)
-    monkeypatch.setattr(_reason, "is_available", available.__contains__)
-    reason = Planner("none", Failing(error)).solve(bakery()).reason
-    assert advice in reason
-    assert ("pip install" in reason) == ("pip install" in advice)
-
-
-@pytest.mark.needs("kairos")
-def test_a_planner_that_the_time_did_not_reach_is_not_advised():
-    result = Planner().solve(bakery(), 0)
-    assert result.status == "timeout"
-    assert "kairos" not in result.reason

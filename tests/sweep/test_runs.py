@@ -32,7 +32,9 @@ def test_rows_have_what_plan_prints(lab, cli):
     for row in rows:
         task = pddl.load(lab.folder / "ferry/domain.pddl", lab.folder / row["problem"])
         expected = Planner([], "search").solve(task).to_json()
-        assert len(json.loads(row["trace"])) == len(expected.pop("trace"))
+        # How many turns the improvement gets depends on the clock, so only the start is compared.
+        first, expected_first = json.loads(row["trace"])[0], expected.pop("trace")[0]
+        assert (first["event"], first.keys()) == (expected_first["event"], expected_first.keys())
         assert expected.pop("reason") is row["failure"] is None
         assert 0 < row["seconds"] < 60
         times = {key: row[key] for key in ("seconds", "first_seconds")}

@@ -77,7 +77,7 @@ def test_only_a_tokenizer_that_lacks_the_markers_gets_them(bases, models):
         ("domain.pddl", "needs problem files"),
         ("--generate chess", "no bundled domain 'chess'"),
         ("--generate ferry --epochs nan", "above 0"),
-        ("--generate ferry --dropout nan", "must be a number"),
+        ("--generate ferry --dropout nan", "not in the range from 0 to 0.9"),
         (f"--generate ferry --seed {1 << 64}", "not in the range"),
         ("--generate ferry --s2 guess", "no S2 solver 'guess'"),
         ("--generate ferry --count 2 --max-tokens 9", "no problem to train on: 2 over 9 tokens"),
