@@ -11,6 +11,7 @@
 
 #include "pddl/task.h"
 #include "sim/successors.h"
+#include "validate/diagnosis.h"
 #include "validate/timed_plan.h"
 
 // Ids stay in C++. Python gets plain numbers, so handing it an id must not compile.
@@ -45,8 +46,10 @@ struct SharedTask : std::enable_shared_from_this<SharedTask> {
   explicit SharedTask(Task parsed) : task(std::move(parsed)) {}
 
   // The sequential forms of temporal/one_step.h and relaxation/optimistic.h, each made on first
-  // use. A sequential task is its own.
-  enum Form { kOneStep, kPlanning, kOptimistic, kForms };
+  // use. A sequential task is its own. The last two are those of execution/forms.h, and a task that
+  // is not under way is its own. One that is has the planning form of its settled form, and the
+  // optimistic form of its resumed form.
+  enum Form { kOneStep, kPlanning, kOptimistic, kSettled, kResumed, kForms };
   std::shared_ptr<SharedTask> in_form(Form form, Deadline deadline = Deadline()) const;
   std::shared_ptr<SharedTask> if_made(Form form) const;  // or null
 
@@ -83,6 +86,9 @@ class TaskPlan {
   // The metric after the last step, or the length without one. NaN if undefined. Needs the GIL.
   double value() const;
 
+  // Whether the validator has accepted this timed plan as it is, at all default tolerances.
+  bool is_validated = false;
+
  private:
   std::shared_ptr<const SharedTask> owner_;
   Plan steps_;
@@ -109,11 +115,15 @@ std::string_view utf8(py::handle text);
 // Text that may have been cut in the middle of a character.
 py::str decoded(const std::string& text);
 
+// The fields of the stub's `Diagnosis`.
+py::dict packed(const Diagnosis& found);
+
 py::list step_texts(const Task& task, const Plan& plan);
 
 void bind_pddl(py::module_& module, TaskClass& task);
 void bind_sim(py::module_& module, TaskClass& task);
 void bind_plan(py::module_& module, TaskClass& task);
+void bind_execution(py::module_& module, TaskClass& task);
 void bind_outline(py::module_& module);
 void bind_search(py::module_& module);
 void bind_model(py::module_& module);

@@ -55,20 +55,65 @@ Goal goal_of(py::handle item, Deadline& deadline) {
   return NamedLiteral{words_of(item, "a goal is text, a tuple of names or (\"not\", fact)"), false};
 }
 
-double number_of(py::handle item) {
+double number_of(py::handle item, const char* expected = "a function's value is a number") {
   const double number = PyFloat_AsDouble(item.ptr());
   if (number == -1 && PyErr_Occurred()) {
     PyErr_Clear();
-    refuse("a function's value is a number", item);
+    refuse(expected, item);
   }
   return number;
+}
+
+NamedChange change_of(py::handle item, Deadline& deadline) {
+  if (PyUnicode_Check(item.ptr())) return named_change(text_of(item), deadline);
+  const auto is_headed = [&](const char* word, std::size_t size) {
+    return is_sequence(item) && py::len(item) == size && py::str(word).equal(item[py::int_(0)]);
+  };
+  const auto part = [&](int index) { return py::object(item[py::int_(index)]); };
+  if (is_headed("not", 2)) return {atom_of(part(1), deadline), NamedChange::kDelete};
+  if (is_headed("=", 3))
+    return {atom_of(part(1), deadline), NamedChange::kAssign, number_of(part(2))};
+  return {atom_of(item, deadline), NamedChange::kAdd};
+}
+
+// What is None stays as it is.
+void edit_clock(TaskEditor& editor, const py::kwargs& clock, Deadline& deadline) {
+  constexpr const char* kTime = "a time is a number";
+  const auto given = [&](const char* name) {
+    return clock.contains(name) && !clock[name].is_none();
+  };
+  const auto parts_of = [](py::handle item, std::size_t size, const char* expected) {
+    if (!is_sequence(item) || py::len(item) != size) refuse(expected, item);
+    return py::tuple(py::reinterpret_borrow<py::object>(item));
+  };
+  if (given("clock_of")) editor.take_clock_of(clock["clock_of"].cast<const SharedTask&>().task);
+  if (given("time")) editor.set_time(number_of(clock["time"], kTime));
+  if (given("timed")) {
+    std::vector<NamedTimedLiteral> literals;
+    for (const py::handle item : clock["timed"]) {
+      const py::tuple parts =
+          parts_of(item, 2, "a timed literal is a pair such as (10, \"(open)\")");
+      literals.push_back({number_of(parts[0], kTime), change_of(parts[1], deadline)});
+    }
+    editor.set_timed_literals(literals);
+  }
+  if (given("running")) {
+    std::vector<NamedRunningStep> steps;
+    for (const py::handle item : clock["running"]) {
+      const py::tuple parts = parts_of(item, 3, "a running step is (step, start, end)");
+      steps.push_back(
+          {atom_of(parts[0], deadline), number_of(parts[1], kTime), number_of(parts[2], kTime)});
+    }
+    editor.set_running(steps);
+  }
 }
 
 std::shared_ptr<SharedTask> derive(const SharedTask& base, const State* state,
                                    const py::iterable& add, const py::iterable& remove,
                                    const py::dict& values, const py::object& goals,
                                    const py::dict& add_objects, const py::iterable& remove_objects,
-                                   const py::object& metric, double seconds) {
+                                   const py::object& metric, double seconds,
+                                   const py::kwargs& clock) {
   Deadline deadline = interruptible(seconds);
   TaskEditor editor(base.task, deadline);
   if (state) editor.set_state(*state);
@@ -85,6 +130,7 @@ std::shared_ptr<SharedTask> derive(const SharedTask& base, const State* state,
     editor.set_goals(all);
   }
   if (!metric.is_none()) editor.set_metric(text_of(metric));
+  if (!clock.empty()) edit_clock(editor, clock, deadline);
   py::gil_scoped_release released;
   return std::make_shared<SharedTask>(editor.finish());
 }
@@ -96,8 +142,7 @@ py::list goal_texts(const SharedTask& shared) {
 }
 
 State adopt_state(const SharedTask& shared, const SharedTask& owner, const State& state) {
-  if (have_same_states(shared.task, owner.task)) return state;
-  return numbered(shared.task, named(owner.task, state));
+  return adopted(shared.task, owner.task, state);
 }
 
 py::tuple state_names(const SharedTask& shared, const State& state) {

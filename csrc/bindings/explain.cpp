@@ -23,8 +23,9 @@ py::list reason(const SharedTask& shared, double seconds, std::size_t memory_cap
     py::gil_scoped_release released;
     MemoryBudget memory(memory_cap, model->memory);
     const MemoryScope scope(memory);
-    sentences = shared.task.is_temporal ? why_unsolvable(shared.task, *model, deadline)
-                                        : why_unsolvable(*model, deadline);
+    const Task& task = shared.in_form(SharedTask::kResumed, deadline)->task;
+    sentences = task.is_temporal ? why_unsolvable(task, *model, deadline)
+                                 : why_unsolvable(*model, deadline);
   } catch (const OutOfTime&) {  // while the form was made, so that there is nothing to say
   }
   return texts_of(sentences);
@@ -37,7 +38,7 @@ py::list reason_for_giving_up(const SharedTask& shared, double seconds, std::siz
     py::gil_scoped_release released;
     MemoryBudget memory(memory_cap);
     const MemoryScope scope(memory);
-    sentences = why_not_plannable(shared.task, deadline);
+    sentences = why_not_plannable(shared.in_form(SharedTask::kResumed, deadline)->task, deadline);
   } catch (const OutOfTime&) {
   } catch (const std::bad_alloc&) {
   }
@@ -62,10 +63,11 @@ py::tuple survey(const SharedTask& shared, double seconds, std::size_t memory_ca
     find_unused(shared.task, deadline, found);
     if (memory_cap > 0) {
       const Task& optimistic = shared.in_form(SharedTask::kOptimistic, deadline)->task;
+      const Task& resumed = shared.in_form(SharedTask::kResumed, deadline)->task;
       MemoryBudget memory(memory_cap);
       const MemoryScope scope(memory);
       find_unreachable(optimistic, deadline, found);
-      find_missed_deadlines(shared.task, deadline, found);
+      find_missed_deadlines(resumed, deadline, found);
     }
   }
   return py::make_tuple(converted(found.warnings), converted(found.notes), converted(found.unused),

@@ -23,8 +23,9 @@ std::pair<std::string, std::string> rewritten(const SharedTask& shared, const st
   Deadline deadline = interruptible(seconds);
   const std::shared_ptr<MemoryBudget> memory = memory_within_solve(MemoryBudget::kUnlimited);
   py::gil_scoped_release released;
+  const Task& task = shared.in_form(SharedTask::kSettled, deadline)->task;
   return counted_in(*memory,
-                    [&] { return write_rewritten(shared.task, wanted, goal_as_action, deadline); });
+                    [&] { return write_rewritten(task, wanted, goal_as_action, deadline); });
 }
 
 }  // namespace

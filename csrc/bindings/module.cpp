@@ -101,6 +101,7 @@ PYBIND11_MODULE(_native, module) {
   sofai::bind_handover(task);
   sofai::bind_sim(module, task);
   sofai::bind_plan(module, task);
+  sofai::bind_execution(module, task);
   sofai::bind_footprints(task);
   sofai::bind_repair(task);
   sofai::bind_outline(module);

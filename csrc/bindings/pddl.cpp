@@ -1,5 +1,6 @@
 #include "bindings/common.h"
 #include "bindings/edit.h"
+#include "execution/forms.h"
 #include "pddl/fact_hashes.h"
 #include "pddl/parser.h"
 #include "pddl/writer.h"
@@ -101,17 +102,23 @@ py::dict counts(const SharedTask& shared) {
 
 // The lock is not held while a form is made, since the deadline may wait for the GIL.
 std::shared_ptr<SharedTask> SharedTask::in_form(Form form, Deadline deadline) const {
-  static constexpr decltype(&one_step_task) kMakers[] = {one_step_task, planning_task,
-                                                         optimistic_task};
+  static constexpr decltype(&one_step_task) kMakers[] = {
+      one_step_task, planning_task, optimistic_task, settled_task, resumed_task};
   if (const auto known = if_made(form)) return known;
-  auto made = std::make_shared<SharedTask>(kMakers[form](task, deadline));
+  std::shared_ptr<SharedTask> made;
+  if (task.is_under_way() && (form == kPlanning || form == kOptimistic)) {
+    made = in_form(form == kPlanning ? kSettled : kResumed, deadline)->in_form(form, deadline);
+  } else {
+    made = std::make_shared<SharedTask>(kMakers[form](task, deadline));
+  }
   const std::lock_guard lock(forms_mutex_);
   if (!forms_[form]) forms_[form] = std::move(made);
   return forms_[form];
 }
 
 std::shared_ptr<SharedTask> SharedTask::if_made(Form form) const {
-  if (!task.is_temporal) return std::const_pointer_cast<SharedTask>(shared_from_this());
+  const bool is_its_own = form >= kSettled ? !task.is_under_way() : !task.is_temporal;
+  if (is_its_own) return std::const_pointer_cast<SharedTask>(shared_from_this());
   const std::lock_guard lock(forms_mutex_);
   return forms_[form];
 }
@@ -128,6 +135,8 @@ void bind_pddl(py::module_& module, TaskClass& task) {
       .def("is_temporal", [](Self self) { return self.task.is_temporal; })
       .def("one_step_form", &in_form<SharedTask::kOneStep>, py::arg("seconds") = Deadline::kNever)
       .def("planning_form", &in_form<SharedTask::kPlanning>, py::arg("seconds") = Deadline::kNever)
+      .def("settled_form", &in_form<SharedTask::kSettled>)
+      .def("resumed_form", &in_form<SharedTask::kResumed>)
       .def("features", [](Self self) { return self.task.features; })
       .def("action_names", [](Self self) { return self.task.action_names.all(); })
       .def("object_names", [](Self self) { return self.task.object_names.all(); })

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "bindings/solve.h"
+#include "execution/forms.h"
 #include "pddl/editor.h"
 #include "temporal/scheduler.h"
 
@@ -25,8 +26,9 @@ py::tuple checked_with(const SharedTask& shared, std::size_t size, double second
   plan.steps.truncate(verdict.applied);
   std::optional<std::size_t> failed_step;
   if (verdict.failed_step != 0) failed_step = verdict.failed_step;
-  return py::make_tuple(TaskPlan(shared, std::move(plan), verdict.value), verdict.valid,
-                        verdict.correctness, failed_step);
+  TaskPlan checked(shared, std::move(plan), verdict.value);
+  checked.is_validated = shared.task.is_temporal && verdict.valid;
+  return py::make_tuple(std::move(checked), verdict.valid, verdict.correctness, failed_step);
 }
 
 // Keeps what applies of a timed plan. It had `length` steps before any were left out.
@@ -40,33 +42,42 @@ std::pair<Verdict, TimedPlan> trimmed(Validator& validator, TimedPlan plan, std:
   return {verdict, std::move(plan)};
 }
 
-// Whether the plan is of this task, or one of the two tasks is the other's planning form.
-bool is_plan_for(const TaskPlan& plan, const SharedTask& shared) {
-  const SharedTask& owner = plan.owner();
-  return &owner == &shared || shared.if_made(SharedTask::kPlanning).get() == &owner ||
-         owner.if_made(SharedTask::kPlanning).get() == &shared;
+bool is_form_of(const SharedTask& form, const SharedTask& shared, SharedTask::Form kind) {
+  return shared.if_made(kind).get() == &form;
 }
 
-// A temporal task schedules a plan of its planning form.
+// Whether the plan is of this task or of a form of it, or the task is the planning form of the
+// plan's.
+bool is_plan_for(const TaskPlan& plan, const SharedTask& shared) {
+  const SharedTask& owner = plan.owner();
+  return &owner == &shared || is_form_of(owner, shared, SharedTask::kPlanning) ||
+         is_form_of(owner, shared, SharedTask::kSettled) ||
+         is_form_of(owner, shared, SharedTask::kResumed) ||
+         is_form_of(shared, owner, SharedTask::kPlanning);
+}
+
+// A plan of the temporal task's planning form is scheduled.
+TimedPlan timed_for(const SharedTask& shared, const TaskPlan& plan, Deadline& deadline) {
+  const Plan& steps = plan.steps();
+  if (&plan.owner() == &shared) return {steps, plan.timings()};
+  if (plan.owner().task.is_temporal) return in_time_of(shared.task, steps, plan.timings());
+  const Task& settled = shared.in_form(SharedTask::kSettled, deadline)->task;
+  std::vector<Timing> timings = Scheduler(settled, deadline).schedule(steps);
+  if (shared.task.is_under_way()) return in_time_of(shared.task, steps, timings);
+  return {steps, std::move(timings)};
+}
+
 py::tuple check_plan(const SharedTask& shared, const TaskPlan& plan, double seconds) {
   if (!is_plan_for(plan, shared)) throw py::value_error("the plan belongs to another task");
+  if (plan.is_validated && &plan.owner() == &shared)
+    return py::make_tuple(plan, true, 1.0, py::none());
   const Plan& steps = plan.steps();
   return checked_with(shared, steps.size(), seconds, [&](Validator& validator, Deadline& deadline) {
     if (!shared.task.is_temporal)
       return std::pair(validator.check(steps, deadline), TimedPlan{steps, {}});
-    TimedPlan timed{steps, plan.timings()};
-    if (&plan.owner() != &shared) timed.timings = Scheduler(shared.task, deadline).schedule(steps);
-    return trimmed(validator, std::move(timed), steps.size(), deadline);
-  });
-}
-
-py::tuple left_shifted(const SharedTask& shared, const TaskPlan& plan, double seconds) {
-  if (!shared.task.is_temporal) throw py::value_error("the plan has no times");
-  const Plan& steps = plan.steps_for(shared);
-  return checked_with(shared, steps.size(), seconds, [&](Validator& validator, Deadline& deadline) {
-    TimedPlan timed{steps, plan.timings()};
-    shift_left(validator, timed, deadline);
-    return trimmed(validator, std::move(timed), steps.size(), deadline);
+    TimedPlan timed = timed_for(shared, plan, deadline);
+    const std::size_t length = plan.owner().task.is_temporal ? timed.timings.size() : steps.size();
+    return trimmed(validator, std::move(timed), length, deadline);
   });
 }
 
@@ -170,7 +181,6 @@ void bind_plan(py::module_& module, TaskClass& task) {
       .def("__repr__",
            [](Self self) { return "<Plan of " + counted(self.steps().size(), "step") + ">"; });
   task.def("check_plan", &check_plan)
-      .def("left_shifted", &left_shifted)
       .def("check_text", &check_text)
       .def("standard_steps", &standard_steps)
       .def("count_steps", &count_steps);

@@ -1,5 +1,7 @@
 #include "bindings/repair.h"
 
+#include "bindings/solve.h"
+#include "dispatch/repair.h"
 #include "repair/remainder.h"
 #include "repair/repair.h"
 
@@ -33,10 +35,38 @@ std::pair<TaskPlan, std::size_t> repaired(const SharedTask& shared, const py::st
   return {TaskPlan(shared, std::move(result.plan)), result.bridges};
 }
 
+// A plan of the task's settled form and the number of orders that were inserted, or None.
+py::object repaired_in_time(const SharedTask& shared, const TaskPlan& old, double due_by,
+                            double seconds) {
+  const TimedPlan steps{old.steps_for(shared), old.timings()};
+  Deadline deadline = interruptible(seconds);
+  const std::shared_ptr<MemoryBudget> memory = memory_within_solve(MemoryBudget::kUnlimited);
+  const auto settled = form_without_gil(shared, SharedTask::kSettled, deadline);
+  std::optional<Verdict> verdict;
+  std::optional<dispatch::RepairedPlan> found;
+  {
+    py::gil_scoped_release released;
+    found = counted_in(*memory, [&]() -> std::optional<dispatch::RepairedPlan> {
+      std::unique_ptr<const TimedTask> task = ground_timed(settled->task, deadline);
+      if (!task) return std::nullopt;
+      return dispatch::repair_plan(TimedModel(std::move(task), deadline), steps,
+                                   due_by - shared.task.time, deadline);
+    });
+    Deadline closing;  // the repair may have used all its time, and this takes little
+    if (found)
+      verdict = space_out(*settled->validator.borrow(settled->task, closing), found->plan, closing);
+  }
+  if (!verdict) return py::none();
+  return py::make_tuple(TaskPlan(*settled, std::move(found->plan), verdict->value),
+                        found->orders_inserted);
+}
+
 }  // namespace
 
 void bind_repair(TaskClass& task) {
-  task.def("remainder_of", &remainder_of).def("repaired", &repaired);
+  task.def("remainder_of", &remainder_of)
+      .def("repaired", &repaired)
+      .def("repaired_in_time", &repaired_in_time);
 }
 
 }  // namespace sofai

@@ -21,15 +21,6 @@ py::list unmet_list(const std::vector<Unmet>& all) {
   return result;
 }
 
-// The fields of the stub's `Diagnosis`.
-py::dict packed(const Diagnosis& found) {
-  return py::dict("cause"_a = found.cause, "step"_a = decoded(found.step), "line"_a = found.line,
-                  "detail"_a = decoded(found.detail), "hint"_a = found.hint,
-                  "precondition"_a = unmet_list(found.precondition),
-                  "goals"_a = unmet_list(found.goals), "time"_a = found.time,
-                  "moment"_a = found.moment);
-}
-
 py::dict explain(SharedTask& shared, const py::str& plan, double seconds, double tolerance) {
   const std::string_view text = utf8(plan);
   Deadline deadline = interruptible(seconds);
@@ -119,6 +110,14 @@ py::dict values(const SharedTask& shared, const State& state) {
 }
 
 }  // namespace
+
+py::dict packed(const Diagnosis& found) {
+  return py::dict("cause"_a = found.cause, "step"_a = decoded(found.step), "line"_a = found.line,
+                  "detail"_a = decoded(found.detail), "hint"_a = found.hint,
+                  "precondition"_a = unmet_list(found.precondition),
+                  "goals"_a = unmet_list(found.goals), "time"_a = found.time,
+                  "moment"_a = found.moment);
+}
 
 void bind_sim(py::module_& module, TaskClass& task) {
   py::class_<State>(module, "State")

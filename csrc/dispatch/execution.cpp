@@ -30,6 +30,12 @@ Execution::Execution(const StepTable& table, Mode mode, Deadline& deadline)
     for (const auto [from, to, amount] : table.structure.capacities[index].cuts)
       bookings_[index].push_back({0, from, to, amount});
   }
+  for (const auto [item, time, bars_reads] : task_.releases) {
+    for (const Touch::Kind kind : {Touch::kRead, Touch::kIncrease, Touch::kWrite}) {
+      double& free_from = items_[item].free_from[kind];
+      if (bars_reads || kind != Touch::kRead) free_from = std::max(free_from, time);
+    }
+  }
 }
 
 bool Execution::append(const Move& move) {

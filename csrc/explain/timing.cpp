@@ -39,7 +39,7 @@ class TimedWording {
         return literal(delay.fact) + " comes only at " + time(delay.time);
       case Delay::kTravel:
         return "Getting from " + literal(delay.fact) + " to " + literal(delay.destination) +
-               " takes at least " + time(delay.time);
+               " takes at least " + length(delay.time);
       default:
         return step(delay.step) + (delay.kind == Delay::kStart ? " cannot start" : " cannot end") +
                " before " + time(delay.time);
@@ -56,7 +56,7 @@ class TimedWording {
     if (missed.chain.empty()) return "It needs " + window + ", which " + closing;
     Delay last = missed.chain.back();
     if (last.time + missed.length <= missed.closes) {
-      return delay(last) + ", and needs " + window + " for " + time(missed.length) +
+      return delay(last) + ", and needs " + window + " for " + length(missed.length) +
              ", which is longer than any window from then on.";
     }
     if (missed.length > 0) last = {Delay::kEnd, last.time + missed.length, last.step};
@@ -64,7 +64,8 @@ class TimedWording {
   }
 
  private:
-  static std::string time(double time) { return number_text(without_rounding_error(time)); }
+  static std::string length(double span) { return number_text(without_rounding_error(span)); }
+  std::string time(double time) const { return length(task_.lifted.origin + time); }
 
   const overlap::SnapModel& model_;
   const TimedTask& task_;

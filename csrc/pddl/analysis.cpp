@@ -124,6 +124,18 @@ void find_tallies(Task& task) {
   });
 }
 
+std::vector<bool> symbols_changed_by_actions(const Task& task) {
+  std::vector<bool> is_changed(task.symbols.size());
+  for (const Action& action : task.actions) {
+    each_effect(action.effect, [&](const Effect& effect) {
+      for (const Pattern& add : effect.adds) is_changed[add.symbol] = true;
+      for (const Pattern& gone : effect.deletes) is_changed[gone.symbol] = true;
+      for (const Update& update : effect.updates) is_changed[update.function.symbol] = true;
+    });
+  }
+  return is_changed;
+}
+
 void drop_repeated_goals(Task& task, Deadline& deadline) {
   FlatMap<char> literals;
   literals.reserve(task.goals.size());
@@ -162,7 +174,7 @@ void find_features(Task& task) {
   const bool has_durations = std::any_of(task.actions.begin(), task.actions.end(), is_durative);
   if (has_durations) task.features.insert("durative-actions");
   if (!task.timed_literals.empty()) task.features.insert("timed-initial-literals");
-  task.is_temporal = has_durations || !task.timed_literals.empty();
+  task.is_temporal = has_durations || !task.timed_literals.empty() || task.is_under_way();
   if (!task.rules.empty()) task.features.insert("derived-predicates");
   for (const char* feature : {"existential-conditions", "universal-conditions", "universal-effects",
                               "derived-predicates"}) {

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "pddl/analysis.h"
+#include "pddl/blaming.h"
+#include "pddl/clock.h"
 #include "pddl/declarations.h"
 #include "pddl/fragments.h"
 #include "pddl/initial_state.h"
@@ -26,26 +28,6 @@ bool is_object_name(const std::string& name, Deadline& deadline) {
     return Declarations::checked_name(document.top()[0], "an object") == name && name[0] != '-';
   } catch (const ParseError&) {
     return false;
-  }
-}
-
-std::string as_given(std::string_view text) { return quoted(text); }
-
-std::string as_given(const NamedAtom& atom) {
-  std::string text;
-  for (const std::string& word : atom) text += (text.empty() ? "" : " ") + word;
-  return quoted("(" + text + ")");
-}
-
-// Runs `work`, and starts the message of any fault with the item that has it.
-template <class Item, class Work>
-auto blaming(const Item& item, Work work) {
-  try {
-    return work();
-  } catch (const EditError& error) {
-    throw EditError("in " + as_given(item) + ": " + error.what());
-  } catch (const ParseError& error) {
-    throw EditError("in " + as_given(item) + ": " + error.what());
   }
 }
 
@@ -104,6 +86,10 @@ void overwrite_values(std::vector<Value>& values, std::vector<Value> changes) {
 
 NamedAtom named_atom(std::string_view text, Deadline& deadline) {
   return blaming(text, [&] { return read_atom(text, deadline); });
+}
+
+NamedChange named_change(std::string_view text, Deadline& deadline) {
+  return blaming(text, [&] { return read_change(text, deadline); });
 }
 
 TypeId find_type(const Task& task, std::string_view name) {
@@ -225,6 +211,7 @@ void TaskEditor::add_goal(Condition goal) {
 Task TaskEditor::finish() {
   // Of several values for one function the first is stored, so the latest change goes first.
   std::reverse(values_.entries.begin(), values_.entries.end());
+  if (has_new_clock_) check_clock();
   if (!keeps_numbers()) {
     number_anew();
     return std::move(task_);
@@ -233,14 +220,14 @@ Task TaskEditor::finish() {
   change_facts_in_place();
   if (!values_.entries.empty()) change_values_in_place();
   if (has_new_goals_) compile_literal_goals();
-  if (has_new_goals_ || !values_.entries.empty()) find_features(task_);
+  if (has_new_goals_ || has_new_clock_ || !values_.entries.empty()) find_features(task_);
   return std::move(task_);
 }
 
 // Whether the atoms' numbers and the compiled actions of the base task still serve.
 bool TaskEditor::keeps_numbers() const {
   if (task_.object_names.size() != base_.object_names.size() || !removed_.empty()) return false;
-  if (has_new_metric_ || has_counter_without_value(base_)) return false;
+  if (needs_new_numbers_ || has_new_metric_ || has_counter_without_value(base_)) return false;
   for (const AtomList* list : {&facts_, &values_}) {
     for (const AtomList::Entry& entry : list->entries) {
       const ObjectId* arguments = list->arguments.data() + entry.first_argument;
@@ -405,6 +392,14 @@ void TaskEditor::require_removable() const {
                     " cannot be removed, because the domain or the metric names it");
   };
   each_named_object(task_, require_kept);
+  for (const RunningStep& step : task_.running) {
+    for (const ObjectId object : step.arguments) {
+      if (!is_removed(object)) continue;
+      throw EditError("the object " + quoted(task_.object_names[object]) +
+                      " cannot be removed while " + text_of(task_, step) +
+                      " runs; say that this step has failed");
+    }
+  }
 }
 
 void TaskEditor::drop_removed_objects() {
@@ -418,6 +413,7 @@ void TaskEditor::drop_removed_objects() {
   task_.object_names = std::move(kept);
   renumber_declarations(new_ids);
   renumber_formulas(new_ids);
+  renumber_running_steps(new_ids);
   renumber_atoms(new_ids, facts_);
   renumber_atoms(new_ids, values_);
   for (Symbol& symbol : task_.symbols) symbol.positions.assign(symbol.types.size(), {});
@@ -440,7 +436,7 @@ void TaskEditor::renumber_declarations(const std::vector<ObjectId>& new_ids) {
   }
 }
 
-// Drops the goals and the timed literals that name a removed object.
+// Drops the goals, the timed literals and the prior uses that name a removed object.
 void TaskEditor::renumber_formulas(const std::vector<ObjectId>& new_ids) {
   bool names_removed_object = false;
   const auto renumber = [&](Pattern& pattern) {
@@ -467,6 +463,13 @@ void TaskEditor::renumber_formulas(const std::vector<ObjectId>& new_ids) {
     if (!names_removed_object) literals.push_back(std::move(literal));
   }
   task_.timed_literals = std::move(literals);
+  std::vector<PriorUse> uses;
+  for (PriorUse& use : task_.prior_uses) {
+    names_removed_object = false;
+    renumber(use.atom);
+    if (!names_removed_object) uses.push_back(std::move(use));
+  }
+  task_.prior_uses = std::move(uses);
 }
 
 // Drops the atoms that name a removed object.

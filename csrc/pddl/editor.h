@@ -32,7 +32,18 @@ struct NamedLiteral {
 // A literal, or the text of any condition.
 using Goal = std::variant<NamedLiteral, std::string>;
 
-// These two throw EditError.
+struct NamedTimedLiteral {
+  double time;
+  NamedChange change;
+};
+
+struct NamedRunningStep {
+  NamedAtom step;  // the action and its arguments
+  double start, end;
+};
+
+// These three throw EditError.
+NamedChange named_change(std::string_view text, Deadline& deadline);
 NamedAtom named_atom(std::string_view text, Deadline& deadline);
 TypeId find_type(const Task& task, std::string_view name);
 
@@ -63,6 +74,21 @@ class TaskEditor {
   void set_goals(const std::vector<Goal>& goals);
   void set_metric(std::string_view text);  // such as "minimize (total-cost)"
 
+  // These three replace what the base task has. The state stays as it is, so it must be that of the
+  // new time. A running step that the base task has too keeps its due effects.
+  void set_time(double time);
+  void set_timed_literals(const std::vector<NamedTimedLiteral>& literals);
+  void set_running(const std::vector<NamedRunningStep>& steps);
+  // Takes the time, the running steps and the prior uses of a related task. The timed literals stay
+  // this task's, less those that have happened there, and with those that have happened only here.
+  void take_clock_of(const Task& other);
+
+  // For the forms of a task. A flag is a new fact without arguments.
+  Pattern add_flag(const std::string& name, bool is_true);
+  void add_action(const std::string& name, Action action);
+  void add_goal(Condition goal);
+  void add_timed_literal(TimedLiteral literal);
+
   // Call it once, and last.
   Task finish();
 
@@ -85,7 +111,12 @@ class TaskEditor {
   void append_numbered(Atom atom, double value, AtomList& list) const;
   void append_base_atoms();
   Condition literal(const NamedLiteral& named) const;
-  void add_goal(Condition goal);
+
+  Pattern changing_pattern(const NamedAtom& atom, bool function);
+  TimedLiteral timed_literal(const NamedTimedLiteral& named);
+  RunningStep running_step(const NamedRunningStep& named) const;
+  void renumber_running_steps(const std::vector<ObjectId>& new_ids);
+  void check_clock();
 
   bool keeps_numbers() const;
   bool fits_positions(SymbolId symbol, const ObjectId* arguments) const;
@@ -112,6 +143,8 @@ class TaskEditor {
   FlatMap<char> removed_facts_;  // by their numbers in the base task
   std::vector<bool> removed_;    // by object; empty if none is removed
   bool has_new_goals_ = false, has_new_metric_ = false;
+  bool has_new_clock_ = false;  // or new timed literals
+  bool needs_new_numbers_ = false;
 };
 
 }  // namespace sofai

@@ -46,11 +46,31 @@ std::vector<std::string> read_atom(std::string_view text, Deadline& deadline) {
       item.fail("a function's value belongs in `values`");
     } else if (rest.head() == "not") {
       item.fail("a fact is false unless it is listed, and `remove` makes it false");
+    } else if (double time; rest.head() == "at" && parse_number(rest[1].word(), time)) {
+      item.fail("a timed literal belongs in `timed`");
     } else {
       item.fail("expected one name and its arguments, such as (at r0 w1)");
     }
   }
   return words;
+}
+
+NamedChange read_change(std::string_view text, Deadline& deadline) {
+  const Document document("", text, deadline);
+  const Node top = document.top();
+  if (top.size() != 1 || (top[0].head() != "not" && top[0].head() != "=")) {
+    return {read_atom(text, deadline), NamedChange::kAdd};
+  }
+  const Node item = top[0];
+  const bool is_value = item.head() == "=";
+  item.expect_operands(is_value ? 2 : 1);
+  NamedChange change{{}, is_value ? NamedChange::kAssign : NamedChange::kDelete};
+  if (!item[1].is_list()) change.atom.emplace_back(item[1].word());
+  for (const Node word : item[1]) change.atom.emplace_back(word.word());
+  if (is_value && !parse_number(item[2].word(), change.value)) {
+    item[2].fail("expected a number, found " + item[2].shown());
+  }
+  return change;
 }
 
 FragmentReader::FragmentReader(Task& task, Deadline& deadline)

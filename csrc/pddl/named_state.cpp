@@ -9,7 +9,7 @@ bool have_same_atoms(const Symbol& one, const Symbol& other) {
   const auto same_range = [](const Symbol::Position& a, const Symbol::Position& b) {
     return a.low == b.low && a.high == b.high;
   };
-  return one.base == other.base && one.is_tally == other.is_tally &&
+  return one.base == other.base && one.source == other.source && one.is_tally == other.is_tally &&
          std::equal(one.positions.begin(), one.positions.end(), other.positions.begin(),
                     other.positions.end(), same_range);
 }
@@ -17,12 +17,12 @@ bool have_same_atoms(const Symbol& one, const Symbol& other) {
 // Nothing for an atom that this task's states leave out.
 std::optional<Atom> number_in_states(const Task& task, const NamedAtom& atom, Source source) {
   const auto is_its_symbol = [&](const Symbol& symbol) {
-    return symbol.source == source && symbol.types.size() + 1 == atom.size() &&
-           symbol.name == atom[0];
+    return symbol.is_function() == (source == Source::kFluentValue) &&
+           symbol.types.size() + 1 == atom.size() && symbol.name == atom[0];
   };
   const auto symbol = std::find_if(task.symbols.begin(), task.symbols.end(), is_its_symbol);
   if (symbol == task.symbols.end()) throw std::length_error("the state is of another domain");
-  if (symbol->is_tally) return std::nullopt;
+  if (symbol->is_tally || symbol->source != source) return std::nullopt;
   std::vector<ObjectId> arguments;
   for (std::size_t index = 1; index < atom.size(); ++index) {
     arguments.push_back(task.object_names.find(atom[index]));
@@ -86,6 +86,25 @@ State numbered(const Task& task, const NamedState& state) {
   }
   std::sort(result.facts.begin(), result.facts.end());
   std::sort(result.values.begin(), result.values.end());
+  return result;
+}
+
+State adopted(const Task& task, const Task& owner, const State& state) {
+  if (have_same_states(task, owner)) return state;
+  State result = numbered(task, named(owner, state));
+  const auto is_missing = [&](Atom atom) {
+    const SymbolId id = task.symbol_of(atom);
+    return id < owner.symbols.size() && owner.symbols[id].source != task.symbols[id].source;
+  };
+  for (const Atom fact : task.initial.facts) {
+    if (is_missing(fact)) result.facts.push_back(fact);
+  }
+  for (const Value& value : task.initial.values) {
+    if (is_missing(value.first)) result.values.push_back(value);
+  }
+  std::sort(result.facts.begin(), result.facts.end());
+  std::sort(result.values.begin(), result.values.end());
+  result.values.erase(std::unique(result.values.begin(), result.values.end()), result.values.end());
   return result;
 }
 

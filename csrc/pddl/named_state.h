@@ -14,6 +14,15 @@ struct NamedState {
   std::vector<std::pair<NamedAtom, double>> values;
 };
 
+// What a timed literal does.
+struct NamedChange {
+  enum Kind { kAdd, kDelete, kAssign };
+
+  NamedAtom atom;
+  Kind kind;
+  double value = 0;
+};
+
 // Whether each state of one task is, as it stands, a state of the other.
 bool have_same_states(const Task& one, const Task& other);
 
@@ -23,6 +32,10 @@ NamedState named(const Task& task, const State& state);
 // The state in this task's numbers, less the atoms that name an object which the task lacks.
 // Throws std::length_error for an atom that no state of the task can have.
 State numbered(const Task& task, const NamedState& state);
+
+// The same for a state of a related task. What only this task's timed literals can change, and so
+// is missing from that state, is as it is here at first.
+State adopted(const Task& task, const Task& owner, const State& state);
 
 // Equal for the same state in any task of one domain.
 std::uint64_t hash_by_names(const Task& task, const State& state);

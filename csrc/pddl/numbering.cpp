@@ -25,6 +25,7 @@ class PatternWalk {
       visit_(rule.head, types_);
     }
     for (TimedLiteral& literal : task.timed_literals) walk(literal.effect);
+    for (PriorUse& use : task.prior_uses) visit_(use.atom, types_);
     walk({}, task.goals);
     if (task.metric) walk(task.metric->expression);
   }

@@ -2,6 +2,7 @@
 
 #include "pddl/analysis.h"
 #include "pddl/clashing_literals.h"
+#include "pddl/clock.h"
 #include "pddl/initial_state.h"
 #include "pddl/numbering.h"
 #include "pddl/sections.h"
@@ -78,6 +79,8 @@ class Parser {
     read_metrics(problem.all(":metric"));
     declarations_.close_types();
     for (const Node section : problem.all(":init")) initial_.read(section.after(1));
+    if (const auto clock = problem.only(":clock"))
+      read_clock(*clock, declarations_, formulas_, task_);
 
     stratify(task_, declarations_, deadline_);
     find_tallies(task_);

@@ -57,8 +57,8 @@ Sections::Sections(const Document& document, std::string_view kind)
     : definition_(find_definition(document, std::string(kind))) {
   static const Names kDomain = keywords({":requirements", ":types", ":constants", ":predicates",
                                          ":functions", ":derived", ":action", ":durative-action"});
-  static const Names kProblem =
-      keywords({":requirements", ":domain", ":objects", ":init", ":goal", ":metric", ":length"});
+  static const Names kProblem = keywords(
+      {":requirements", ":domain", ":objects", ":init", ":clock", ":goal", ":metric", ":length"});
   const Names& known = kind == "domain" ? kDomain : kProblem;
   for (const Node section : definition_.after(2)) {
     if (known.find(section.head()) != kNone || constrains_nothing(section)) continue;

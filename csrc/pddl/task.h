@@ -18,6 +18,8 @@ namespace sofai {
 
 constexpr TypeId kObjectType(0);
 
+struct Task;
+
 struct Type {
   bool has(ObjectId object) const { return members[object / 64] >> (object % 64) & 1; }
 
@@ -86,6 +88,37 @@ struct TimedLiteral {
   Effect effect;
 };
 
+// An effect at a step's end whose earlier conditions have held so far.
+struct DueEffect {
+  std::uint32_t effect;           // its place among the action's timed effects
+  std::vector<ObjectId> objects;  // that its variables stand for
+};
+
+// A durative step that has started and not yet ended. Its duration need not be one that the domain
+// allows, since steps can be late.
+struct RunningStep {
+  double end() const { return start + duration; }
+  // Puts its arguments in the first slots, and returns its action.
+  const Action& bind(const Task& task, Binding& binding) const;
+
+  ActionId action;
+  std::vector<ObjectId> arguments;
+  double start, duration;
+  // If its start has not been seen, the initial state decides which effects are due.
+  std::optional<std::vector<DueEffect>> due_effects = {};
+};
+
+// A use of an atom or a fluent that the initial state already reflects. A step whose own use would
+// interfere with it must come later.
+struct PriorUse {
+  enum Kind : std::uint8_t { kRead, kAdd, kDelete, kIncrease, kAssign };
+  static constexpr const char* kWords[] = {"reads", "adds", "deletes", "changes", "sets"};
+
+  double time;
+  Kind kind;
+  Pattern atom;
+};
+
 // One way to derive the atom `head` of a derived predicate.
 struct Rule {
   std::vector<Variable> parameters;
@@ -131,6 +164,9 @@ struct Task {
   Ids<TypeId> type_ids() const { return Ids<TypeId>(types.size()); }
   Ids<TypeId> declared_type_ids() const { return Ids<TypeId>(kObjectType + 1, types.size()); }
 
+  // Only the validator and csrc/execution take such a task. All that plans takes a form of it.
+  bool is_under_way() const { return time > 0 || !running.empty(); }
+
   SymbolId symbol_of(Atom atom) const {
     const auto after = [&](Atom wanted, SymbolId id) { return wanted < symbols[id].base; };
     return *(std::upper_bound(symbols_by_base.begin(), symbols_by_base.end(), atom, after) - 1);
@@ -143,8 +179,8 @@ struct Task {
   std::set<std::string> features;
   // Whether there are quantifiers or derived predicates. One step may then take very long.
   bool has_quantifiers = false;
-  // Whether there are durative actions or timed literals. Only the validator and csrc/temporal know
-  // their meaning, so all that plans takes the task's one-step form.
+  // Whether there are durative actions, timed literals or a clock. Only the validator and
+  // csrc/temporal know their meaning, so all that plans takes the task's one-step form.
   bool is_temporal = false;
 
   NamesOf<TypeId> type_names;
@@ -161,7 +197,11 @@ struct Task {
   std::optional<Metric> metric;
   std::optional<Atom> total_cost;  // set if the metric is the sum of fixed action costs
 
-  std::vector<TimedLiteral> timed_literals;  // in the order of their times
+  std::vector<TimedLiteral> timed_literals;  // that are still to come, in the order of their times
+  double time = 0;                           // of the initial state
+  std::vector<RunningStep> running;
+  std::vector<PriorUse> prior_uses;
+  double origin = 0;  // of a form whose clock has been set back to 0: what that clock read
 
   State initial;
   std::vector<Value> tallies;        // the initial values of the counters that states leave out
@@ -171,6 +211,11 @@ struct Task {
   FactSet initial_set, static_set;
   FlatMap<double> static_value_map;
 };
+
+inline const Action& RunningStep::bind(const Task& task, Binding& binding) const {
+  std::copy(arguments.begin(), arguments.end(), binding.begin());
+  return task.actions[action];
+}
 
 // The atoms of one symbol among sorted atoms.
 inline Span<Atom> atoms_of(const Symbol& symbol, Span<Atom> atoms) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 
+#include "pddl/clock.h"
 #include "pddl/patterns.h"
 #include "pddl/printer.h"
 #include "pddl/type_slips.h"
@@ -289,6 +290,7 @@ std::string write_problem(const Task& task, Deadline& deadline) {
   text += "(:domain " + task.domain_name + ")\n";
   text += section(":objects", objects);
   text += "(:init\n" + initial_lines(task, printer, deadline) + ")\n";
+  text += clock_section(task);
   text += "(:goal " + printer.junction("and", task.goals) + ")\n";
   if (task.metric) text += metric_section(*task.metric, printer);
   return text + ")\n";

@@ -49,6 +49,8 @@ OldPlan read_old_plan(PlanReader& reader, std::string_view text, Deadline& deadl
     } else {
       for (std::size_t step = 0; step < part.size(); ++step) old.steps.add(part, step);
     }
+    for (std::size_t step = 0; step < part.size(); ++step)
+      old.timings.push_back(reader.timing_of(step));
     const std::optional<Flaw>& flaw = reader.flaw();
     if (!flaw) return old;
     const bool is_outdated = flaw->kind == Flaw::kUnknownObject || flaw->kind == Flaw::kWrongType;

@@ -10,6 +10,7 @@ namespace sofai {
 
 struct OldPlan {
   Plan steps;
+  std::vector<Timing> timings;  // NaN where the text has none
   // The first text that is no step in any task of this domain, and so a mistake of the caller's.
   std::optional<std::string> unreadable;
 };

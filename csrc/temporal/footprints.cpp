@@ -16,12 +16,23 @@ TimedFootprints::TimedFootprints(const Task& task, Deadline& deadline)
       is_true_at_first.push_back(pattern.source == Source::kFluent &&
                                  task.initial_set.contains(pattern.base));
     }
+    literal_items.push_back(item);
     turns[item].push_back({literal.time, !literal.effect.adds.empty()});
+  }
+  for (const auto& [time, kind, atom] : task.prior_uses) {
+    const auto add = [&, time = time, item = item_of(atom.base)](Access::Kind as) {
+      prior_accesses.push_back({{item, as, false, Reads::Read::kAny}, time});
+    };
+    if (kind == PriorUse::kRead) add(Access::kRead);
+    if (kind == PriorUse::kDelete || kind == PriorUse::kAssign) add(Access::kDelete);
+    if (kind != PriorUse::kRead && kind != PriorUse::kDelete) add(Access::kAdd);
   }
 }
 
 Footprint TimedFootprints::of(const Action& action, Binding& binding) {
-  footprint_ = {};
+  footprint_.accesses.clear();
+  footprint_.mentions_more = false;
+  footprint_.is_durative = action.is_durative;
   for (const Condition& condition : action.precondition) {
     reads_.clear();
     reads_.add(condition, binding);
@@ -31,7 +42,7 @@ Footprint TimedFootprints::of(const Action& action, Binding& binding) {
     add_effect(effect, effect.moment, /*has_moments=*/true, binding);
   }
   tidy();
-  return std::move(footprint_);
+  return footprint_;
 }
 
 Footprint TimedFootprints::of(const TimedLiteral& literal) {
@@ -41,9 +52,23 @@ Footprint TimedFootprints::of(const TimedLiteral& literal) {
   return std::move(footprint_);
 }
 
+Footprint TimedFootprints::of(const RunningStep& step) {
+  Binding binding{};
+  Footprint footprint = of(step.bind(task_, binding), binding);
+  std::vector<Access>& all = footprint.accesses;
+  const auto is_past = [](const Access& each) {
+    return !each.is_at_end && each.kind != Access::kHold;
+  };
+  all.erase(std::remove_if(all.begin(), all.end(), is_past), all.end());
+  return footprint;
+}
+
 Item TimedFootprints::item_of(Atom atom) {
   Item& entry = items_[atom];
-  if (entry == 0) entry = items_.size();
+  if (entry == 0) {
+    entry = items_.size();
+    atoms_.push_back(atom);
+  }
   return entry - 1;
 }
 

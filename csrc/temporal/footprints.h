@@ -25,12 +25,19 @@ struct Footprint {
   // premise is statically false. It need not wait for them, but they must not change at that
   // instant.
   bool mentions_more = false;
+  bool is_durative = false;
 };
 
 // A change that a timed literal makes.
 struct Turn {
   double time;
   bool is_true;
+};
+
+// A prior use of the task's.
+struct PriorAccess {
+  Access access;
+  double time;
 };
 
 class TimedFootprints {
@@ -41,12 +48,17 @@ class TimedFootprints {
   // The step's arguments are in the first slots.
   Footprint of(const Action& action, Binding& binding);
   Footprint of(const TimedLiteral& literal);
+  Footprint of(const RunningStep& step);  // without its start
 
   std::size_t items() const { return items_.size(); }
+  Atom atom_of(Item item) const { return atoms_[item]; }
 
   // The atoms of timed literals are the first items. By item:
   std::vector<std::vector<Turn>> turns;
   std::vector<bool> is_true_at_first;
+
+  std::vector<Item> literal_items;  // by timed literal
+  std::vector<PriorAccess> prior_accesses;
 
  private:
   Item item_of(Atom atom);
@@ -59,6 +71,7 @@ class TimedFootprints {
   Deadline& deadline_;
   Reads reads_;
   FlatMap<Item> items_;  // by atom: its item plus 1
+  std::vector<Atom> atoms_;
   Footprint footprint_;
 };
 

@@ -133,6 +133,9 @@ Action as_one_step(const Task& task, const Action& durative, Deadline& deadline)
 Task with_steps_merged(const Task& temporal, Deadline& deadline) {
   Task task = temporal;
   task.timed_literals.clear();
+  task.prior_uses.clear();
+  task.running.clear();
+  task.time = 0;
   for (Action& action : task.actions) {
     deadline.tick(256);
     if (action.is_durative) action = as_one_step(temporal, action, deadline);
@@ -260,15 +263,10 @@ void open_all_windows(const Task& temporal, Task& task) {
     }
   }
   std::sort(facts.begin(), facts.end());
-  for (const Action& action : task.actions) {
-    each_effect(action.effect, [&](const Effect& effect) {
-      for (const Pattern& add : effect.adds) follows_the_clock[add.symbol] = false;
-      for (const Pattern& gone : effect.deletes) follows_the_clock[gone.symbol] = false;
-    });
-  }
+  const std::vector<bool> is_changed = symbols_changed_by_actions(task);
   const auto waive = [&](Condition& condition) {
     if (condition.kind != Condition::kAtom || !condition.negated) return;
-    if (!follows_the_clock[condition.atom.symbol]) return;
+    if (!follows_the_clock[condition.atom.symbol] || is_changed[condition.atom.symbol]) return;
     condition.kind = Condition::kAnd;  // of nothing, which is true
     condition.negated = false;
     condition.atom = {};

@@ -21,6 +21,8 @@ bool is_set_by_start(const Footprint& step, const Access& later) {
 }  // namespace
 
 Timeline::Timeline(const TimedFootprints& footprints) : footprints_(&footprints) {
+  if (!footprints.prior_accesses.empty()) free_from_.resize(footprints.items());
+  for (const auto& [access, time] : footprints.prior_accesses) occupy(access, time, time);
   for (const bool is_true : footprints.is_true_at_first) last_writes_.push_back({-1, is_true});
 }
 
@@ -70,22 +72,24 @@ void Timeline::place(const Footprint& step, double start, double duration) {
   if (free_from_.size() < footprints_->items()) free_from_.resize(footprints_->items());
   const double end = start + duration;
   raise_to(makespan_, end);
-  for (const Access& access : step.accesses) {
-    Times& free = free_from_[access.item];
-    const double time = access.is_at_end ? end : start;
-    if (access.kind == Access::kHold) {
-      if (access.need != Need::kTrue) raise_to(free[Access::kAdd], end);
-      if (access.need != Need::kFalse) raise_to(free[Access::kDelete], end);
-      continue;
-    }
-    for (const Access::Kind other : {Access::kRead, Access::kAdd, Access::kDelete}) {
-      if (other != access.kind) raise_to(free[other], time + kSeparation);
-    }
-    if (access.kind == Access::kRead) continue;
-    raise_to(free[Access::kHold], time);
-    if (access.item < last_writes_.size() && time >= last_writes_[access.item].time) {
-      last_writes_[access.item] = {time, access.kind == Access::kAdd};
-    }
+  for (const Access& access : step.accesses) occupy(access, start, end);
+}
+
+inline void Timeline::occupy(const Access& access, double start, double end) {
+  Times& free = free_from_[access.item];
+  const double time = access.is_at_end ? end : start;
+  if (access.kind == Access::kHold) {
+    if (access.need != Need::kTrue) raise_to(free[Access::kAdd], end);
+    if (access.need != Need::kFalse) raise_to(free[Access::kDelete], end);
+    return;
+  }
+  for (const Access::Kind other : {Access::kRead, Access::kAdd, Access::kDelete}) {
+    if (other != access.kind) raise_to(free[other], time + kSeparation);
+  }
+  if (access.kind == Access::kRead) return;
+  raise_to(free[Access::kHold], time);
+  if (access.item < last_writes_.size() && time >= last_writes_[access.item].time) {
+    last_writes_[access.item] = {time, access.kind == Access::kAdd};
   }
 }
 

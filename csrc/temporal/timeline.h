@@ -24,6 +24,7 @@ class Timeline {
  private:
   using Times = std::array<double, Access::kKinds>;
 
+  void occupy(const Access& access, double start, double end);
   double next_chance(const Footprint& step, const Access& access, double start,
                      double duration) const;
 

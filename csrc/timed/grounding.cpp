@@ -36,6 +36,7 @@ class TimedGrounder {
     out_.initial_state.values = out_.numbers().initial_values;
     for (const FactId fact : ground_.initial_facts) out_.initial_state.add(fact);
     list_timed_changes();
+    list_releases();
     keep_reachable_steps();
     itemise_goals(out_, deadline_);
     return list_items_read();
@@ -90,6 +91,17 @@ class TimedGrounder {
         }
       }
     });
+  }
+
+  void list_releases() {
+    for (const auto& [time, kind, atom] : out_.lifted.prior_uses) {
+      deadline_.tick(8);
+      const VariableId variable = grounding_.find_variable(atom.base);
+      const ItemId item =
+          variable != kNone ? out_.item_of(variable) : grounding_.find_fact(atom.base);
+      if (item == kNone || out_.lifted.symbols[atom.symbol].is_tally) continue;
+      out_.releases.push_back({item, time + kSeparation, kind != PriorUse::kRead});
+    }
   }
 
   // The grounding has looked only at what steps need at their starts.

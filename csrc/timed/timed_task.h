@@ -34,6 +34,13 @@ struct TimedChange {
   double time, value;
 };
 
+// No step may change the item before this time, nor read it if it `bars_reads`.
+struct Release {
+  ItemId item;
+  double time;
+  bool bars_reads;
+};
+
 // Its conditions are facts of `ground`, as there. Effects set only atoms and variables, so the
 // other facts are worked out by `holds`, and are not kept in a state.
 struct TimedTask {
@@ -104,6 +111,9 @@ struct TimedTask {
   // By item.
   Rows<TimedChange> timed_changes;  // in order of time
   Buffer<bool> is_changed_by_steps;
+
+  // From the task's prior uses. A worker that ignores them has its plans delayed to fit.
+  std::vector<Release> releases;
 
  private:
   bool holds_compound(FactId fact, const GroundState& state) const;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "pddl/clashing_literals.h"
+#include "pddl/clock.h"
 #include "pddl/printer.h"
 
 namespace sofai {
@@ -207,12 +208,16 @@ void explain_effect(Validator& validator, const Action& action, Deadline& deadli
 }
 
 void explain_interference(const Validator& validator, const TimedFault& fault, Diagnosis& out) {
-  // In the order of Touch::Kind.
-  static constexpr const char* kVerbs[] = {"reads", "adds", "deletes", "changes", "sets"};
+  const auto& verbs = PriorUse::kWords;
   const Task& task = validator.task;
   const Event& event = fault.other.event;
   std::string other = "a timed literal";
-  if (event.kind != Event::kLiteral) {
+  if (fault.kind == TimedFault::kPriorUse) {
+    other = "an earlier happening";
+  } else if (event.kind != Event::kLiteral && event.index >= validator.timings.size()) {
+    other = "the end of the running step " +
+            text_of(task, task.running[event.index - validator.timings.size()]);
+  } else if (event.kind != Event::kLiteral) {
     const Plan& plan = validator.reader.plan();
     const ActionId action = plan.action(event.index);
     other = "step " + std::to_string(event.index + 1) + ", " +
@@ -221,9 +226,9 @@ void explain_interference(const Validator& validator, const TimedFault& fault, D
       other = (event.kind == Event::kStart ? "the start of " : "the end of ") + other;
   }
   out.cause = "interference";
-  out.detail = std::string("it ") + kVerbs[fault.own.kind] + " " +
+  out.detail = std::string("it ") + verbs[fault.own.kind] + " " +
                Printer(task).atom(fault.own.atom) + ", which " + other + " " +
-               kVerbs[fault.other.kind] + " at the same time";
+               verbs[fault.other.kind] + " at the same time";
 }
 
 void explain_timed(Validator& validator, std::size_t step, const Action& action, Deadline& deadline,
@@ -239,11 +244,26 @@ void explain_timed(Validator& validator, std::size_t step, const Action& action,
   const TimedFault& fault = *validator.fault;
   out.time = without_rounding_error(fault.time);
   if (action.is_durative) out.moment = words_for(fault.moment);
-  validator.world.duration = validator.timings[step].duration;
-  if (fault.kind == TimedFault::kInterference) return explain_interference(validator, fault, out);
+  validator.run.bind(step);
+  if (fault.kind == TimedFault::kInThePast) {
+    out.cause = "in-the-past";
+    out.detail = "the clock already reads " + number_text(validator.task.time);
+    return;
+  }
+  if (fault.kind == TimedFault::kInterference || fault.kind == TimedFault::kPriorUse) {
+    return explain_interference(validator, fault, out);
+  }
   if (fault.kind == TimedFault::kEffect) return explain_effect(validator, action, deadline, out);
   out.cause = fault.kind == TimedFault::kDuration ? "wrong-duration" : "unmet-precondition";
   Examiner(validator, deadline).list_timed(action, fault.moment, validator.run, out.precondition);
+}
+
+void explain_running_step(Validator& validator, Deadline& deadline, Diagnosis& out) {
+  const std::uint32_t number = validator.fault->step;
+  const RunningStep& step = validator.task.running[number - validator.timings.size()];
+  out.step = text_of(validator.task, step);
+  explain_timed(validator, number, validator.task.actions[step.action], deadline, out);
+  out.cause = "running-step";
 }
 
 void explain_clash(const Task& task, const TimedFault& fault, Diagnosis& out) {
@@ -264,7 +284,12 @@ Diagnosis diagnose(Validator& validator, const Verdict& verdict, Deadline& deadl
   Examiner(validator, deadline).list(task.goals, 0, out.goals);
   out.cause = "unmet-goals";
   if (verdict.failed_step == 0) {
-    if (validator.fault) explain_clash(task, *validator.fault, out);
+    if (!validator.fault) return out;
+    if (validator.fault->step == kNone) {
+      explain_clash(task, *validator.fault, out);
+    } else {
+      explain_running_step(validator, deadline, out);
+    }
     return out;
   }
   out.line = validator.reader.line_of(step);

@@ -23,9 +23,15 @@ Spacing::Spacing(const Task& task, const TimedPlan& plan, Deadline& deadline, Ev
     if (!task.actions[plan.steps.action(step)].is_durative) continue;
     events.push_back({plan.timings[step].end(), Event::kEnd, step});
   }
+  std::uint32_t number = plan.steps.size();
+  for (const RunningStep& step : task.running)
+    events.push_back({step.end(), Event::kEnd, number++});
+  const auto is_instant = [&](const Event& event) {
+    return event.kind == Event::kEnd && !is_fixed(event) && plan.timings[event.index].duration == 0;
+  };
   // The end of a step of duration 0 follows its own start.
   const auto key = [&](const Event& event) {
-    const bool is_early_end = event.kind == Event::kEnd && plan.timings[event.index].duration > 0;
+    const bool is_early_end = event.kind == Event::kEnd && !is_instant(event);
     const int group = event.kind == Event::kLiteral ? 0 : is_early_end ? 1 : 2;
     const bool can_wait = !is_isolated({event.time, Event::kStart, event.index});
     return std::tuple(without_rounding_error(event.time), group, can_wait, event.index,
@@ -33,8 +39,7 @@ Spacing::Spacing(const Task& task, const TimedPlan& plan, Deadline& deadline, Ev
   };
   sort_within(events, deadline, [&](const Event& a, const Event& b) { return key(a) < key(b); });
   for (const Event& event : events) {
-    const bool is_instant = event.kind == Event::kEnd && plan.timings[event.index].duration == 0;
-    if (!is_instant) happenings_.emplace_back();
+    if (!is_instant(event)) happenings_.emplace_back();
     happenings_.back().push_back(event);
   }
   find_footprints(task);
@@ -46,6 +51,9 @@ void Spacing::find_footprints(const Task& task) {
   for (std::size_t step = 0; step < plan_.steps.size(); ++step) {
     steps_.push_back(footprints.of(plan_.steps.bind(task, step, binding), binding));
   }
+  for (const RunningStep& step : task.running) steps_.push_back(footprints.of(step));
+  prior_accesses_ = footprints.prior_accesses;
+  now_ = task.time;
   for (const TimedLiteral& literal : task.timed_literals) {
     literals_.push_back(footprints.of(literal));
   }
@@ -76,14 +84,14 @@ Spacing::Sweep Spacing::sweep(Apart apart) {
   deadline_.tick(free_from_.size());
   free_from_.assign(free_from_.size(), {});
   Sweep result = Sweep::kSettled;
-  double not_before = 0;
+  for (const auto& [access, time] : prior_accesses_) occupy(access, time);
+  double not_before = now_;
   for (const Happening& happening : happenings_) {
     const double delay = least_delay(happening, not_before);
     for (const Event& event : happening) {
-      const bool is_literal = event.kind == Event::kLiteral;
       occupy(event, event.time + delay);
-      if (delay <= (is_literal ? 0 : delays_[event.index]) + kTimeResolution) continue;
-      if (is_literal) return Sweep::kMissedLiteral;
+      if (delay <= (is_fixed(event) ? 0 : delays_[event.index]) + kTimeResolution) continue;
+      if (is_fixed(event)) return Sweep::kMissedLiteral;
       if (event.kind == Event::kEnd) result = Sweep::kUnsettled;
       delays_[event.index] = delay;
     }
@@ -96,7 +104,7 @@ Spacing::Sweep Spacing::sweep(Apart apart) {
 double Spacing::least_delay(const Happening& happening, double not_before) const {
   double delay = not_before - happening.front().time;
   for (const Event& event : happening) {
-    delay = std::max(delay, event.kind == Event::kLiteral ? 0 : delays_[event.index]);
+    delay = std::max(delay, is_fixed(event) ? 0 : delays_[event.index]);
     each_access(event, [&](const Access& access) {
       if (access.kind == Access::kHold && event.kind == Event::kEnd) return;
       delay = std::max(delay, free_from_[access.item][access.kind] - event.time);
@@ -107,20 +115,23 @@ double Spacing::least_delay(const Happening& happening, double not_before) const
 
 void Spacing::occupy(const Event& event, double time) {
   each_access(event, [&](const Access& access) {
-    const auto make_wait = [&](Access::Kind other, double until) {
-      free_from_[access.item][other] = std::max(free_from_[access.item][other], until);
-    };
-    if (access.kind == Access::kHold) {
-      if (event.kind != Event::kEnd) return;
-      if (access.need != Reads::Read::Need::kTrue) make_wait(Access::kAdd, time);
-      if (access.need != Reads::Read::Need::kFalse) make_wait(Access::kDelete, time);
-      return;
-    }
-    for (const Access::Kind other : {Access::kRead, Access::kAdd, Access::kDelete}) {
-      if (other != access.kind) make_wait(other, time + kSeparation);
-    }
-    if (access.kind != Access::kRead) make_wait(Access::kHold, time);
+    if (access.kind != Access::kHold || event.kind == Event::kEnd) occupy(access, time);
   });
+}
+
+void Spacing::occupy(const Access& access, double time) {
+  const auto make_wait = [&](Access::Kind other, double until) {
+    free_from_[access.item][other] = std::max(free_from_[access.item][other], until);
+  };
+  if (access.kind == Access::kHold) {
+    if (access.need != Reads::Read::Need::kTrue) make_wait(Access::kAdd, time);
+    if (access.need != Reads::Read::Need::kFalse) make_wait(Access::kDelete, time);
+    return;
+  }
+  for (const Access::Kind other : {Access::kRead, Access::kAdd, Access::kDelete}) {
+    if (other != access.kind) make_wait(other, time + kSeparation);
+  }
+  if (access.kind != Access::kRead) make_wait(Access::kHold, time);
 }
 
 // What is needed over all needs no separation. Where no happening overtakes another, the order

@@ -38,6 +38,11 @@ class Spacing {
   Sweep sweep(Apart apart);
   double least_delay(const Happening& happening, double not_before) const;
   void occupy(const Event& event, double time);
+  void occupy(const Access& access, double time);
+  // A timed literal, or the end of a running step.
+  bool is_fixed(const Event& event) const {
+    return event.kind == Event::kLiteral || event.index >= plan_.steps.size();
+  }
   template <class Visit>
   void each_access(const Event& event, Visit visit) const;
 
@@ -48,6 +53,8 @@ class Spacing {
   bool counts_mentions_ = false;
   std::vector<Happening> happenings_;
   std::vector<Footprint> steps_, literals_;
+  std::vector<PriorAccess> prior_accesses_;
+  double now_ = 0;
   std::vector<double> delays_;  // by step: how much later it starts, which may be below 0
   // By item: when it can next be accessed in each way.
   std::vector<std::array<double, Access::kKinds>> free_from_;

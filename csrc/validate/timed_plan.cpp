@@ -17,20 +17,25 @@ std::string time_text(double time) {
   return text;
 }
 
-// The verdict at the first default tolerance at which a step fails. Otherwise it is the one with
-// the fewest goals met, and sofai's own in a tie: happenings that merge can change what a `when`
-// does.
-Verdict strictest_verdict(Validator& validator, const Plan& steps, Span<Timing> timings,
-                          Deadline& deadline) {
-  constexpr Tolerance kTolerances[] = {
-      {kValTolerance, /*rounding=*/0}, kValTolerance, kDefaultTolerance};
-  std::optional<Verdict> worst;
-  for (const Tolerance tolerance : kTolerances) {
-    const Verdict verdict = validator.check(steps, timings, deadline, tolerance);
-    if (validator.fault) return verdict;
-    if (!worst || verdict.correctness <= worst->correctness) worst = verdict;
+// Whether the latest run would have had the same happenings at VAL's tolerance, under which it then
+// holds too.
+bool has_clear_gaps(const Validator& validator) {
+  constexpr Tolerance kWidest(kValTolerance, kShortestApart - kValTolerance / 10 - 1e-6);
+  const std::vector<Event>& events = validator.run.events();
+  const auto is_unclear = [&](double earlier, double later) {
+    return later - earlier > kTimeResolution && kWidest.is_simultaneous(earlier, later);
+  };
+  for (std::size_t index = 1; index < events.size(); ++index) {
+    if (is_unclear(events[index - 1].time, events[index].time)) return false;
   }
-  return *worst;
+  for (const PriorUse& use : validator.task.prior_uses) {
+    const auto is_before = [&](const Event& event) {
+      return event.time <= use.time + kTimeResolution;
+    };
+    const auto next = std::partition_point(events.begin(), events.end(), is_before);
+    if (next != events.end() && is_unclear(use.time, next->time)) return false;
+  }
+  return true;
 }
 
 // Takes the first of these ways of spacing the plan in which all steps apply and no fewer goals are
@@ -85,6 +90,21 @@ Verdict drop_failures(TimedPlan& plan, Check check) {
 
 }  // namespace
 
+Verdict strictest_verdict(Validator& validator, const Plan& steps, Span<Timing> timings,
+                          Deadline& deadline) {
+  const Verdict own = validator.check(steps, timings, deadline);
+  if (!validator.fault && has_clear_gaps(validator)) return own;
+  constexpr Tolerance kTolerances[] = {
+      {kValTolerance, /*rounding=*/0}, kValTolerance, kDefaultTolerance};
+  std::optional<Verdict> worst;
+  for (const Tolerance tolerance : kTolerances) {
+    const Verdict verdict = validator.check(steps, timings, deadline, tolerance);
+    if (validator.fault) return verdict;
+    if (!worst || verdict.correctness <= worst->correctness) worst = verdict;
+  }
+  return *worst;
+}
+
 Verdict keep_what_applies(Validator& validator, TimedPlan& plan, Deadline& deadline) {
   const auto check_own = [&] { return validator.check(plan.steps, plan.timings, deadline); };
   const auto check_all = [&] {
@@ -120,10 +140,6 @@ std::optional<Verdict> space_out(Validator& validator, TimedPlan& plan, Deadline
   // Starts that need each other over all have no order, and may be right as they are.
   const Verdict verdict = keep_what_applies(validator, plan, deadline);
   return verdict.valid ? std::optional(verdict) : std::nullopt;
-}
-
-void shift_left(Validator& validator, TimedPlan& plan, Deadline& deadline) {
-  respace(validator, plan, {Spacing::Starts::kEarliest}, deadline);
 }
 
 std::string timed_line(std::string_view step, Timing timing) {

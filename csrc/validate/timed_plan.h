@@ -13,6 +13,12 @@ struct TimedPlan {
   std::vector<Timing> timings;
 };
 
+// The verdict at the first default tolerance at which a step fails. Otherwise it is the one with
+// the fewest goals met, and sofai's own in a tie: happenings that merge can change what a `when`
+// does.
+Verdict strictest_verdict(Validator& validator, const Plan& steps, Span<Timing> timings,
+                          Deadline& deadline);
+
 // Steps that are only too close for VAL are moved apart, and keep their durations. Otherwise it
 // drops the step that fails and those listed after it, until none fails. The verdict is that of the
 // remaining steps, but is invalid if any were dropped.
@@ -21,9 +27,6 @@ Verdict keep_what_applies(Validator& validator, TimedPlan& plan, Deadline& deadl
 // Delays the steps of a plan with nominal times (see Spacing) until those that interfere are apart.
 // Nothing unless the plan is then valid.
 std::optional<Verdict> space_out(Validator& validator, TimedPlan& plan, Deadline& deadline);
-
-// Starts each step as early as the order of the happenings allows. All steps must apply.
-void shift_left(Validator& validator, TimedPlan& plan, Deadline& deadline);
 
 // Such as "0.000: (move r0 w1 w2) [5.000]". A number that is NaN is left out.
 std::string timed_line(std::string_view step, Timing timing);

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "support/sort.h"
+#include "temporal/durations.h"
 
 namespace sofai {
 namespace {
@@ -15,15 +16,10 @@ bool is_same(const Event& one, const Event& other) {
   return one.kind == other.kind && one.index == other.index;
 }
 
-bool interfere(const Touch& one, const Touch& other) {
-  if (is_same(one.event, other.event)) return false;
-  return one.kind != other.kind || one.kind == Touch::kAssign;
-}
+bool interfere(Touch::Kind one, Touch::Kind other) { return one != other || one == Touch::kAssign; }
 
-// Whether an effect at the end has conditions of an earlier moment.
-bool needs_promise(const Effect& effect) {
-  const auto is_earlier = [&](const Condition& each) { return each.moment < effect.moment; };
-  return std::any_of(effect.conditions.begin(), effect.conditions.end(), is_earlier);
+bool interfere(const Touch& one, const Touch& other) {
+  return !is_same(one.event, other.event) && interfere(one.kind, other.kind);
 }
 
 template <class T>
@@ -33,9 +29,16 @@ void extend(std::vector<T>& items, const std::vector<T>& more) {
 
 }  // namespace
 
+bool needs_promise(const Effect& effect) {
+  const auto is_earlier = [&](const Condition& each) { return each.moment < effect.moment; };
+  return std::any_of(effect.conditions.begin(), effect.conditions.end(), is_earlier);
+}
+
 std::optional<TimedFault> TimedRun::execute(const Plan& plan, Span<Timing> timings,
-                                            Tolerance tolerance, Deadline& deadline) {
+                                            Tolerance tolerance, Deadline& deadline,
+                                            RunScope scope) {
   plan_ = &plan;
+  scope_ = scope;
   timings_ = timings;
   tolerance_ = tolerance;
   deadline_ = &deadline;
@@ -46,7 +49,14 @@ std::optional<TimedFault> TimedRun::execute(const Plan& plan, Span<Timing> timin
   events_to_isolate_.clear();
   world_.set_deadline(deadline);
   world_.reset();
+  last_touches_.clear();
+  last_prior_use_ = -Deadline::kNever;
+  for (const PriorUse& use : task_.prior_uses)
+    last_prior_use_ = std::max(last_prior_use_, use.time);
   list_events();
+  if (task_.is_under_way()) {
+    if (auto fault = resume_running_steps()) return fault;
+  }
   for (std::size_t first = 0; first < events_.size();) {
     const Span<Event> events = happening_at(first);
     if (auto fault = happen(events)) return fault;
@@ -64,26 +74,107 @@ std::vector<Span<Event>> TimedRun::happenings() const {
   return all;
 }
 
+std::vector<RunningStep> TimedRun::still_running() const {
+  std::vector<RunningStep> steps;
+  const std::uint32_t count = timings_.size() + task_.running.size();
+  for (std::uint32_t place = 0; place < count; ++place) {
+    const std::uint32_t step = (timings_.size() + place) % count;  // the oldest come first
+    const Timing timing = timing_of(step);
+    if (!is_taken(step) || scope_.includes(timing.end())) continue;
+    if (step < timings_.size()) {
+      const Span<ObjectId> arguments = plan_->arguments(step);
+      steps.push_back({plan_->action(step),
+                       {arguments.begin(), arguments.end()},
+                       timing.start,
+                       timing.duration});
+    } else {
+      steps.push_back(task_.running[step - timings_.size()]);
+    }
+    const std::vector<Effect>& effects = task_.actions[steps.back().action].effect.nested;
+    if (std::none_of(effects.begin(), effects.end(), needs_promise)) continue;
+    std::vector<DueEffect>& due = steps.back().due_effects.emplace();
+    const auto made = promises_.find(step);
+    if (made == promises_.end()) continue;
+    for (const Promise& promise : made->second) {
+      const std::uint32_t effect = promise.effect - effects.data();
+      if (!promise.is_broken) due.push_back({effect, promise.objects});
+    }
+  }
+  return steps;
+}
+
+// Whether a step has started by the end of the run.
+bool TimedRun::is_taken(std::uint32_t step) const {
+  if (step >= timings_.size()) return true;
+  const double start = timings_[step].start;
+  if (!scope_.includes(start)) return false;
+  if (!scope_.skips_started_steps || start > task_.time) return true;
+  const auto is_it = [&](const RunningStep& running) {
+    return running.start == start && running.action == plan_->action(step) &&
+           std::equal(running.arguments.begin(), running.arguments.end(),
+                      plan_->arguments(step).begin());
+  };
+  return start == task_.time && std::none_of(task_.running.begin(), task_.running.end(), is_it);
+}
+
 void TimedRun::list_events() {
   events_.clear();
-  double makespan = 0;
+  double makespan = task_.time;
   for (std::uint32_t step = 0; step < timings_.size(); ++step) {
+    if (!scope_.is_whole() && !is_taken(step)) continue;
     events_.push_back({timings_[step].start, Event::kStart, step});
     if (task_.actions[plan_->action(step)].is_durative) {
       events_.push_back({timings_[step].end(), Event::kEnd, step});
     }
     makespan = std::max(makespan, events_.back().time);
   }
+  std::uint32_t number = timings_.size();
+  for (const RunningStep& step : task_.running) {
+    events_.push_back({step.end(), Event::kEnd, number++});
+    makespan = std::max(makespan, step.end());
+  }
   for (std::uint32_t index = 0; index < task_.timed_literals.size(); ++index) {
     events_.push_back({task_.timed_literals[index].time, Event::kLiteral, index});
   }
+  if (!scope_.is_whole()) {
+    const auto is_later = [&](Event each) { return !scope_.includes(each.time); };
+    events_.erase(std::remove_if(events_.begin(), events_.end(), is_later), events_.end());
+  }
   const auto key = [&](const Event& event) {
     const bool follows_its_start =
-        event.kind == Event::kEnd && timings_[event.index].start == event.time;
+        event.kind == Event::kEnd && timing_of(event.index).start == event.time;
     return std::tuple(event.time, follows_its_start, event.kind, event.index);
   };
-  sort_within(events_, *deadline_, [&](const Event& a, const Event& b) { return key(a) < key(b); });
+  sort_within(events_, *deadline_, [&](const Event& a, const Event& b) {
+    return a.time != b.time ? a.time < b.time : key(a) < key(b);
+  });
   world_.makespan = without_rounding_error(makespan);
+}
+
+// Their promises and invariants are in force from the beginning.
+std::optional<TimedFault> TimedRun::resume_running_steps() {
+  for (const Event& event : events_) {
+    if (event.time >= task_.time - tolerance_.rounding) break;
+    if (event.kind != Event::kStart) continue;
+    return TimedFault{TimedFault::kInThePast, event.index, Moment::kStart, event.time};
+  }
+  is_crowded_ = false;
+  std::uint32_t number = timings_.size();
+  for (const RunningStep& step : task_.running) {
+    const std::vector<Effect>& effects = bind(number).effect.nested;
+    if (step.due_effects) {
+      for (const DueEffect& due : *step.due_effects) {
+        promises_[number].push_back({&effects[due.effect], due.objects});
+      }
+      promise_count_ += step.due_effects->size();
+    } else {
+      for (const Effect& effect : effects) {
+        if (needs_promise(effect)) make_promises(effect, number);
+      }
+    }
+    add_invariants(number++);
+  }
+  return check_invariants_at(task_.time);
 }
 
 Span<Event> TimedRun::happening_at(std::size_t first) const {
@@ -95,10 +186,13 @@ Span<Event> TimedRun::happening_at(std::size_t first) const {
 
 std::optional<TimedFault> TimedRun::happen(Span<Event> events) {
   for (const Event& event : events) {
-    if (event.kind == Event::kLiteral) continue;
+    if (event.kind == Event::kLiteral || scope_.checks == RunScope::kNothing) continue;
     if (auto fault = check_conditions(event.index, moment_of(event), event.time)) return fault;
   }
-  is_crowded_ = events.size() > 1;
+  const double time = events[0].time;
+  const bool may_meet_prior_use = tolerance_.is_simultaneous(last_prior_use_, time);
+  const bool is_among_last = time > scope_.until - kSeparation;
+  is_crowded_ = events.size() > 1 || may_meet_prior_use || is_among_last;
   touches_.clear();
   world_.begin(joint_change_);
   for (const Event& event : events) {
@@ -109,7 +203,11 @@ std::optional<TimedFault> TimedRun::happen(Span<Event> events) {
     if (is_crowded_) note_touches(event);
   }
   if (is_crowded_) {
-    if (auto fault = find_interference()) return fault;
+    if (scope_.checks != RunScope::kNothing) {
+      if (auto fault = find_interference()) return fault;
+      if (auto fault = may_meet_prior_use ? check_prior_uses(events) : std::nullopt) return fault;
+    }
+    if (is_among_last) extend(last_touches_, touches_);
     if (!world_.resolve(joint_change_)) return overflow();
     find_events_to_isolate(events);
   }
@@ -141,6 +239,7 @@ std::optional<TimedFault> TimedRun::check_conditions(std::uint32_t step, Moment 
   for (const Condition& condition : action.precondition) {
     if (condition.moment != moment) continue;
     if (is_duration_constraint(condition)) {
+      if (step >= timings_.size() || scope_.checks != RunScope::kAll) continue;
       if (!meets(condition)) return TimedFault{TimedFault::kDuration, step, moment, time};
     } else if (!world_.holds(condition, binding_)) {
       return TimedFault{TimedFault::kCondition, step, moment, time};
@@ -252,11 +351,13 @@ void TimedRun::note_touches(const Event& event) {
 }
 
 // With the touches of one atom in the order of their events, each need only be compared with the
-// first of each kind. Timed literals come first, so that a step which meets one is at fault.
+// first of each kind. Timed literals and running steps come first, so that a step of the plan which
+// meets one is at fault.
 std::optional<TimedFault> TimedRun::find_interference() {
-  const auto key = [](const Touch& touch) {
-    return std::tuple(touch.atom, touch.event.kind != Event::kLiteral, touch.event.index,
-                      touch.event.kind, touch.kind);
+  const auto key = [&](const Touch& touch) {
+    const bool is_of_step = touch.event.kind != Event::kLiteral;
+    return std::tuple(touch.atom, is_of_step, is_of_step && touch.event.index < timings_.size(),
+                      touch.event.index, touch.event.kind, touch.kind);
   };
   sort_within(touches_, *deadline_,
               [&](const Touch& a, const Touch& b) { return key(a) < key(b); });
@@ -314,16 +415,51 @@ bool TimedRun::is_promise_disturbed(std::uint32_t step) {
   });
 }
 
+// The touches must be sorted. What a step needs over all may have changed at its very start.
+std::optional<TimedFault> TimedRun::check_prior_uses(Span<Event> events) {
+  const auto fault = [](const Touch& touch, const PriorUse& use) {
+    const Event& event = touch.event;
+    const Touch other{touch.atom, {use.time, Event::kLiteral, kNone}, Touch::Kind(use.kind)};
+    return TimedFault{
+        TimedFault::kPriorUse, event.index, moment_of(event), event.time, touch, other};
+  };
+  std::vector<Touch> holds;
+  for (const Event& event : events) {
+    if (event.kind != Event::kStart) continue;
+    reads_->clear();
+    for (const Condition& condition : bind(event.index).precondition) {
+      if (condition.moment == Moment::kOverAll) reads_->add(condition, binding_);
+    }
+    for (const Reads::Read& read : reads_->found) holds.push_back({read.atom, event, Touch::kRead});
+  }
+  for (const PriorUse& use : task_.prior_uses) {
+    deadline_->tick(4 + holds.size());
+    if (!tolerance_.is_simultaneous(use.time, events[0].time)) continue;
+    const auto is_before = [&](const Touch& touch) { return touch.atom < use.atom.base; };
+    auto touch = std::partition_point(touches_.begin(), touches_.end(), is_before);
+    for (; touch != touches_.end() && touch->atom == use.atom.base; ++touch) {
+      if (touch->event.kind == Event::kLiteral) continue;
+      if (interfere(touch->kind, Touch::Kind(use.kind))) return fault(*touch, use);
+    }
+    if (use.kind == PriorUse::kRead || tolerance_.is_simultaneous(events[0].time, use.time))
+      continue;
+    for (const Touch& hold : holds) {
+      if (hold.atom == use.atom.base) return fault(hold, use);
+    }
+  }
+  return std::nullopt;
+}
+
 void TimedRun::add_invariants(std::uint32_t step) {
   const Action& action = bind(step);
   const std::size_t arity = action.parameters.size();
-  invariants_.add({step, kNone, timings_[step]}, action.precondition, binding_, arity);
+  invariants_.add({step, kNone, timing_of(step)}, action.precondition, binding_, arity);
   const auto made = promises_.find(step);
   if (made == promises_.end()) return;
   for (std::uint32_t number = 0; number < made->second.size(); ++number) {
     const Promise& promise = made->second[number];
     bind(step, promise);
-    invariants_.add({step, number, timings_[step]}, promise.effect->conditions, binding_,
+    invariants_.add({step, number, timing_of(step)}, promise.effect->conditions, binding_,
                     arity + promise.objects.size());
   }
 }
@@ -334,7 +470,10 @@ std::optional<TimedFault> TimedRun::check_invariants(Span<Event> events) {
   for (const Event& event : events) {
     if (event.kind == Event::kStart) add_invariants(event.index);
   }
-  const double now = events[events.size() - 1].time;
+  return check_invariants_at(events[events.size() - 1].time);
+}
+
+std::optional<TimedFault> TimedRun::check_invariants_at(double now) {
   std::uint32_t failed_step = kNone;
   for (const Invariants::Holder& holder : invariants_.broken(now)) {
     if (holder.promise == kNone) {
@@ -343,7 +482,7 @@ std::optional<TimedFault> TimedRun::check_invariants(Span<Event> events) {
       promises_.at(holder.step)[holder.promise].is_broken = true;
     }
   }
-  if (failed_step == kNone) return std::nullopt;
+  if (failed_step == kNone || scope_.checks == RunScope::kNothing) return std::nullopt;
   return TimedFault{TimedFault::kCondition, failed_step, Moment::kOverAll, now};
 }
 
@@ -355,8 +494,15 @@ bool TimedRun::holds_at(Moment moment, const std::vector<Condition>& conditions)
 }
 
 const Action& TimedRun::bind(std::uint32_t step) {
-  world_.duration = timings_[step].duration;
-  return plan_->bind(task_, step, binding_);
+  world_.duration = timing_of(step).duration;
+  if (step < timings_.size()) return plan_->bind(task_, step, binding_);
+  return task_.running[step - timings_.size()].bind(task_, binding_);
+}
+
+Timing TimedRun::timing_of(std::uint32_t step) const {
+  if (step < timings_.size()) return timings_[step];
+  const RunningStep& running = task_.running[step - timings_.size()];
+  return {running.start, running.duration};
 }
 
 void TimedRun::bind(std::uint32_t step, const Promise& promise) {

@@ -16,12 +16,19 @@ struct Event {
 
   double time;
   Kind kind;
-  std::uint32_t index;  // of the step or the literal
+  std::uint32_t index;  // of the step or the literal. The task's running steps follow the plan's.
 };
 
 // How an event uses an atom or a fluent.
 struct Touch {
-  enum Kind : std::uint8_t { kRead, kAdd, kDelete, kIncrease, kAssign, kKinds };
+  enum Kind : std::uint8_t {
+    kRead,
+    kAdd,
+    kDelete,
+    kIncrease,
+    kAssign,
+    kKinds
+  };  // as of a PriorUse
 
   Atom atom;
   Event event;
@@ -29,14 +36,30 @@ struct Touch {
 };
 
 struct TimedFault {
-  enum Kind { kCondition, kDuration, kEffect, kInterference };
+  enum Kind { kCondition, kDuration, kEffect, kInterference, kPriorUse, kInThePast };
 
   Kind kind;
   std::uint32_t step;  // kNone where two timed literals interfere
   Moment moment;
   double time;
-  Touch own{}, other{};  // of an interference
+  Touch own{}, other{};  // of an interference, also with a prior use
 };
+
+// How much of a plan is run, and what is checked on the way.
+struct RunScope {
+  enum Checks { kAll, kAllButDurations, kNothing };
+
+  bool is_whole() const { return until == Deadline::kNever; }
+  // A start plus a duration may miss the end that was meant by a few units of the last digit.
+  bool includes(double time) const { return time <= until * (1 + 1e-15) + kTimeResolution; }
+
+  double until = Deadline::kNever;  // what happens at this time is the last
+  Checks checks = kAll;
+  bool skips_started_steps = false;  // those that the task has seen start
+};
+
+// Whether an effect at the end has conditions of an earlier moment.
+bool needs_promise(const Effect& effect);
 
 // It belongs to one thread, and reuses its buffers.
 class TimedRun {
@@ -46,9 +69,18 @@ class TimedRun {
 
   // Leaves the world in the last state, or in that of the fault. The steps may come in any order.
   std::optional<TimedFault> execute(const Plan& plan, Span<Timing> timings, Tolerance tolerance,
-                                    Deadline& deadline);
+                                    Deadline& deadline, RunScope scope = {});
 
-  // The events of the latest plan, as groups that happen at once.
+  // After a run that was not whole: the steps that go on, and what the last happenings have used.
+  std::vector<RunningStep> still_running() const;
+  const std::vector<Touch>& last_touches() const { return last_touches_; }
+
+  // Both also take the number of a running step.
+  const Action& bind(std::uint32_t step);
+  Timing timing_of(std::uint32_t step) const;
+
+  // The events of the latest plan in order, and as groups that happen at once.
+  const std::vector<Event>& events() const { return events_; }
   std::vector<Span<Event>> happenings() const;
   // Those that share a happening, but that VAL takes only alone. Where VAL looks for interference,
   // it also finds some between the parts of one event.
@@ -67,6 +99,10 @@ class TimedRun {
   };
 
   void list_events();
+  bool is_taken(std::uint32_t step) const;
+  std::optional<TimedFault> resume_running_steps();
+  std::optional<TimedFault> check_prior_uses(Span<Event> events);
+  std::optional<TimedFault> check_invariants_at(double now);
   Span<Event> happening_at(std::size_t first) const;
   std::optional<TimedFault> happen(Span<Event> events);
   TimedFault overflow();
@@ -83,7 +119,6 @@ class TimedRun {
   void add_invariants(std::uint32_t step);
   std::optional<TimedFault> check_invariants(Span<Event> events);
   bool holds_at(Moment moment, const std::vector<Condition>& conditions);
-  const Action& bind(std::uint32_t step);
   void bind(std::uint32_t step, const Promise& promise);
 
   const Task& task_;
@@ -94,14 +129,16 @@ class TimedRun {
   Span<Timing> timings_;
   Tolerance tolerance_ = 0;
   Deadline* deadline_ = nullptr;
+  RunScope scope_;
+  double last_prior_use_ = 0;
 
   std::vector<Event> events_;
   Invariants invariants_;
   std::unordered_map<std::uint32_t, std::vector<Promise>> promises_;  // by running step
   std::size_t promise_count_ = 0;
-  bool is_crowded_ = false;  // whether this happening has several events
+  bool is_crowded_ = false;  // whether this happening has several events, or others close by
   std::optional<Reads> reads_;
-  std::vector<Touch> touches_;
+  std::vector<Touch> touches_, last_touches_;
   Change joint_change_;
   std::vector<Event> events_to_isolate_;
 };

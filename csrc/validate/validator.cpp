@@ -9,6 +9,11 @@ Verdict Validator::check(std::string_view text, Deadline& deadline, double toler
   return is_timed ? check_timed(deadline, tolerance) : take_in_order(deadline);
 }
 
+Verdict Validator::check_part(std::string_view text, RunScope scope, Deadline& deadline) {
+  reader.open(text);
+  return check_timed(deadline, kDefaultTolerance, scope);
+}
+
 Verdict Validator::check_in_order(std::string_view text, Deadline& deadline) {
   reader.open(text);
   return take_in_order(deadline);
@@ -40,11 +45,11 @@ Verdict Validator::check(const Plan& plan, Deadline& deadline) {
 }
 
 Verdict Validator::check(const Plan& plan, Span<Timing> times, Deadline& deadline,
-                         Tolerance tolerance) {
-  fault = run.execute(plan, times, tolerance, deadline);
-  if (fault && fault->step != kNone) return conclude(fault->step, false);
+                         Tolerance tolerance, RunScope scope) {
+  fault = run.execute(plan, times, tolerance, deadline, scope);
+  if (fault && fault->step < times.size()) return conclude(fault->step, false);
   Verdict verdict = conclude(times.size(), true);
-  if (fault) {  // it lies in the timed literals, so no plan gets anywhere
+  if (fault) {  // it lies with the timed literals or a running step, so the plan gets nowhere
     verdict.valid = false;
     verdict.correctness = 0;
   }
@@ -53,7 +58,7 @@ Verdict Validator::check(const Plan& plan, Span<Timing> times, Deadline& deadlin
 
 // In a temporal task, a step that cannot be read is the fault, since it may be what the others
 // lack.
-Verdict Validator::check_timed(Deadline& deadline, double tolerance) {
+Verdict Validator::check_timed(Deadline& deadline, double tolerance, RunScope scope) {
   while (reader.read_on(deadline)) continue;
   const Plan& plan = reader.plan();
   timings.clear();
@@ -63,7 +68,7 @@ Verdict Validator::check_timed(Deadline& deadline, double tolerance) {
     if (!std::isfinite(timing.end())) break;
     timings.push_back(timing);
   }
-  const Verdict verdict = check(plan, timings, deadline, tolerance);
+  const Verdict verdict = check(plan, timings, deadline, tolerance, scope);
   if (timings.size() == plan.size() && !reader.flaw()) return verdict;
   if (fault && !task.is_temporal) return verdict;
   fault.reset();

@@ -29,7 +29,10 @@ class Validator {
   Verdict check(const Plan& plan, Deadline& deadline);
   // A plan of a temporal task. `applied` counts the steps that are listed before the failing one.
   Verdict check(const Plan& plan, Span<Timing> timings, Deadline& deadline,
-                Tolerance tolerance = kDefaultTolerance);
+                Tolerance tolerance = kDefaultTolerance, RunScope scope = {});
+  // The same for a part of a plan in text. It has run to its end unless there is a `fault`, or the
+  // verdict has a failed step.
+  Verdict check_part(std::string_view text, RunScope scope, Deadline& deadline);
 
   const Task& task;
   PlanReader reader;
@@ -44,7 +47,7 @@ class Validator {
 
  private:
   Verdict take_in_order(Deadline& deadline);
-  Verdict check_timed(Deadline& deadline, double tolerance);
+  Verdict check_timed(Deadline& deadline, double tolerance, RunScope scope = {});
   Verdict conclude(std::size_t applied, bool all_applied);
 };
 

@@ -13,7 +13,7 @@ from timed_interpreter import TimedInterpreter, timed_text
 from sofai import _native
 from sofai.core import Proposal
 from sofai.pddl import loads
-from sofai.pddl._internal import check_plan, compiled, left_shifted, standard_steps
+from sofai.pddl._internal import check_plan, compiled, remains_of, standard_steps
 from sofai.pddl._text import timed_parts
 from sofai.planning import Planner
 
@@ -165,8 +165,8 @@ def test_a_plan_can_be_recorded_without_being_spaced():
 def test_shifting_left_keeps_the_durations():
     task = loads(LAMP, problem())
     late = check_plan(task, plan(2, 4, 8, light=12)).plan
-    early = left_shifted(task, late).plan
-    assert (early.steps(), early.cost) == (plan(0, 0.002, 3.004, light=12), 12)
+    early = remains_of(task, late.steps()).plan
+    assert (early.steps(), early.cost) == (plan(0, 4, 8, light=12), 12)
     assert early != late
 
 

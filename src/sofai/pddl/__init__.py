@@ -6,11 +6,13 @@ from sofai.pddl._verdict import Verdict
 
 TYPE_CHECKING = False  # importing typing would slow the start of sofai-val
 if TYPE_CHECKING:
+    from sofai.pddl._clock import RunningStep
     from sofai.pddl._domain import Domain, load_domain, loads_domain
 
 __all__ = [
     "Domain",
     "ParseError",
+    "RunningStep",
     "State",
     "Task",
     "Verdict",
@@ -22,7 +24,11 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """Import the names for domains on first use, since no command needs them."""
+    """Import the names for domains and clocks on first use, since no command needs them."""
+    if name == "RunningStep":
+        from sofai.pddl._clock import RunningStep
+
+        return RunningStep
     if name in __all__:
         from sofai.pddl import _domain
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from typing import Any
 
-    from sofai.pddl._text import Fact, FilePath, Goal
+    from sofai.pddl._text import Fact, FilePath, Goal, TimedLiteral
 
 _EMPTY_PROBLEM = "(define (problem task) (:goal (and)))"
 
@@ -63,6 +63,10 @@ class Domain:
         values: Mapping[Any, float] | None = None,
         goals: Iterable[Goal] = (),
         metric: str | None = None,
+        *,
+        timed: Iterable[TimedLiteral] = (),
+        time: float = 0.0,
+        running: Iterable[tuple[Fact, float, float]] = (),
     ) -> Task:
         """A task of this domain. A mistake raises `InputError`, with a near name if there is one.
 
@@ -71,12 +75,27 @@ class Domain:
         ("not", fact), or the text of any condition. `metric` is text, such as
         "minimize (total-cost)". Without it, a plan's cost is its length. If the domain names
         objects that are not among its constants, `objects` must list them.
+
+        A timed literal is (10, fact), (20, ("not", fact)) or (5, ("=", function, 3)). The facts and
+        values are those of `time`. A step that is running then is (step, start, end).
         """
         from sofai.pddl._replace import listed_objects, replaced
 
         objects = listed_objects({} if objects is None else objects)  # they are read twice
         base = self._with_named_objects(objects)
-        native = replaced(base._native, None, facts, (), values, goals, objects, metric)
+        native = replaced(
+            base._native,
+            None,
+            facts,
+            (),
+            values,
+            goals,
+            objects,
+            metric,
+            timed=timed,
+            time=time,
+            running=running,
+        )
         return self._empty._derived(native)
 
     def _with_named_objects(self, objects: Mapping[str, Iterable[str]]) -> Task:

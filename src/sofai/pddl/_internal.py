@@ -26,6 +26,17 @@ class CheckedPlan(NamedTuple):
     failed_step: int | None
 
 
+class Remains(NamedTuple):
+    """What is left of a timed plan. `unreadable` is its first text that is no step."""
+
+    plan: Plan
+    valid: bool
+    has_moved: bool  # its old times no longer hold
+    unreadable: str | None
+    old_end: float = inf  # it is infinite where time does not count in the metric
+    end: float = 0.0
+
+
 class Source(NamedTuple):
     """A task's PDDL texts, and the names under which messages mention them.
 
@@ -64,7 +75,7 @@ def compiled(task: Task) -> _native.Task:
 
 
 def is_temporal(task: Task) -> bool:
-    """Whether it has durative actions or timed literals."""
+    """Whether it has durative actions, timed literals or a clock."""
     return task._native.is_temporal()
 
 
@@ -113,9 +124,29 @@ def footprints(
     return task._native.footprints(plan_text(plan))
 
 
-def left_shifted(task: Task, plan: Plan, seconds: float = inf) -> CheckedPlan:
-    """The same timed plan, with each step as early as the order of the happenings allows."""
-    return CheckedPlan(*task._native.left_shifted(plan, seconds))
+def is_under_way(task: Task) -> bool:
+    """Whether its clock has left 0, or steps are running."""
+    return task._native.is_under_way()
+
+
+def settled_form(task: Task, seconds: float = inf) -> Task | None:
+    """The task as it will be once its running steps have ended, or None if they need help to.
+
+    csrc/execution/forms.h describes this form and the next. `check_plan` takes their plans.
+    """
+    native = task._native
+    return task._derived(native.settled_form(seconds)) if native.can_settle(seconds) else None
+
+
+def resumed_form(task: Task, seconds: float = inf) -> Task:
+    """The task with the rest of each running step as an action."""
+    return task._derived(task._native.resumed_form(seconds))
+
+
+def remains_of(task: Task, plan: "PlanLike", seconds: float = inf) -> Remains | None:
+    """What has not started of a timed plan, at times that suit the task. None if it lacks times."""
+    found = task._native.remains(plan_text(plan), seconds)
+    return None if found is None else Remains(*found)
 
 
 def source_of(task: Task) -> Source:

@@ -17,14 +17,23 @@ def replaced(
     goals: Any,
     objects: Any,
     metric: Any = None,
+    *,
+    timed: Any = None,
+    time: Any = None,
+    running: Any = None,
 ) -> _native.Task:
     """The task with these changes. Anything of the wrong form raises `InputError`."""
-    add = _items(add, "facts")
-    remove = _items(remove, "facts")
-    values = {} if values is None else _dictionary(values, "values", '{"(battery r0)": 60}')
-    goals = None if goals is None else _items(goals, "goals")
+    add = items(add, "facts")
+    remove = items(remove, "facts")
+    values = {} if values is None else dictionary(values, "values", '{"(battery r0)": 60}')
+    goals = None if goals is None else items(goals, "goals")
     if metric is not None and not isinstance(metric, str):
         raise InputError(f'a metric is text such as "minimize (total-cost)", not {metric!r:.80}')
+    clock = {} if time is None else {"time": time}
+    if timed is not None:
+        clock["timed"] = items(timed, "timed literals")
+    if running is not None:
+        clock["running"] = items(running, "running steps")
     added: dict[str, str] = {}
     if objects is not None:
         added, gone = _changes_of_objects(task, objects)
@@ -34,10 +43,10 @@ def replaced(
             if goals is None:
                 _require_same_goals(task, smaller)
             task, state, remove = smaller, None, ()
-    return task.derive(state, add, remove, values, goals, added, (), metric, inf)
+    return task.derive(state, add, remove, values, goals, added, (), metric, inf, **clock)
 
 
-def _items(given: Any, what: str) -> Iterable[Any]:
+def items(given: Any, what: str) -> Iterable[Any]:
     """One text stands for a list of one."""
     if isinstance(given, (list, tuple)):
         return given
@@ -48,7 +57,7 @@ def _items(given: Any, what: str) -> Iterable[Any]:
     return given
 
 
-def _dictionary(given: Any, what: str, example: str) -> dict[Any, Any]:
+def dictionary(given: Any, what: str, example: str) -> dict[Any, Any]:
     if not isinstance(given, Mapping):
         raise InputError(f"{what} is a dictionary such as {example}, not {given!r:.80}")
     return dict(given)
@@ -56,8 +65,8 @@ def _dictionary(given: Any, what: str, example: str) -> dict[Any, Any]:
 
 def listed_objects(objects: Any) -> dict[str, Iterable[str]]:
     """The names of each type as a list, whatever iterable they came in."""
-    listed = _dictionary(objects, "objects", '{"robot": ["r0"]}')
-    return {kind: list(_items(names, "objects")) for kind, names in listed.items()}
+    listed = dictionary(objects, "objects", '{"robot": ["r0"]}')
+    return {kind: list(items(names, "objects")) for kind, names in listed.items()}
 
 
 def types_by_object(task: _native.Task, listed: Mapping[str, Iterable[str]]) -> dict[str, str]:

@@ -8,14 +8,15 @@ from math import inf
 from sofai import _native
 from sofai.errors import InputError
 from sofai.pddl._text import encodable, plan_text, read_text, without_colours
-from sofai.pddl._verdict import Verdict, fault
+from sofai.pddl._verdict import Verdict, fault, timed_reason
 
 TYPE_CHECKING = False  # importing typing would slow the start of sofai-val
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from typing import Any
 
-    from sofai.pddl._text import Fact, FilePath, Goal, PlanLike
+    from sofai.pddl._clock import RunningStep
+    from sofai.pddl._text import Fact, FilePath, Goal, PlanLike, TimedLiteral
 
 _FAMILY_BYTES = 8
 
@@ -107,6 +108,41 @@ class Task(_native.Judge):
         """The distinct conjuncts of the goal, such as "(at r0 w2)"."""
         return self._native.goal_texts()
 
+    @property
+    def time(self) -> float:
+        """What the clock reads in the initial state. No step of a plan can start earlier."""
+        return self._native.time()
+
+    @property
+    def running(self) -> list[RunningStep]:
+        """The steps that have started and not yet ended."""
+        from sofai.pddl._clock import RunningStep
+
+        return [RunningStep(*step) for step in self._native.running()]
+
+    @property
+    def timed(self) -> list[TimedLiteral]:
+        """The timed literals that are still to come, such as (20.0, ("not", "(open)"))."""
+        return self._native.timed()
+
+    def after(self, plan: PlanLike, time: float, *, time_limit: float = inf) -> Task:
+        """The task as it stands at `time`, when all that is due by then has happened.
+
+        The plan's durations are taken as they are, so it can be a record of what really happened.
+        Steps that this task has seen start are passed over, and one that does not apply raises
+        `InputError`. A task that is not temporal has no clock, and `time` counts its steps.
+        """
+        from sofai.pddl._clock import checked_time, moved_on
+
+        if self._native.is_temporal():
+            return self._derived(moved_on(self._native, plan_text(plan), time, time_limit))
+        count = int(checked_time(time))
+        steps, _, _, failed_step = self._native.check_text(plan_text(plan), time_limit)
+        if failed_step is not None and failed_step <= count:
+            raise InputError(str(self.validate(plan, time_limit=time_limit).reason))
+        taken = steps.prefix(min(count, len(steps)))
+        return self.replace(state=State(self, self._native.state_after(taken, time_limit)))
+
     def replace(
         self,
         state: State | None = None,
@@ -115,17 +151,44 @@ class Task(_native.Judge):
         values: Mapping[Any, float] | None = None,
         goals: Iterable[Goal] | None = None,
         objects: Mapping[str, Iterable[str]] | None = None,
+        *,
+        timed: Iterable[TimedLiteral] | None = None,
+        time: float | None = None,
+        running: Iterable[tuple[Fact, float, float]] | None = None,
+        ends: Mapping[Any, float] | None = None,
+        failed: Iterable[Any] = (),
     ) -> Task:
         """A new task, like this one but for what is given. `Domain.task` describes the forms.
 
         It starts from `state`, less the facts `remove`, with the facts `add` and with `values`.
         `goals` replaces all goals. Each type in `objects` gets exactly the objects listed, and
         an object that goes takes its facts and values with it.
+
+        `timed` replaces all timed literals, and `running` all running steps. `ends` gives running
+        steps new ends, and those in `failed` stop without their effects at the end. `time` then
+        moves the clock on, before the facts and values are changed.
         """
         from sofai.pddl._replace import replaced
 
-        start = None if state is None else self._own(state)
-        return self._derived(replaced(self._native, start, add, remove, values, goals, objects))
+        native, start = self._native, None
+        if state is not None and self._has_clock(state):
+            native = self._with_clock_of(state)
+        elif state is not None:
+            start = self._own(state)
+        clock: dict[str, Any] = {"timed": timed, "running": running}
+        if ends is not None or failed or time is not None:
+            from sofai.pddl._clock import moved_on, with_news
+
+            if ends is not None or failed:
+                native = with_news(native, ends, failed)
+            if time is not None and not native.is_temporal():
+                clock["time"] = time
+            elif time is not None:
+                if timed is not None:  # some may be due on the way
+                    native = replaced(native, None, (), (), None, goals, objects, timed=timed)
+                    goals = objects = clock["timed"] = None
+                native = moved_on(native, "", time)
+        return self._derived(replaced(native, start, add, remove, values, goals, objects, **clock))
 
     @property
     def warnings(self) -> list[str]:
@@ -178,22 +241,57 @@ class Task(_native.Judge):
     def applicable_actions(self, state: State, *, time_limit: float = inf) -> list[str]:
         """The steps that can be applied in `state`, such as "(stack a b)", in a fixed order.
 
-        Here and in `apply`, a durative action is one step, and timed literals play no part.
+        In a temporal task they are those that `apply` takes without times, now or after a wait.
         """
-        return self._native.one_step_form(time_limit).applicable(self._own(state), time_limit)
+        if not self._has_clock(state):
+            return self._native.applicable(self._own(state), time_limit)
+        now = self._at(state)
+        steps = now.one_step_form(time_limit).applicable(now.initial_state(), time_limit)
+        if not now.running() and not now.timed():
+            return steps
+        hopeful = now.planning_form(time_limit)
+        steps += hopeful.applicable(hopeful.initial_state(), time_limit)
+        tried = ((step, now.after_step(step, time_limit)) for step in dict.fromkeys(steps))
+        return [step for step, outcome in tried if not isinstance(outcome, dict)]
 
     def apply(self, state: State, step: str | Iterable[str], *, time_limit: float = inf) -> State:
-        """The state after one step. A step that cannot be applied raises `InputError`."""
-        result = self._native.one_step_form(time_limit).apply(
-            self._own(state), plan_text([step]), time_limit
-        )
+        """The state after one step. A step that cannot be applied raises `InputError`.
+
+        In a temporal task, a line of a plan starts its step: the clock moves on to that start, and
+        the step is then running. A step without times is taken whole, as soon as it can be.
+        """
+        if self._has_clock(state):
+            later = self._at(state).after_step(plan_text([step]), time_limit)
+            if isinstance(later, dict):
+                raise InputError(timed_reason(later))
+            return State(self._derived(later), later.initial_state(), self)
+        result = self._native.apply(self._own(state), plan_text([step]), time_limit)
         if isinstance(result, dict):
             raise InputError(f"The step, {fault(result)}")
         return State(self, result)
 
     def is_goal(self, state: State, *, time_limit: float = inf) -> bool:
-        """Whether every goal holds in `state`."""
+        """Whether every goal holds in `state`, once running steps and timed literals are over."""
+        if self._has_clock(state):
+            return self._at(state).check_text("", time_limit)[1]
         return self._native.is_goal(self._own(state), time_limit)
+
+    def _has_clock(self, state: State) -> bool:
+        if isinstance(state, State) and state._task is not self and state._is_timed:
+            return True
+        return self._native.is_temporal()
+
+    def _at(self, state: State) -> _native.Task:
+        """This task, in a state that has a clock."""
+        if isinstance(state, State) and (state._task is self or state._stepped_in is self):
+            return state._task._native
+        return self._with_clock_of(state)
+
+    def _with_clock_of(self, state: State) -> _native.Task:
+        start = self._own(state)
+        return self._native.derive(
+            start, (), (), {}, None, {}, (), None, inf, clock_of=state._task._native
+        )
 
     def _own(self, state: State) -> _native.State:
         """The state in this task's numbers."""
@@ -219,13 +317,39 @@ class State:
     It leaves out derived atoms, and counters such as (total-cost) that only the metric reads, so
     two routes to one situation give equal states. It can be used with any task that is related to
     its own through `replace` or a `Domain`. What no action changes is then that task's.
+
+    A state of a temporal task also has a time, and the steps that are running then.
     """
 
-    __slots__ = ("_native", "_task")
+    __slots__ = ("_native", "_stepped_in", "_task")
 
-    def __init__(self, task: Task, native: _native.State, /) -> None:
+    def __init__(
+        self, task: Task, native: _native.State, stepped_in: Task | None = None, /
+    ) -> None:
+        """A temporal `task` begins in this state. `stepped_in` is the one whose `apply` made it."""
         self._task = task
         self._native = native
+        self._stepped_in = stepped_in
+
+    @property
+    def time(self) -> float:
+        """What the clock reads, or 0 in a task that is not temporal."""
+        return self._task.time
+
+    @property
+    def running(self) -> list[RunningStep]:
+        """The steps that have started and not yet ended."""
+        return self._task.running
+
+    @property
+    def _is_timed(self) -> bool:
+        return self._task._native.is_temporal()
+
+    def _clock(self) -> object:
+        """The time matters only while something is due."""
+        native = self._task._native
+        is_anything_due = native.running() or native.timed()
+        return self._is_timed, is_anything_due and (native.time(), sorted(native.running()))
 
     @property
     def facts(self) -> frozenset[str]:
@@ -242,9 +366,13 @@ class State:
             return False
         if self._task is other._task:
             return self._native == other._native
+        if self._clock() != other._clock():
+            return False
         return self.facts == other.facts and self.values == other.values
 
     def __hash__(self) -> int:
+        if self._is_timed:  # related tasks may differ in what their timed literals make fluent
+            return hash(self.facts)
         return self._task._native.state_hash(self._native)
 
     def __reduce__(self) -> tuple[Any, ...]:

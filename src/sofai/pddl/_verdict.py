@@ -83,10 +83,8 @@ class Verdict(Scored):
         if self.valid:
             return None
         found = self._explained
-        if self.failed_step is None and found["cause"] == "interference":
-            return f"No plan gets past time {found['time']:.15g}: {found['detail']}."
         if self.failed_step is None:
-            return f"Every step applies, but the plan does not reach {_listed(found['goals'])}."
+            return timed_reason(found)
         return f"Step {self.failed_step}, {fault(found)}"
 
     def to_json(self) -> dict[str, Any]:
@@ -151,6 +149,17 @@ def fault(found: Diagnosis) -> str:
         return f"{step}, cannot be applied: it needs {_listed(found['precondition'])}."
     hint = f" Did you mean '{found['hint']}'?" if found["hint"] else ""
     return f"{step!r}, is wrong: {found['detail']}.{hint}"
+
+
+def timed_reason(found: Diagnosis) -> str:
+    """Why a plan is invalid, in a sentence that gives no step a number."""
+    if found["cause"] == "unmet-goals":
+        return f"Every step applies, but the plan does not reach {_listed(found['goals'])}."
+    if found["cause"] == "running-step":
+        return f"The running step, {fault(found)}"
+    if not found["step"]:
+        return f"No plan gets past time {found['time']:.15g}: {found['detail']}."
+    return f"The step, {fault(found)}"
 
 
 def _timed_fault(found: Diagnosis) -> str:

@@ -1,7 +1,6 @@
 """SOFAI for PDDL planning."""
 
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from sofai.planning._planner import Planner
@@ -9,12 +8,18 @@ from sofai.planning._result import Learning, Result
 
 if TYPE_CHECKING:
     from sofai.planning import domains
+    from sofai.planning._dispatcher import Dispatcher
+    from sofai.planning._steps import Step
 
-__all__ = ["Learning", "Planner", "Result", "domains"]
+__all__ = ["Dispatcher", "Learning", "Planner", "Result", "Step", "domains"]
+
+_HOMES = {"Dispatcher": "_dispatcher", "Step": "_steps"}
 
 
-def __getattr__(name: str) -> ModuleType:
-    """Import `domains` on first use, since planning does not need its generators."""
+def __getattr__(name: str) -> object:
+    """Import on first use what planning itself does not need."""
     if name == "domains":
         return import_module("sofai.planning.domains")
+    if name in _HOMES:
+        return getattr(import_module(f"sofai.planning.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'sofai.planning' has no attribute {name!r}")

@@ -253,7 +253,8 @@ class Planner:
     def _decide(
         self, task: Task, budget: Budget, listeners: Listeners, previous: "PlanLike | None"
     ) -> Result:
-        if is_temporal(task):
+        # A plan in hand may need no solver, and making the form would double the time.
+        if is_temporal(task) and previous is None:
             with suppress(OutOfTime):  # the agent then finds that no time is left
                 planning_form(task, budget.left)  # which the task keeps for all solvers
         s1_first: Sequence[PlanSolver] = ()

@@ -51,6 +51,8 @@ def _seconds(budget: Budget) -> float:
 def _why_unsolvable(
     task: Task, attempts: list[Attempt[Any]], budget: Budget, memory_cap: int
 ) -> list[str]:
+    if compiled(task).is_doomed():
+        return [str(task.validate([]).reason), "No step that could still start can prevent that."]
     sentences = _native.why_unsolvable(compiled(task), _seconds(budget), memory_cap)
     if sentences:
         return sentences

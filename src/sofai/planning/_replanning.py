@@ -1,4 +1,5 @@
-"""Planning again with an earlier plan in hand. The repair itself is in csrc/repair.
+"""Planning again with an earlier plan in hand. The repair itself is in csrc/repair, and that of a
+timed plan in csrc/execution and csrc/dispatch.
 
 For one solve, the earlier plan becomes a fast solver. The agent then decides as ever whether to
 call the others, and whether to look for a cheaper plan.
@@ -7,7 +8,6 @@ call the others, and whether to look for a cheaper plan.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from math import inf
 from typing import TYPE_CHECKING, Any
 
 from sofai.core import Agent, Budget, Context, GaveUp, OutOfTime, Policy, Proposal
@@ -16,15 +16,17 @@ from sofai.pddl import Task
 from sofai.pddl._derive import derive, state_after
 from sofai.pddl._internal import (
     Plan,
+    Remains,
     check_plan,
     compiled,
     is_temporal,
-    left_shifted,
+    is_under_way,
     planning_form,
+    remains_of,
 )
 from sofai.pddl._text import plan_text, timed_parts
 from sofai.planning._result import KEPT
-from sofai.planning._world import Answer, PlanSolver, judge, signed
+from sofai.planning._world import Answer, PlanSolver, cost_of, is_worth_more, judge
 
 if TYPE_CHECKING:
     from sofai.pddl._text import PlanLike
@@ -32,6 +34,10 @@ if TYPE_CHECKING:
 # Nothing says that a plan made for an earlier world is near the best now. With this confidence,
 # experience decides how often to look for a cheaper one.
 _CONFIDENCE = 0.5
+# Once a plan is under way, people count on its steps, so a repair is returned at once.
+_CONFIDENCE_UNDER_WAY = 1.0
+# If a timed plan has come to take this share longer, its last orders may go to others.
+_TOLERATED_GROWTH = 0.25
 # Finishing a repair gets a wait too short to notice, since its steps may have led into a dead end.
 _MOST_FINISHING_SECONDS = 0.1
 # Each end of a timed plan that is tried takes a whole validation.
@@ -92,23 +98,57 @@ class Repair:
         return check_plan(later, steps, budget.left).plan
 
 
+class RepairInTime:
+    """The solver `repair` for a timed plan. It tries new times, new errands, and a new sequence."""
+
+    name = "repair"
+
+    def __init__(self, remains: Remains, agent: Agent[Task, Any]) -> None:
+        self._remains = remains
+        self._agent = agent
+
+    def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:
+        if compiled(task).is_doomed():
+            raise GaveUp("a running step cannot go on")
+        remains = self._remains
+        confidence = _CONFIDENCE_UNDER_WAY if is_under_way(task) else _CONFIDENCE
+        due_by = remains.old_end + _TOLERATED_GROWTH * (remains.old_end - task.time)
+        if not remains.valid or remains.end > due_by:
+            plan, count = self._mended(task, due_by, context.budget)
+            if plan is not None and (not remains.valid or is_worth_more(task, plan, remains.plan)):
+                orders = "1 order" if count == 1 else f"{count} orders"
+                note = f"mended the errands of the earlier plan, and inserted {orders}"
+                return Proposal(plan, confidence, note)
+        if remains.valid:
+            return Proposal(remains.plan, confidence, "gave the earlier plan's steps new times")
+        return Repair(remains.plan.text(), self._agent).solve(task, context)
+
+    def _mended(self, task: Task, due_by: float, budget: Budget) -> tuple[Plan | None, int]:
+        """A valid plan or None, and the number of orders that were inserted."""
+        with suppress(OutOfTime):
+            found = compiled(task).repaired_in_time(self._remains.plan, due_by, budget.left)
+            if found is not None and (checked := check_plan(task, found[0])).valid:
+                return checked.plan, found[1]
+        return None, 0
+
+
 def solvers_of_previous(
     previous: "PlanLike", task: Task, agent: Agent[Task, Any], budget: Budget
 ) -> tuple[Sequence[PlanSolver], tuple[str, ...]]:
     """The solver that keeps or repairs the caller's earlier plan, and warnings for the result."""
     text = plan_text(previous)
     try:
-        sequential = planning_form(task, budget.left)
-        remainder, unreadable = compiled(sequential).remainder_of(text, budget.left)
+        if is_temporal(task):
+            solver, unreadable = _solver_in_time(text, task, agent, budget)
+        else:
+            remainder, unreadable = compiled(task).remainder_of(text, budget.left)
+            solver = Repair(text, agent) if remainder is None else Kept(remainder)
     except OutOfTime:
         return (), ()
-    if is_temporal(task):
-        choosing = budget.portion(_CHOOSING_SHARE * budget.left)
-        remainder = _best_timed_remainder(task, text, remainder, choosing)
     warnings: tuple[str, ...] = ()
     if unreadable is not None:
         warnings = (f"the previous plan has {unreadable!r:.80}, which is no step of this domain",)
-    return [Repair(text, agent) if remainder is None else Kept(remainder)], warnings
+    return [solver], warnings
 
 
 def solvers_of_rest(rest: list[str], task: Task, budget: Budget) -> Sequence[PlanSolver]:
@@ -125,41 +165,52 @@ def solvers_of_rest(rest: list[str], task: Task, budget: Budget) -> Sequence[Pla
     return [Kept(checked.plan)] if checked.valid else ()
 
 
-def _best_timed_remainder(
+def _solver_in_time(
+    previous: str, task: Task, agent: Agent[Task, Any], budget: Budget
+) -> tuple[PlanSolver, str | None]:
+    """The solver for a temporal task, and the first text in the plan that is no step."""
+    remains = remains_of(task, previous, budget.left)
+    if remains is not None and is_under_way(task):
+        best: Remains | None = remains
+        unreadable = remains.unreadable
+    else:
+        sequential = compiled(planning_form(task, budget.left))
+        sequence, unreadable = sequential.remainder_of(previous, budget.left)
+        choosing = budget.portion(_CHOOSING_SHARE * budget.left)
+        best = _best_of(task, remains, _other_remains(task, previous, sequence, choosing))
+    if best is None:
+        return Repair(previous, agent), unreadable
+    if best.valid and not best.has_moved:
+        return Kept(best.plan), unreadable
+    return RepairInTime(best, agent), unreadable
+
+
+def _best_of(task: Task, whole: Remains | None, others: Iterator[Remains | None]) -> Remains | None:
+    """The cheapest that is valid, and of those the shortest. If none is, it is the whole."""
+    found = [whole]
+    with suppress(OutOfTime):
+        found.extend(others)
+
+    def cost_and_length(remains: Remains) -> tuple[float, int]:
+        return cost_of(task, remains.plan), len(remains.plan)
+
+    return min((each for each in found if each and each.valid), key=cost_and_length, default=whole)
+
+
+def _other_remains(
     task: Task, previous: str, sequence: Plan | None, budget: Budget
-) -> Plan | None:
-    """The cheapest timed plan that is left of `previous`, and of those the shortest.
+) -> Iterator[Remains | None]:
+    """Where no clock tells which steps have been taken: the likeliest ends of the plan.
 
     `sequence` is its remainder in the planning form. Scheduling that chooses the durations anew,
     which can be better or much worse than the plan's own.
     """
-    valid = []
-    with suppress(OutOfTime):
-        for candidate in _timed_candidates(task, previous, sequence, budget):
-            checked = check_plan(task, candidate, budget.left)
-            if checked.valid:
-                valid.append(checked.plan)
-                shifted = left_shifted(task, checked.plan, budget.left)
-                if shifted.valid:
-                    valid.append(shifted.plan)
-
-    def cost_and_length(plan: Plan) -> tuple[float, int]:
-        cost = signed(task, plan.cost)
-        return inf if cost is None else cost, len(plan)
-
-    return min(valid, key=cost_and_length, default=None)
-
-
-def _timed_candidates(
-    task: Task, previous: str, sequence: Plan | None, budget: Budget
-) -> Iterator["Plan | PlanLike"]:
-    """The whole plan, the sequence, and the likeliest ends of the plan with their own times."""
-    yield previous
     lines = _timed_lines(previous)
     if sequence is not None:
-        yield sequence
         if 0 < len(sequence) < len(lines):
-            yield lines[-len(sequence) :]
+            yield remains_of(task, lines[-len(sequence) :], budget.left)
+        scheduled = check_plan(task, sequence, budget.left)
+        yield Remains(scheduled.plan, scheduled.valid, has_moved=False, unreadable=None)
     # The steps before the first one that applies have been taken, and perhaps a few more.
     firsts = (
         first
@@ -167,7 +218,7 @@ def _timed_candidates(
         if check_plan(task, [lines[first]], budget.left).failed_step is None
     )
     for first in islice(firsts, _MOST_TIMED_ENDS):
-        yield lines[first:]
+        yield remains_of(task, lines[first:], budget.left)
 
 
 def _timed_lines(plan: str) -> list[str]:

@@ -1,8 +1,9 @@
 """What the planner returns."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from sofai._records import record
+from sofai._records import field, record
 from sofai.core import Choice, Decision, Outcome, Status, Trace
 from sofai.core.trace import duration
 from sofai.pddl import Task
@@ -10,6 +11,8 @@ from sofai.planning._world import signed
 
 if TYPE_CHECKING:
     from pathlib import Path
+
+    from sofai.planning._steps import Step
 
 KEPT = "previous"  # the `solver` of an earlier plan that still holds
 
@@ -25,7 +28,7 @@ class Result:
     applies, and `correctness` is the share of the goals that it meets. `optimal` says that
     no plan is better, by proof. The first valid plan came after `first_seconds`. Where there
     is no plan, `reason` says why, with one sentence to a line. `rounds` and `tokens` are what LLMs
-    spent, or None if no solver is an LLM.
+    spent, or None if no solver is an LLM. `task` is the task that was solved.
     """
 
     status: Status
@@ -42,10 +45,25 @@ class Result:
     reason: str | None = None
     rounds: int | None = None
     tokens: int | None = None
+    task: Task | None = field(default=None, repr=False, compare=False)
 
-    def to_json(self) -> dict[str, Any]:
-        """What `sofai plan --json` prints."""
+    @cached_property
+    def schedule(self) -> "list[Step] | None":
+        """The plan's steps in its order, each with its slack and the steps that it waits for."""
+        from sofai.planning._steps import schedule_of
+
+        if self.plan is None or self.task is None:
+            return None
+        return schedule_of(self.task, self.plan)
+
+    def to_json(self, *, schedule: bool = False) -> dict[str, Any]:
+        """What `sofai plan --json` prints, with or without `--schedule`."""
         spent = {} if self.rounds is None else {"rounds": self.rounds, "tokens": self.tokens}
+        steps: dict[str, object] = {}
+        if schedule:
+            steps["schedule"] = (
+                None if self.schedule is None else [s.to_json() for s in self.schedule]
+            )
         return {
             "status": self.status.value,
             "reason": self.reason,
@@ -58,6 +76,7 @@ class Result:
             "seconds": self.seconds,
             "first_seconds": self.first_seconds,
             **spent,
+            **steps,
             "trace": self.trace.to_json(),
         }
 
@@ -92,6 +111,7 @@ def result_of(task: Task, decision: Decision[Any], seconds: float, before: float
         warnings,
         decision.optimal,
         None if first_seconds is None else before + first_seconds,
+        task=task,
     )
 
 

@@ -1,5 +1,6 @@
 """The planning instance's model of the world: how good a plan is, and how hard a task."""
 
+from math import inf
 from typing import Any
 
 from sofai.core import Budget, Judgement, Situation, Solver
@@ -11,8 +12,10 @@ from sofai.pddl._internal import (
     compiled,
     domain_key,
     is_temporal,
+    is_under_way,
     metric_of,
     planning_form,
+    remains_of,
 )
 
 DEFAULT_MEMORY_LIMIT = 2048  # MiB
@@ -23,6 +26,9 @@ PlanSolver = Solver[Task, Any]
 
 # A plan that arrives at the last moment is still worth validating.
 _GRACE_SECONDS = 0.003
+# The gaps between steps add at most this much to a cost, and at most this share.
+_COST_OF_GAPS = 0.05
+_SHARE_OF_GAPS = 0.001
 
 
 def judge(task: Task, answer: Answer, budget: Budget) -> Judgement[Answer]:
@@ -44,6 +50,10 @@ def _check_timed(task: Task, answer: Answer, seconds: float) -> CheckedPlan:
     as_given = check_plan(task, answer, seconds)
     if isinstance(answer, Plan):
         return as_given
+    if is_under_way(task) and not as_given.valid:  # it may only have to wait for a running step
+        remains = remains_of(task, answer, seconds)
+        if remains is not None and remains.valid:
+            as_given = check_plan(task, remains.plan, seconds)
     sequence = check_plan(planning_form(task, seconds), answer, seconds).plan
     scheduled = check_plan(task, sequence, seconds)
 
@@ -59,6 +69,18 @@ def signed(task: Task, value: float | None) -> float | None:
     if value and metric_of(task) == "maximize":
         return -value
     return value
+
+
+def cost_of(task: Task, plan: Plan) -> float:
+    """As the agent counts it. One that is undefined is the worst."""
+    cost = signed(task, plan.cost)
+    return inf if cost is None else cost
+
+
+def is_worth_more(task: Task, plan: Plan, old: Plan) -> bool:
+    """Whether a timed plan is cheaper by more than the gaps between its steps can account for."""
+    cost = cost_of(task, plan)
+    return cost_of(task, old) - cost > min(_COST_OF_GAPS, _SHARE_OF_GAPS * abs(cost))
 
 
 def describe(task: Task) -> Situation:

@@ -9,6 +9,7 @@ from sofai.core import Budget, Context, Declined, Proposal
 from sofai.errors import OutOfTime, ToolError
 from sofai.pddl import Task
 from sofai.pddl._plain import PlainTask
+from sofai.pddl._text import timed_parts
 from sofai.planning.slow._outside_job import Job
 
 if TYPE_CHECKING:
@@ -45,7 +46,10 @@ class OutsideSession:
             raise
         except OSError as error:
             raise ToolError(f"could not run {self._planner.name}: {error}") from error
-        return replace(found, answer=plain.decode(found.answer))
+        steps = plain.decode(found.answer)
+        if self._task.time:  # the planner's clock began at 0
+            steps = [_later_by(self._task.time, line) for line in steps]
+        return replace(found, answer=steps)
 
     def close(self) -> None:
         self._closing.close()
@@ -55,3 +59,8 @@ class OutsideSession:
         self._planner.write_task(workspace, plain.domain, plain.problem)
         self._workspace = workspace
         return workspace
+
+
+def _later_by(delay: float, line: str) -> str:
+    start = timed_parts(line)[0]
+    return line.replace(start, f"{float(start) + delay:.9f}", 1) if start else line

@@ -2,12 +2,24 @@
 
 from collections.abc import Callable
 from math import inf
+from typing import TYPE_CHECKING
 
 from sofai import _native
 from sofai.core import Context, Declined, GaveUp, OutOfTime, Proposal, Unsolvable
 from sofai.pddl import Task
-from sofai.pddl._internal import Plan, check_plan, compiled, is_temporal, planning_form, size_of
+from sofai.pddl._internal import (
+    Plan,
+    check_plan,
+    compiled,
+    is_temporal,
+    is_under_way,
+    planning_form,
+    size_of,
+)
 from sofai.planning._world import DEFAULT_MEMORY_LIMIT, Answer
+
+if TYPE_CHECKING:
+    from sofai.planning.slow._under_way import SearchUnderWay
 
 _OUT_OF_REACH = "the goal is out of reach even without deletes"
 
@@ -27,9 +39,13 @@ class Search:
         self.seed = seed
         self.memory_limit = memory_limit or DEFAULT_MEMORY_LIMIT
 
-    def open_session(self, task: Task) -> "SearchSession":
+    def open_session(self, task: Task) -> "SearchSession | SearchUnderWay":
         if self.optimal and is_temporal(task):
             raise Declined("it does not prove timed plans optimal")
+        if is_under_way(task):
+            from sofai.planning.slow._under_way import SearchUnderWay
+
+            return SearchUnderWay(task, lambda form: SearchSession(form, self))
         return SearchSession(task, self)
 
     def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:

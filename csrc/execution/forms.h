@@ -1,0 +1,28 @@
+// Tasks that stand in for one that is under way, so that solvers need know nothing of a clock. In
+// each, the clock is set back to 0 and no step is running. Both keep the numbers of the task's
+// actions and objects.
+#pragma once
+
+#include "validate/timed_plan.h"
+
+namespace sofai {
+
+// The running steps have ended already, and what they touch is held back by prior uses until they
+// really do. It has the structure of a task that has not begun, so all workers are at home in it.
+// But no step can make use of a running one, so its lack of a plan proves nothing.
+Task settled_task(const Task& task, Deadline& deadline);
+// Whether the running steps can end with no help from others. If not, that form is of no use.
+bool can_settle(const Task& task, Deadline& deadline);
+
+// Whether the end of a running step, or a timed literal, undoes what a running step needs over all.
+// No plan can prevent that.
+bool is_doomed(const Task& task);
+
+// The rest of each running step is an action of its own, which must start at once and which the
+// goal asks for. It has exactly the plans of the task.
+Task resumed_task(const Task& task, Deadline& deadline);
+
+// A plan of one of those forms as a plan of the task.
+TimedPlan in_time_of(const Task& task, const Plan& steps, Span<Timing> timings);
+
+}  // namespace sofai
