@@ -207,8 +207,8 @@ bool Interleaving::take_turn(std::uint32_t number) {
 // Infinity while another errand holds what its next move needs.
 double Interleaving::start_of(const Thread& thread) {
   const Move& move = turns_[thread.next].move;
-  const double start =
-      std::max(is_left_open(move.step) ? 0 : start_of(move.step), thread.last.end());
+  const double start = std::max(
+      {is_left_open(move.step) ? 0 : start_of(move.step), thread.last.end(), move.not_before});
   if (move.part != Move::kOpen || thread.next + 1 == thread.end) return start;
   return std::max(start, execution.earliest_start(turns_[thread.next + 1].move.step));
 }

@@ -36,8 +36,13 @@ bool Roster::add(Errand errand) {
   assert(sketch.size() == first_moves_.back());
   if (errand.key != kNone && uses_[errand.key] == kMostUsesOfAKey) return false;
   if (!(errand.moves && replay(errand)) && !plan(errand)) return false;
-  sketch.each_changed_item(first_moves_.back(),
-                           [&](ItemId item) { outlasts_errands[item] = true; });
+  sketch.each_changed_item(first_moves_.back(), [&](ItemId item) {
+    // A plan that is under way begins by giving back what is in use, such as a lift.
+    const TimedTask& task = table.task;
+    const bool is_given_back = task.lifted.origin > 0 && item < task.atom_count() &&
+                               sketch.value_of(item) != 0 && !task.initial_state.has(FactId(item));
+    if (!is_given_back) outlasts_errands[item] = true;
+  });
   if (sketch.size() > 0) errand.timing = sketch.timing(sketch.size() - 1);
   if (errand.key != kNone) ++uses_[errand.key];
   errands_.push_back(std::move(errand));
