@@ -2,6 +2,7 @@
 
 #include "bindings/solve.h"
 #include "dispatch/repair.h"
+#include "pddl/bans.h"
 #include "repair/remainder.h"
 #include "repair/repair.h"
 
@@ -61,11 +62,25 @@ py::object repaired_in_time(const SharedTask& shared, const TaskPlan& old, doubl
                         found->orders_inserted);
 }
 
+std::shared_ptr<SharedTask> with_bans(const SharedTask& shared, const py::str& steps,
+                                      double seconds) {
+  Deadline deadline = interruptible(seconds);
+  PlanReader reader(shared.task);
+  reader.read(utf8(steps), deadline);
+  const Plan& banned = reader.plan();
+  Task task = shared.task;
+  for (std::size_t step = 0; step < banned.size(); ++step) {
+    ban_step(banned.action(step), banned.arguments(step), task);
+  }
+  return std::make_shared<SharedTask>(std::move(task));
+}
+
 }  // namespace
 
 void bind_repair(TaskClass& task) {
   task.def("remainder_of", &remainder_of)
       .def("repaired", &repaired)
+      .def("with_bans", &with_bans)
       .def("repaired_in_time", &repaired_in_time);
 }
 

@@ -173,6 +173,7 @@ class Task:
         self, plan: Plan, due_by: float, seconds: float, /
     ) -> tuple[Plan, int] | None:
         """A timed plan with errands for every goal, and the number of orders that were inserted."""
+    def with_bans(self, steps: str, seconds: float, /) -> Task: ...
     def write_problem(self, seconds: float, /) -> str: ...
     def write_rewritten(
         self, numbers: str, goal_as_action: bool, seconds: float, /

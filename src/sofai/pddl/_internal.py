@@ -143,6 +143,11 @@ def resumed_form(task: Task, seconds: float = inf) -> Task:
     return task._derived(task._native.resumed_form(seconds))
 
 
+def with_bans(task: Task, steps: "PlanLike", seconds: float = inf) -> Task:
+    """The task in which these steps cannot be taken. Its `domain_text` does not show that."""
+    return task._derived(task._native.with_bans(plan_text(steps), seconds))
+
+
 def remains_of(task: Task, plan: "PlanLike", seconds: float = inf) -> Remains | None:
     """What has not started of a timed plan, at times that suit the task. None if it lacks times."""
     found = task._native.remains(plan_text(plan), seconds)

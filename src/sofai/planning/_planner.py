@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 from math import inf
 from threading import Event
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from sofai.pddl._text import PlanLike
     from sofai.planning._episodes import Episodes
 
+MOST_PLANS = 1000  # of `alternatives`
 _MOST_MIB = 1 << 40  # as bytes, any more would come near the range of a 64-bit integer
 _MOST_THREADS = 4096
 _LARGEST_SEED = 1_000_000_000  # which every solver can take, as a signed 32-bit integer
@@ -126,6 +128,7 @@ class Planner:
             on_demand=self._loads_models_on_demand,
             llms=llms,
         )
+        self._catalogue = catalogue
         self._memory_limit = catalogue.memory_limit
         self._rest_of_last_plan: list[str] = []  # without its first step
         if not self._loads_models_on_demand:
@@ -197,6 +200,18 @@ class Planner:
                 reason = "reading was stopped" if budget.stopped else "reading took all the time"
                 return result_without_plan(Status.TIMEOUT, budget.spent, reason)
             return self._solve(task, budget, Listeners(on_plan, progress))
+
+    def alternatives(
+        self, task: Task, count: int, time_limit: float = 60.0, *, stop: Event | None = None
+    ) -> list[Result]:
+        """Results with up to `count` plans that really differ, the cheapest first.
+
+        None is another in a new order, or with idle steps added. There are fewer if the task has
+        no more, or if the time runs out. If there are none, `solve` says why.
+        """
+        _check_hooks(None, stop, None)
+        results = plans_from(self, partial(self.solve, task), count, time_limit, stop=stop)
+        return [result for result in results if result.plan is not None]
 
     def reflect(self, time_limit: float = 60.0) -> dict[str, float]:
         """Solve S1's recent problems again with an optimal S2, and keep the better plans.
@@ -314,6 +329,32 @@ class Planner:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         return twin
+
+
+def plans_from(
+    planner: Planner,
+    solve: Callable[..., Result],
+    count: int,
+    time_limit: float,
+    on_plan: OnPlan | None = None,
+    stop: Event | None = None,
+) -> list[Result]:
+    """Up to `count` results, the cheapest first. If there is no plan, the only one says why.
+
+    `solve(time_limit, on_plan=, stop=)` is the call of the planner that gives the first.
+    """
+    count = _whole_number("the number of plans", count, 1, MOST_PLANS)
+    if count == 1:
+        return [solve(time_limit, on_plan=on_plan, stop=stop)]
+    from sofai.planning._alternatives import find_alternatives
+    from sofai.planning.slow._search import Search
+
+    # Other solvers know a domain by its text, which cannot ban a step.
+    solvers = [*planner.agent.s2, *planner._catalogue.solvers("search", 2)]  # noqa: SLF001
+    search = next(solver for solver in solvers if isinstance(solver, Search))
+    budget, improve = Budget(time_limit, stop=stop), planner.agent.policy.improve
+    with _StoppedBy(stop):
+        return find_alternatives(solve, count, budget, on_plan, search, improve)
 
 
 def _tolerating_outages(memory: object) -> AbstractContextManager[Sequence[str]]:
