@@ -5,16 +5,15 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import pytest
+from serve_client import COMMAND, served
 from small_tasks import pigeons_task
 from warehouses import DOMAIN, warehouse
 
 from sofai.cli._serve.server import MOST_LINE_BYTES
 from sofai.planning import Planner
 
-COMMAND = [sys.executable, "-m", "sofai", "serve", "--improve", "off"]
 TASK = warehouse(["(robot_at r0 a0)", "(free r0)", "(tote_at t0 a2)"], ["(tote_at t0 a0)"])
 TEXTS = {"domain": DOMAIN, "problem": TASK.problem_text}
 DATA = {
@@ -27,33 +26,6 @@ DATA = {
 PIGEONS = pigeons_task(16)
 ENDLESS = {"op": "plan", "domain": PIGEONS.domain_text, "problem": PIGEONS.problem_text}
 ENDLESS["time_limit"] = 300
-
-
-class Client:
-    def __init__(self, process):
-        self.process = process
-
-    def send(self, request):
-        line = request if isinstance(request, bytes) else json.dumps(request).encode()
-        self.process.stdin.write(line + b"\n")
-        self.process.stdin.flush()
-
-    def receive(self):
-        return json.loads(self.process.stdout.readline())
-
-    def ask(self, request):
-        self.send(request)
-        return self.receive()
-
-
-@contextmanager
-def served(*options):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([*COMMAND, *options], **pipes) as process:
-        try:
-            yield Client(process)
-        finally:
-            process.kill()
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from argparse import Namespace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sofai.cli._exit_status import (
@@ -19,11 +20,13 @@ from sofai.cli._exit_status import (
 from sofai.cli._loading import without_garbage_collection
 from sofai.cli._parser import Parser
 from sofai.cli._planner_options import add_planner_options, planner_settings
+from sofai.cli._values import in_range
 from sofai.core import Status
 from sofai.errors import InputError
 from sofai.pddl._text import ReadOnce
 from sofai.planning import Planner, Result
 from sofai.planning._on_demand import OnDemandPlanner
+from sofai.planning._planner import MOST_PLANS, plans_from
 from sofai.planning._result import crashed, result_without_plan
 
 if TYPE_CHECKING:
@@ -37,6 +40,12 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("problems", nargs="+", metavar="PROBLEM", help="PDDL problem files.")
     add_planner_options(parser)
     parser.add_argument(
+        "--plans",
+        type=in_range(int, 1, MOST_PLANS),
+        metavar="N",
+        help="Give up to this many plans that really differ.",
+    )
+    parser.add_argument(
         "--plan-file", metavar="FILE", help="Keep the best plan so far in this file."
     )
     parser.add_argument(
@@ -44,6 +53,9 @@ def add_arguments(parser: Parser) -> None:
     )
     parser.add_argument("--explain", action="store_true", help="Tell how the agent decided.")
     parser.add_argument("--json", action="store_true", help="Print one JSON object a problem.")
+    parser.add_argument(
+        "--schedule", action="store_true", help="Add each step's slack and waits to the JSON."
+    )
 
 
 def run(arguments: Namespace) -> int:
@@ -53,6 +65,8 @@ def run(arguments: Namespace) -> int:
         plan_file.clear()
     if not arguments.time_limit > 0:
         raise InputError(f"--time-limit must be above 0, not {arguments.time_limit}")
+    if arguments.schedule and not arguments.json:
+        raise InputError("--schedule adds to the JSON, so it needs --json")
     plot = _plot(arguments)
     if plot:
         plot.clear()
@@ -65,7 +79,7 @@ def run(arguments: Namespace) -> int:
         if stop.is_set():
             return INTERRUPTED
         try:
-            result = _solve(planner, arguments, problem, plan_file, plot, stop)
+            result, *others = _solve(planner, arguments, problem, plan_file, plot, stop)
         except InputError as error:
             if len(problems) == 1:
                 raise
@@ -74,19 +88,19 @@ def run(arguments: Namespace) -> int:
                 reported_errors.add(str(error))
                 print(f"sofai: {error}", file=sys.stderr)
             if arguments.json:
-                _show_failure(problem, "the files could not be read", str(error))
+                _show_failure(arguments, problem, "the files could not be read", str(error))
             status = max(status, BAD_INPUT)
             continue
         except MemoryError:
             message = f"{problem}: out of memory"
             print(f"sofai: {message}", file=sys.stderr)
             if arguments.json:
-                _show_failure(problem, "the memory ran out", message)
+                _show_failure(arguments, problem, "the memory ran out", message)
             status = max(status, OUT_OF_MEMORY)
             continue
         if len(problems) > 1 and not arguments.json:
             print(_comment(problem))
-        _show(problem, result, arguments.explain, arguments.json)
+        _show(arguments, problem, [result, *others])
         if plan_file:
             plan_file.finish(result)
         if plot:
@@ -102,7 +116,7 @@ def _solve(
     plan_file: "PlanFile | None",
     plot: "PlanPlot | None",
     stop: threading.Event,
-) -> Result:
+) -> list[Result]:
     """Solve one problem. Once there is a plan, a first Ctrl-C sets `stop` and so returns it."""
     has_plan = False
     began = time.perf_counter()
@@ -134,14 +148,9 @@ def _solve(
     if takes_ctrl_c:
         signal.signal(signal.SIGINT, on_ctrl_c)
     try:
-        return planner.solve_files(
-            arguments.domain,
-            problem,
-            arguments.time_limit,
-            on_plan=on_plan,
-            stop=stop,
-            progress=show_progress,
-        )
+        solve = partial(planner.solve_files, arguments.domain, problem, progress=show_progress)
+        count = arguments.plans or 1
+        return plans_from(planner, solve, count, arguments.time_limit, on_plan, stop)
     finally:
         if takes_ctrl_c:
             signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -169,25 +178,34 @@ def _plot(arguments: Namespace) -> "PlanPlot | None":
     return PlanPlot(arguments.plot, arguments.domain, arguments.problems[0])
 
 
-def _show(problem: str, result: Result, explain: bool, as_json: bool) -> None:
-    """Print a result so that the standard output stays a plan file, or lines of JSON."""
-    for warning in result.warnings:
+def _show(arguments: Namespace, problem: str, results: list[Result]) -> None:
+    """Print results so that the standard output stays plans and comments, or lines of JSON."""
+    for warning in results[0].warnings:
         print(f"sofai: warning: {warning}", file=sys.stderr)
-    if as_json:
-        _print_json({"problem": problem} | result.to_json())
-    else:
-        print(result)
-    if explain and not as_json:
-        print(_comment(str(result.trace)))
-    elif explain or result.status is Status.FAILED:
-        print(result.trace, file=sys.stderr)
+    if arguments.json:
+        _print_json(_json_of(arguments, problem, results))
+    for number, result in enumerate(results, 1):
+        if not arguments.json:
+            if arguments.plans is not None and result.plan is not None:
+                print(_comment(f"plan {number} of {len(results)}"))
+            print(result)
+        if arguments.explain and not arguments.json:
+            print(_comment(str(result.trace)))
+        elif arguments.explain or result.status is Status.FAILED:
+            print(result.trace, file=sys.stderr)
     sys.stdout.flush()
 
 
-def _show_failure(problem: str, reason: str, error: str) -> None:
+def _show_failure(arguments: Namespace, problem: str, reason: str, error: str) -> None:
     """Print the JSON of a problem that has no result. It has the keys of every other line."""
     result = result_without_plan(Status.FAILED, 0.0, reason)
-    _print_json({"problem": problem} | result.to_json() | {"error": error})
+    _print_json(_json_of(arguments, problem, [result]) | {"error": error})
+
+
+def _json_of(arguments: Namespace, problem: str, results: list[Result]) -> dict[str, object]:
+    first, *others = [result.to_json(schedule=arguments.schedule) for result in results]
+    alternatives = {} if arguments.plans is None else {"alternatives": others}
+    return {"problem": problem} | first | alternatives
 
 
 def _print_json(fields: dict[str, object]) -> None:

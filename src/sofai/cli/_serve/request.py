@@ -10,11 +10,16 @@ from sofai.errors import InputError
 
 PROTOCOL_VERSION = 1
 
+MOST_NAMES = 1024  # a client that makes up a new name each time must not fill the memory
+
+_CLOCK_FIELDS = ("timed", "time", "running")
 # The parts of a problem that is sent as data. They are the arguments of `Domain.task`.
-DATA_FIELDS = ("objects", "facts", "values", "goals", "metric")
+DATA_FIELDS = ("objects", "facts", "values", "goals", "metric", *_CLOCK_FIELDS)
 
 _COMMON_FIELDS = ("id", "op", "version")
-_TASK_FIELDS = ("domain", "problem", *DATA_FIELDS, "time_limit")
+_FILE_FIELDS = ("domain", "problem", *DATA_FIELDS, "time_limit")
+_TASK_FIELDS = (*_FILE_FIELDS, "dispatcher", "after", "replace")
+_EVENTS = ("started", "ended", "expect")
 
 
 class _Operation(NamedTuple):
@@ -23,12 +28,22 @@ class _Operation(NamedTuple):
 
 
 _OPERATIONS = {
-    "plan": _Operation((*_TASK_FIELDS, "previous", "improve", "stream"), ("domain",)),
-    "validate": _Operation((*_TASK_FIELDS, "plan", "tolerance"), ("domain", "plan")),
-    "check": _Operation(_TASK_FIELDS, ("domain",)),
+    "plan": _Operation((*_TASK_FIELDS, "previous", "improve", "stream", "plans", "schedule"), ()),
+    "validate": _Operation((*_TASK_FIELDS, "plan", "tolerance"), ("plan",)),
+    "check": _Operation(_FILE_FIELDS, ("domain",)),
+    "task": _Operation(_TASK_FIELDS, ()),
+    "dispatch": _Operation((*_TASK_FIELDS, "name", "plan"), ("name", "plan")),
+    "report": _Operation(("name", "time", *_EVENTS, "end"), ("name",)),
     "domain": _Operation(("name", "domain"), ("name", "domain")),
     "cancel": _Operation(("target",), ("target",)),
     "version": _Operation((), ()),
+}
+# The fields that hold the arguments of the methods of `Task` with these names.
+_CHANGES = {
+    "after": _Operation(("plan", "time"), ("plan", "time")),
+    "replace": _Operation(
+        ("add", "remove", "values", "goals", "objects", *_CLOCK_FIELDS, "ends", "failed"), ()
+    ),
 }
 
 
@@ -42,10 +57,13 @@ _ID = _Form((str, int), "a string or a whole number")
 _LIST = _Form((list,), "an array")
 _TABLE = _Form((dict,), "an object")
 _PLAN = _Form((str, list), "a string or an array of steps")
+_NUMBER = _Form((int, float), "a number")
+_WHOLE_NUMBER = _Form((int,), "a whole number")
+_TRUTH = _Form((bool,), "true or false")
 _FORMS = {
     "id": _ID,
     "op": _TEXT,
-    "version": _Form((int,), "a whole number"),
+    "version": _WHOLE_NUMBER,
     "domain": _TEXT,
     "problem": _TEXT,
     "objects": _TABLE,
@@ -53,11 +71,27 @@ _FORMS = {
     "values": _TABLE,
     "goals": _LIST,
     "metric": _TEXT,
-    "time_limit": _Form((int, float), "a number"),
-    "tolerance": _Form((int, float), "a number"),
+    "timed": _LIST,
+    "time": _NUMBER,
+    "running": _LIST,
+    "dispatcher": _TEXT,
+    "after": _TABLE,
+    "replace": _TABLE,
+    "add": _LIST,
+    "remove": _LIST,
+    "ends": _TABLE,
+    "failed": _LIST,
+    "time_limit": _NUMBER,
+    "tolerance": _NUMBER,
     "previous": _PLAN,
     "improve": _TEXT,
-    "stream": _Form((bool,), "true or false"),
+    "stream": _TRUTH,
+    "plans": _WHOLE_NUMBER,
+    "schedule": _TRUTH,
+    "started": _TEXT,
+    "ended": _TEXT,
+    "expect": _TEXT,
+    "end": _NUMBER,
     "plan": _PLAN,
     "name": _TEXT,
     "target": _ID,
@@ -81,7 +115,14 @@ def decoded(line: bytes) -> Request:
         raise InputError(f"the line is not JSON in UTF-8: {error}") from None
     if not isinstance(request, dict):
         raise InputError('a request is a JSON object, such as {"id": 1, "op": "version"}')
-    return {name: value for name, value in request.items() if value is not None}
+    for name in _CHANGES:
+        if isinstance(request.get(name), dict):
+            request[name] = _without_nulls(request[name])
+    return _without_nulls(request)
+
+
+def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def id_of(request: Request) -> str | int | None:
@@ -99,18 +140,16 @@ def check(request: Request) -> None:
     op = request.get("op")
     if not isinstance(op, str) or op not in _OPERATIONS:
         raise InputError(f"'op' must be one of {', '.join(_OPERATIONS)}, not {op!r:.80}")
-    fields, required = _OPERATIONS[op]
-    for name, value in request.items():
-        if name not in fields and name not in _COMMON_FIELDS:
-            raise InputError(f"{op} takes no field {name!r:.80}{hint(name, fields)}")
-        if type(value) not in _FORMS[name].types:
-            raise InputError(f"{name!r} must be {_FORMS[name].description}, not {value!r:.80}")
-    for name in required:
-        if name not in request:
-            raise InputError(f"{op} needs the field {name!r}")
+    _check_fields(op, request, _OPERATIONS[op], also=_COMMON_FIELDS)
+    for name, change in _CHANGES.items():
+        if name in request:
+            _check_fields(repr(name), request[name], change)
     if not 0 < request.get("time_limit", 1) <= sys.float_info.max:
         raise InputError(f"'time_limit' must be finite and above 0, not {request['time_limit']}")
-    _check_problem(request)
+    if op == "report":
+        _check_event(request)
+    elif "problem" in _OPERATIONS[op].fields:
+        _check_task(request)
 
 
 def hint(name: str, known: Iterable[str]) -> str:
@@ -118,11 +157,36 @@ def hint(name: str, known: Iterable[str]) -> str:
     return f"; did you mean {near[0]!r}?" if near else ""
 
 
-def _check_problem(request: Request) -> None:
-    """A problem comes as text or as data. Only `check` can do without one."""
+def _check_fields(
+    subject: str, given: dict[str, Any], known: _Operation, also: tuple[str, ...] = ()
+) -> None:
+    for name, value in given.items():
+        if name not in known.fields and name not in also:
+            raise InputError(f"{subject} takes no field {name!r:.80}{hint(name, known.fields)}")
+        if type(value) not in _FORMS[name].types:
+            raise InputError(f"{name!r} must be {_FORMS[name].description}, not {value!r:.80}")
+    for name in known.required:
+        if name not in given:
+            raise InputError(f"{subject} needs the field {name!r}")
+
+
+def _check_task(request: Request) -> None:
+    """A task is a dispatcher's, or comes as text or as data. Only `check` needs no problem."""
     has_data = not request.keys().isdisjoint(DATA_FIELDS)
-    if "problem" in request:
+    if "dispatcher" in request:
+        if has_data or "domain" in request or "problem" in request:
+            raise InputError("a 'dispatcher' has its own task; change that with 'replace'")
+    elif "domain" not in request:
+        raise InputError(f"{request['op']} needs the field 'domain'")
+    elif "problem" in request:
         if has_data:
             raise InputError(f"give either 'problem' or its parts: {', '.join(DATA_FIELDS)}")
-    elif "goals" not in request and (has_data or request["op"] in ("plan", "validate")):
+    elif "goals" not in request and (has_data or request["op"] != "check"):
         raise InputError(f"{request['op']} needs 'problem', or 'goals' with the other parts")
+
+
+def _check_event(request: Request) -> None:
+    if sum(name in request for name in _EVENTS) > 1:
+        raise InputError(f"a report has at most one of {', '.join(_EVENTS)}")
+    if ("expect" in request) != ("end" in request):
+        raise InputError("'expect' and 'end' go together")

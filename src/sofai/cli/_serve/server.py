@@ -76,7 +76,11 @@ class Server:
             case "cancel":
                 found = self._cancel(lambda request_id: request_id == request["target"])
                 return {"cancelled": found}
-        request = self._operations.with_named_domain(request)
+            case "dispatch":
+                return self._operations.dispatch(request)
+            case "report":
+                return self._operations.dispatchers.report(request)
+        request = self._operations.with_names_looked_up(request)
         stop = threading.Event()
         with self._open_changed:
             self._open[stop] = id_of(request)
