@@ -1,4 +1,4 @@
-"""The examples of docs/embedding.md and docs/serve.md."""
+"""The examples of docs/embedding.md, docs/execution.md and docs/serve.md."""
 
 import os
 import re
@@ -26,6 +26,18 @@ def test_the_robot(pytestconfig, capsys):
     assert "(place r0 nuts b2)" in after
     assert "by previous" in after
     assert after.endswith("Every tote is delivered.\n")
+
+
+def test_the_hospital_shift(pytestconfig, capsys):
+    runpy.run_path(pytestconfig.rootpath / "examples/hospital/shift.py", run_name="__main__")
+    output = capsys.readouterr().out
+    assert "s late" in output
+    assert len(re.findall(r"Urgent: .*: repair", output)) == 2
+    (broken,) = re.findall(r"(r\d) has broken down", output)
+    couriers = re.findall(r"(r\d) has delivered", output)
+    assert len(couriers) == 6
+    assert broken not in couriers
+    assert output.endswith("Every order was delivered in time.\n")
 
 
 @pytest.mark.skipif(not shutil.which("c++"), reason="it needs c++")
