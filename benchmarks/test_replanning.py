@@ -2,15 +2,13 @@
 
 import json
 import random
-import resource
 import subprocess
 import sys
 from collections import Counter
-from pathlib import Path
 from statistics import median
 
 import pytest
-from stopwatch import timed
+from stopwatch import resident_kib, timed
 from warehouses import atoms, is_reachable, run_episode
 
 from sofai.pddl import load, loads
@@ -100,10 +98,6 @@ def test_repair_beside_planning_afresh(benchmark, ratio, data, form):
     what = f"repair, {form}, {dict(solvers)}"
     ratio(what, "planning afresh", median(repairs), median(fresh), 3)
     ratio(f"cost after repair, {form}", "planning afresh", median(costs), 1, unit="times")
-
-
-def resident_kib():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() // 1024
 
 
 @pytest.fixture(scope="module")
