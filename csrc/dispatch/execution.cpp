@@ -180,6 +180,14 @@ double Execution::next_window(TimedStepId step, double start) {
   return start;
 }
 
+double Execution::duration_of(TimedStepId step) const {
+  const StepFacts& facts = table_.facts[step];
+  if (facts.has_fixed_duration || facts.is_refill()) return facts.typical_duration;
+  deadline_.tick(8);
+  const DurationRange range = task_.duration_range(step, state_.values);
+  return range.is_empty() ? facts.typical_duration : range.shortest;
+}
+
 std::vector<TimedStepId> Execution::open_envelopes() const {
   std::vector<TimedStepId> steps;
   for (const std::uint32_t index : open_) steps.push_back(moves_[index].step);

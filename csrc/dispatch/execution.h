@@ -56,6 +56,8 @@ class Execution {
   double earliest_start(TimedStepId step) const;
   // The first time from `start` on at which the step's timed needs are met, or infinity.
   double next_window(TimedStepId step, double start);
+  // The shortest that a step could take now.
+  double duration_of(TimedStepId step) const;
   double value_of(ItemId item) const { return items_[item].value; }
   // Calls `visit` on each item to which the moves from `first` on have given another value.
   void each_changed_item(std::size_t first, const std::function<void(ItemId)>& visit);

@@ -101,7 +101,7 @@ void dispatch_greedily(Roster& roster, const DispatchRule& rule, Deadline& deadl
     for (const Candidate& candidate : candidates) keys.push_back(candidate.key);
     roster.outlook.explore_for(keys);
     for (Candidate& candidate : candidates) {
-      const double duration = roster.table.facts[candidate.key].typical_duration;
+      const double duration = roster.sketch.duration_of(candidate.key);
       const double to_start =
           roster.outlook.of_step(candidate.key).rank() - (1 + rule.taste.effort_weight) * duration;
       candidate.rank += to_start + rule.brevity * duration;

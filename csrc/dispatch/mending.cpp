@@ -50,8 +50,8 @@ class Mender {
   bool list_an_open_order() {
     for (GoalNumber goal = 0; goal < orders_.size(); ++goal) {
       deadline_.tick();
-      if (!orders_.is_order(goal) || orders_.is_optional(goal)) continue;
-      if (accounts_[goal].is_given_up || roster_.is_met(goal)) continue;
+      if (!orders_.is_order(goal) || accounts_[goal].is_given_up || roster_.is_met(goal)) continue;
+      if (orders_.is_optional(goal) && !is_begun(goal)) continue;
       insert(Errand{goal}, next());
       return true;
     }
@@ -88,7 +88,7 @@ class Mender {
     const GoalNumber goal = failed.goal;
     remove_errands(goal, next());
     const std::uint32_t count = ++accounts_[goal].postponements;
-    if (count == 1 && orders_.deadline_of(goal) != Deadline::kNever && is_first_errand(goal)) {
+    if (count == 1 && orders_.deadline_of(goal) != Deadline::kNever && !is_begun(goal)) {
       insert(Errand{goal, kNone, kNone, failed.care}, next());  // another robot may be in time
     } else if (next() < list_.size() && count <= kMostPostponements) {
       const TimedStepId like = failed.key != kNone ? failed.key : failed.like;
@@ -100,10 +100,10 @@ class Mender {
     }
   }
 
-  bool is_first_errand(GoalNumber goal) const {
+  bool is_begun(GoalNumber goal) const {
     deadline_.tick(next() / 2);
     const auto is_for_it = [&](const Errand& errand) { return errand.goal == goal; };
-    return std::none_of(list_.begin(), list_.begin() + next(), is_for_it);
+    return std::any_of(list_.begin(), list_.begin() + next(), is_for_it);
   }
 
   // The errands after its first must be carried out again without it.

@@ -259,7 +259,7 @@ void Outlook::fire(Way way) {
     const StepFacts& facts = table_.facts[way];
     if (!table_.timed_needs[way].empty())
       estimate.time = execution_.next_window(TimedStepId(way), estimate.time);
-    duration = (facts.is_envelope ? 0 : facts.typical_duration) + kSeparation;
+    duration = (facts.is_envelope ? 0 : execution_.duration_of(TimedStepId(way))) + kSeparation;
     effort = taste.effort_weight * duration + taste.cost_weight * std::max(facts.cost, 0.0);
     estimate.time += duration;
     estimate.effort += effort;

@@ -16,7 +16,10 @@ std::optional<std::vector<std::size_t>> run_side_by_side(const StepTable& table,
       deadline.tick(8);
       if (left[sequence].empty()) continue;
       const TimedStepId step = left[sequence].back().step;
-      const std::pair own(execution.next_window(step, execution.earliest_start(step)), sequence);
+      const auto holds = [&](const Need& need) { return execution.may_hold(need.fact); };
+      const bool is_ready = std::all_of(table.needs[step].begin(), table.needs[step].end(), holds);
+      const double start = execution.next_window(step, execution.earliest_start(step));
+      const std::pair own(is_ready ? start : Deadline::kNever, sequence);
       if (!first || own < *first) first = own;
     }
     if (!first) return owners;

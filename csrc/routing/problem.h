@@ -26,7 +26,8 @@ struct Problem {
   std::vector<Vehicle> vehicles;
   std::vector<Network> networks;
   double makespan_weight = 0;  // in the cost
-  // The times of routes are only estimates, since vehicles queue or refill for a chosen time.
+  // The times of routes are only estimates, since steps queue, refill for a chosen time, or wait
+  // for other routes.
   bool has_estimated_times = false;
 };
 

@@ -33,6 +33,7 @@ const StepReading* StepReader::read(TimedStepId step, std::vector<FactId>& succe
   }
   deadline_.tick(64);
   begin(roles_.steps[step].order);
+  is_without_vehicle_ = roles_.steps[step].vehicle == kNone;
   const bool applies = take(step) && finish(step);
   if (applies) {
     successor.clear();
@@ -60,6 +61,7 @@ const StepReading* StepReader::read_goals() {
 void StepReader::begin(OrderId order) {
   order_ = order;
   refilled_ = kNone;
+  is_without_vehicle_ = false;
   reading_.duration = 0;
   reading_.needs_done = reading_.needs_open = kNone;
   reading_.slots.assign(1, Slot());
@@ -180,6 +182,10 @@ bool StepReader::require(FactId fact, Moment moment) {
 // A move may lead only to a customer who still waits, or away from one who has been served.
 void StepReader::note_other_order(FactId fact, OrderId order) {
   const bool is_open = task_.holds(fact, task_.initial_state);
+  if (is_without_vehicle_ && !is_open && roles_.orders[order].is_required) {
+    has_estimated_ = true;  // it waits until the routes have got that far
+    return;
+  }
   OrderId& needed = is_open ? reading_.needs_open : reading_.needs_done;
   if ((needed != kNone && needed != order) || (is_open && order_ != kNone)) throw NotRouting();
   if (roles_.orders[order].has_pickup) throw NotRouting();

@@ -40,7 +40,8 @@ class StepReader {
   const StepReading* read(TimedStepId step, std::vector<FactId>& successor);
   // The same for the vehicle's goals.
   const StepReading* read_goals();
-  // Whether a step that it has read may really take another time: it queues, or it is a refill.
+  // Whether a step that it has read may really take another time: it queues, refills, or waits for
+  // other orders.
   bool has_estimated() const { return has_estimated_; }
 
  private:
@@ -98,6 +99,7 @@ class StepReader {
 
   // Of the step that is being read.
   OrderId order_ = kNone;
+  bool is_without_vehicle_ = false;
   StepReading reading_;
   VariableId refilled_ = kNone;
   double full_level_ = 0;  // of that load

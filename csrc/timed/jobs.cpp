@@ -31,6 +31,7 @@ class JobFinder {
     };
     std::vector<FactId>& goals = task_.itemised_goal;
     goals.erase(std::remove_if(goals.begin(), goals.end(), is_implied), goals.end());
+    for (const FactId goal : ground_.goal) add_gathered_jobs(goal);
     list_rewarded_goals();
   }
 
@@ -123,6 +124,29 @@ class JobFinder {
     return change;
   }
 
+  // If the one step that can meet a goal waits for several jobs, those are goals too.
+  void add_gathered_jobs(FactId goal) {
+    if (goal >= task_.atom_count() || task_.initial_state.has(goal)) return;
+    if (is_turned_back_.empty()) list_turners();
+    if (turners_[goal].size() != 1 || task_.is_timed(goal)) return;
+    std::vector<FactId> jobs;
+    for (const FactId need : ground_.preconditions[task_.steps[turners_[goal][0]].start]) {
+      const Fact& fact = ground_.facts[need];
+      if (!fact.is_set_by_effects()) continue;
+      const FactId atom = fact.is_negation() ? fact.negated() : need;
+      if (is_mark(atom) && task_.initial_state.has(atom) == fact.is_negation())
+        jobs.push_back(need);
+    }
+    if (jobs.size() < 2) return;
+    std::vector<FactId>& goals = task_.itemised_goal;
+    for (const FactId job : jobs) {
+      deadline_.tick(goals.size() / 4);
+      if (std::count(goals.begin(), goals.end(), job) == 0) goals.push_back(job);
+    }
+  }
+
+  bool is_mark(FactId atom) const { return !is_turned_back_[atom] && !task_.is_timed(atom); }
+
   void list_rewarded_goals() {
     const LinearForm metric = LinearForm::of(numbers_, numbers_.metric);
     std::vector<bool> pays(task_.steps.size());
@@ -177,7 +201,7 @@ class JobFinder {
       if (!ground_.conditions[effect].empty()) return;
       for (const Span<FactId> atoms : {ground_.deletes[effect], ground_.adds[effect]}) {
         for (const FactId atom : atoms) {
-          if (!is_turned_back_[atom] && !task_.is_timed(atom)) visit(atom);
+          if (is_mark(atom)) visit(atom);
         }
       }
     });

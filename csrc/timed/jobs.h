@@ -1,5 +1,6 @@
-// Some tasks name no goal for their jobs. They count the jobs that are done, or reward them in the
-// metric. A job then shows as a *mark*: an atom that its steps turn, and that nothing turns back.
+// Some tasks name no goal for their jobs. They count the jobs that are done, wait for them all in
+// a last step, or reward them in the metric. A job then shows as a *mark*: an atom that its steps
+// turn, and that nothing turns back.
 #pragma once
 
 #include "timed/timed_task.h"

@@ -91,8 +91,9 @@ struct TimedTask {
   // If not, the lack of a plan here proves nothing (see ActionCases).
   bool has_all_steps = true;
 
-  // The goal, with a fact for each job in place of a count that takes them all. A plan that meets
-  // it meets the goal, but a plan that does a job twice may not meet it.
+  // The goal, with a fact for each job in place of a count that takes them all, and beside a last
+  // step that waits for them. A plan that meets it meets the goal, but a plan that does a job twice
+  // may not meet it.
   std::vector<FactId> itemised_goal;
   // A fact for each job that no goal asks for, and that can lower the cost.
   std::vector<FactId> rewarded_goals;
