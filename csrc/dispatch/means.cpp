@@ -178,6 +178,7 @@ bool Means::perform(Move move) {
     const FactId failed = provide(needs, /*protects=*/order < kMostOrders);
     if (failed == kNone && setups_.append(move, execution_)) {
       if (move.part == Move::kWhole) close_repeatable_envelopes(size);
+      if (!close_envelopes_awaiting(move.step)) break;
       return true;
     }
     const TimedStepId outlasted = failed == kNone ? execution_.outlasted_envelope() : kNone;
@@ -269,6 +270,21 @@ void Means::close_repeatable_envelopes(std::size_t first_move) {
       execution_.append({move.step, Move::kClose});  // which fails if it is closed already
     }
   }
+}
+
+// Such as a maximum wait whose end needs the next step to have begun. False if that came too late.
+bool Means::close_envelopes_awaiting(TimedStepId step) {
+  if (!table_.structure.has_envelopes) return true;
+  for (const TimedStepId envelope : execution_.open_envelopes()) {
+    deadline_.tick(2);
+    const Span<FactId> needs = table_.closing_needs[envelope], adds = table_.adds[step];
+    const auto holds = [&](FactId fact) { return execution_.may_hold(fact); };
+    if (std::find_first_of(needs.begin(), needs.end(), adds.begin(), adds.end()) == needs.end())
+      continue;
+    if (!std::all_of(needs.begin(), needs.end(), holds)) continue;
+    if (!execution_.append({envelope, Move::kClose})) return false;
+  }
+  return true;
 }
 
 std::uint32_t& Means::precedence(TimedStepId step, FactId need) {

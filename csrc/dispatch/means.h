@@ -36,6 +36,7 @@ class Means {
   FactId provide(const std::vector<FactId>& needs, bool protects);
   bool is_provided_by_envelope(FactId fact) const;
   void close_repeatable_envelopes(std::size_t first_move);
+  bool close_envelopes_awaiting(TimedStepId step);
   std::uint32_t& precedence(TimedStepId step, FactId need);
   void undo_to(std::size_t size);
 

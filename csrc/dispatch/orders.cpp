@@ -91,7 +91,7 @@ void Orders::find_stages(Goal& goal) {
     for (const TimedStepId step : table_.providers[stage]) {
       deadline_.tick(4 + 4 * table_.needs[step].size());
       is_key_[step] = true;
-      for (const Need& need : table_.needs[step]) {
+      for (const Need& need : needs_for(step, stage)) {
         if (visits_[need.fact] == walks_ || !can_be_stage_of(need.fact, subject)) continue;
         visits_[need.fact] = walks_;
         is_stage_[need.fact] = true;
@@ -108,6 +108,17 @@ void Orders::find_stages(Goal& goal) {
     if (table_.facts[step].cost == least_cost)
       goal.deadline = std::max(goal.deadline, last_chance(step));
   }
+}
+
+// With the conditions of the effect, as when an oven bakes only what is in it. They last until the
+// next call.
+Span<Need> Orders::needs_for(TimedStepId step, FactId stage) {
+  const Span<FactId> conditions = table_.conditions_for(step, stage);
+  if (conditions.empty()) return table_.needs[step];
+  deadline_.tick(8 + table_.adds[step].size() / 2);
+  needs_.assign(table_.needs[step].begin(), table_.needs[step].end());
+  for (const FactId fact : conditions) needs_.push_back({fact, /*is_consumed=*/false});
+  return needs_;
 }
 
 bool Orders::can_be_stage_of(FactId atom, FactId goal) const {
@@ -183,7 +194,7 @@ void Orders::list_next_keys(GoalNumber number, Execution& execution,
       const auto is_lost = [&](const Need& need) {
         return is_lacking(need) && table_.providers[need.fact].empty();
       };
-      const Span<Need> needs = table_.needs[step];
+      const Span<Need> needs = needs_for(step, frontier_[next]);
       if (std::none_of(needs.begin(), needs.end(), is_lacking)) {
         if (keys.empty() || keys.back() != step) keys.push_back(step);
       } else if (std::none_of(needs.begin(), needs.end(), is_lost)) {

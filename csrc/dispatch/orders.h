@@ -48,6 +48,7 @@ class Orders {
   void add_goal(FactId fact);
   void find_wandering_atoms();
   void find_stages(Goal& goal);
+  Span<Need> needs_for(TimedStepId step, FactId stage);
   bool can_be_stage_of(FactId atom, FactId goal) const;
   bool share_an_object(FactId one, FactId other) const;
   double last_chance(TimedStepId step) const;
@@ -62,6 +63,7 @@ class Orders {
   Buffer<std::uint32_t> visits_;  // by fact: the last walk that came by
   std::uint32_t walks_ = 0;
   std::vector<FactId> frontier_;
+  std::vector<Need> needs_;
 };
 
 }  // namespace sofai::dispatch

@@ -89,6 +89,7 @@ class TableMaker {
     if (facts.has_fixed_duration) facts.refilled = kNone;
     table_.has_refills |= facts.is_refill();
     list_results(facts);
+    list_closing_needs(facts);
 
     table_.facts.push_back(facts);
     table_.needs.push_back(needs_);
@@ -205,6 +206,21 @@ class TableMaker {
       }
       (truth ? table_.adds : table_.deletes).push_back(results_);
     }
+  }
+
+  void list_closing_needs(const StepFacts& facts) {
+    results_.clear();
+    const auto is_for_closing = [&](const Need& need) {
+      const bool is_needed_earlier = is_among(ground_.preconditions[step_.start], need.fact) ||
+                                     is_among(task_.invariants[id_], need.fact);
+      if (is_needed_earlier || need.fact >= task_.atom_count()) return false;
+      if (task_.initial_state.has(need.fact)) return false;
+      results_.push_back(need.fact);
+      return true;
+    };
+    if (facts.is_envelope && !facts.is_repeatable)
+      needs_.erase(std::remove_if(needs_.begin(), needs_.end(), is_for_closing), needs_.end());
+    table_.closing_needs.push_back(results_);
   }
 
   bool needs_at_start(FactId atom, bool truth) const {
@@ -326,6 +342,7 @@ StepTable::StepTable(const TimedTask& task, const Structure& structure, Deadline
       structure(structure),
       facts(deadline),
       needs(deadline),
+      closing_needs(deadline),
       timed_needs(deadline),
       touches(deadline),
       timed_items(deadline),
@@ -337,6 +354,16 @@ StepTable::StepTable(const TimedTask& task, const Structure& structure, Deadline
       reads_timed_item(deadline),
       reads_duration(deadline) {
   TableMaker(*this, deadline).run();
+}
+
+Span<FactId> StepTable::conditions_for(TimedStepId id, FactId atom) const {
+  for (const OperatorId op : {task.steps[id].start, task.steps[id].end}) {
+    if (op == kNone || !task.ground.has_conditional_effects(op)) continue;
+    for (const EffectId effect : task.ground.effects_of(op)) {
+      if (is_among(task.ground.adds[effect], atom)) return task.ground.conditions[effect];
+    }
+  }
+  return {};
 }
 
 double StepTable::value_after(TimedStepId id, VariableId variable, double before,

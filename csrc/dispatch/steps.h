@@ -65,6 +65,8 @@ struct StepTable {
   Ids<TimedStepId> ids() const { return Ids<TimedStepId>(size()); }
   ActionId action_of(TimedStepId step) const;
   Span<ObjectId> arguments_of(TimedStepId step) const;
+  // Those of the effect by which a step adds an atom.
+  Span<FactId> conditions_for(TimedStepId step, FactId atom) const;
   // The value that a step leaves a variable with, if that was `before`. A refill takes as long as
   // it must to get to `wanted`. Undefined if that depends on anything else.
   double value_after(TimedStepId step, VariableId variable, double before, double wanted) const;
@@ -75,6 +77,8 @@ struct StepTable {
   // By step. Capacities are in none of these, and budgets are not touched.
   Buffer<StepFacts> facts;
   Rows<Need> needs;
+  // Of an envelope that opens only once: what other steps must bring about before it may close.
+  Rows<FactId> closing_needs;
   Rows<TimedNeed> timed_needs;
   Rows<Touch> touches;       // of the items that steps change
   Rows<ItemId> timed_items;  // that it reads or changes
