@@ -73,10 +73,14 @@ Paths::Rank Paths::rank_of(const Segment& segment) const {
 bool Paths::improve(Label& label, std::uint32_t previous, std::uint32_t edge) {
   const Segment &first = labels_[previous].segment, &last = automaton_.edges[edge].segment;
   const Rank known = rank_of(label.segment);
-  if (rank_of(true, first.cost + last.cost, first.duration + last.duration) >= known) return false;
+  // Of two paths that are as good, it takes the one with the later refill.
+  const auto is_worse = [&](const Rank& rank) {
+    return rank > known || (rank == known && !last.refills());
+  };
+  if (is_worse(rank_of(true, first.cost + last.cost, first.duration + last.duration))) return false;
   deadline_.tick(16);
   const Segment both = first.then(last);
-  if (rank_of(both) >= known) return false;
+  if (is_worse(rank_of(both))) return false;
   label = {both, edge, previous, automaton_.edges[edge].needs_open};
   return true;
 }

@@ -75,7 +75,8 @@ bool StepReader::take(TimedStepId id) {
   if (!require(task_.ground.preconditions[step.start], Moment::kStart)) return false;
   apply(step.start, Moment::kStart);
   if (!step.is_durative()) return true;
-  if (reading_.duration > 0 && !require(task_.invariants[id], Moment::kOverAll)) return false;
+  const bool takes_time = state_.values[task_.duration_variable] != 0;
+  if (takes_time && !require(task_.invariants[id], Moment::kOverAll)) return false;
   if (!require(task_.ground.preconditions[step.end], Moment::kEnd)) return false;
   apply(step.end, Moment::kEnd);
   return true;
@@ -96,6 +97,20 @@ bool StepReader::choose_duration(TimedStepId step) {
     }
   });
   if (rate != 0 && choose_refill(step, load, rate)) return true;
+  bool reads_a_load = false;
+  for (const DurationBound& bound : task_.bounds[step]) {
+    task_.each_item(bound.amount, [&](ItemId item) {
+      reads_a_load |= roles_.items[item].kind == ItemRole::kOfVehicle;
+    });
+  }
+  // A task may keep the time in a load, with a step that waits until that has some value.
+  const bool is_timeless =
+      task_.lifted.timed_literals.empty() && weights_[task_.makespan_variable] == 0;
+  if (reads_a_load && is_timeless) {
+    reading_.duration = 0;
+    state_.values[task_.duration_variable] = kUndefined;
+    return has_estimated_ = true;
+  }
   for (const DurationBound& bound : task_.bounds[step]) fixed_value(bound.amount);
   const DurationRange range = task_.duration_range(step, state_.values);
   reading_.duration = range.shortest;
@@ -292,7 +307,7 @@ double StepReader::apply_updates(EffectId effect, bool only_costs) {
     } else {
       throw NotRouting();
     }
-    cost += weights_[update.variable] * change.amount;
+    cost += weights_[update.variable] * change.amount;  // undefined if the amount is
     if (is_load) add_to_load(update.variable, change);
   }
   return cost;
