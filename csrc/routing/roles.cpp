@@ -31,6 +31,7 @@ class RoleFinder {
     if (roles_.orders.empty()) return std::nullopt;
     for (const FactId atom : Ids<FactId>(task_.atom_count())) find_pickup(atom);
     for (const ItemId item : items()) give_to_order(item);
+    for (const FactId atom : Ids<FactId>(task_.atom_count())) is_berth_.push_back(is_berth(atom));
     group_into_vehicles();
     for (const FactId goal : task_.itemised_goal) {
       if (!give_out(goal)) return std::nullopt;
@@ -158,8 +159,53 @@ class RoleFinder {
            (is_in_goal_[item] || !usage_.readers[item].empty());
   }
 
+  // A berth is free at first. A vehicle that has travelled to it takes it with one step, and gives
+  // it back with another. The place in between can be reached in no other way.
+  bool is_berth(FactId atom) const {
+    deadline_.tick();
+    if (!task_.initial_state.has(atom) || !is_place(atom) || task_.is_timed(atom)) return false;
+    const Span<TimedStepId> steps = usage_.changers[atom];
+    return std::all_of(steps.begin(), steps.end(), [&](TimedStepId step) {
+      deadline_.tick(16);
+      if (roles_.steps[step].order != kNone) return false;
+      const bool gives_back = sets(task_, step, atom, true);
+      bool leaves_such_a_place = false;
+      each_change(task_, step, [&](ItemId item, double value) {
+        if (value != 0 || item == atom || !is_place(item)) return;
+        leaves_such_a_place |= gives_back ? is_reached_only_by_taking(FactId(item), atom)
+                                          : is_reached_by_travel(FactId(item));
+      });
+      return leaves_such_a_place;
+    });
+  }
+
+  bool is_place(ItemId item) const {
+    return item < task_.atom_count() && is_left_for_a_vehicle(item) && !usage_.is_one_way[item] &&
+           !structure_.is_lock[item];
+  }
+
+  bool is_reached_only_by_taking(FactId place, FactId berth) const {
+    const Span<TimedStepId> steps = usage_.changers[place];
+    return std::all_of(steps.begin(), steps.end(), [&](TimedStepId step) {
+      deadline_.tick(16);
+      return !sets(task_, step, place, true) || sets(task_, step, berth, false);
+    });
+  }
+
+  // Travel trades one place for another, and does no more.
+  bool is_reached_by_travel(FactId place) const {
+    const Span<TimedStepId> steps = usage_.changers[place];
+    return std::any_of(steps.begin(), steps.end(), [&](TimedStepId step) {
+      deadline_.tick(16);
+      int others = 0;
+      each_change(task_, step,
+                  [&](ItemId item, double) { others += item != place && is_place(item); });
+      return others == 1 && sets(task_, step, place, true);
+    });
+  }
+
   bool can_be_shared(ItemId item) const {
-    if (item < task_.atom_count()) return structure_.is_lock[item];
+    if (item < task_.atom_count()) return structure_.is_lock[item] || is_berth_[item];
     return structure_.capacity_of[item] != kNone || structure_.is_budget[item];
   }
 
@@ -257,6 +303,7 @@ class RoleFinder {
   const Span<double> weights_;
   Deadline& deadline_;
   std::vector<bool> is_in_goal_;  // by item
+  std::vector<bool> is_berth_;    // by atom
   Roles roles_;
 };
 

@@ -3,7 +3,7 @@
 // An *order* is what one vehicle does once: a visit, or a pickup and a later delivery. It shows as
 // atoms that steps turn one way and never back, and that the goal or a reward asks for. Whatever
 // else steps read and change falls into groups that no step joins, and each group is a *vehicle*.
-// Vehicles may also share locks and capacities, such as chargers or docks, and budgets.
+// Vehicles may also share locks, capacities and berths, such as chargers or docks, and budgets.
 #pragma once
 
 #include "timed/structure.h"
