@@ -67,10 +67,10 @@ class RoutingWorker {
   double boost_after(double searched, const routing::Problem& problem) {
     constexpr double kFirst50Ms = 2e7, kFirstSecond = 4e8, kAboutAsGood = 0.01;
     const double first_boost = problem.has_estimated_times ? kBoostLevel : kBoostAhead;
-    if (searched < kFirst50Ms && !problem.has_estimated_times) return first_boost;
+    if (searched < kFirst50Ms) return first_boost;
     const std::shared_ptr<const Schedule> best = worker_.schedule();
     if (best && own_cost_ - best->cost <= kAboutAsGood * std::abs(best->cost)) return kBoostAhead;
-    return searched < (best ? kFirst50Ms : kFirstSecond) ? first_boost : kBoostBehind;
+    return !best && searched < kFirstSecond ? first_boost : kBoostBehind;
   }
 
   Worker& worker_;

@@ -28,7 +28,8 @@ class ShopWorker {
   // With the first it gets about 90% of the work.
   static constexpr double kLeadingBoost = 10, kTrailingBoost = 0.5;
   static constexpr double kWideLead = 0.25;  // as a part of its own cost
-  static constexpr std::int64_t kReviewWork = 2'000'000, kMostWorkForAPlan = 40'000'000;
+  static constexpr std::int64_t kReviewWork = 2'000'000;
+  static constexpr std::int64_t kLeastWorkForAPlan = 10'000'000, kMostWorkForAPlan = 40'000'000;
 
   // A schedule that gains this much need only wait for so many times the work of the last offer.
   static constexpr double kLargeGain = 0.02;
@@ -60,9 +61,10 @@ class ShopWorker {
                             : 0;
     const bool is_behind =
         best && (lead > 0 || !shop_.settings.empty()) && is_cheaper(best->cost + lead, best_cost_);
-    const bool is_stuck =
-        best_cost_ == Deadline::kNever && worker_.deadline.ticks() > kMostWorkForAPlan;
-    worker_.job.boost = is_behind || is_stuck ? kTrailingBoost : kLeadingBoost;
+    const double patience = is_behind ? kLeastWorkForAPlan : kMostWorkForAPlan;
+    const bool stands_back =
+        best_cost_ == Deadline::kNever ? worker_.deadline.ticks() > patience : is_behind;
+    worker_.job.boost = stands_back ? kTrailingBoost : kLeadingBoost;
   }
 
   Worker& worker_;
