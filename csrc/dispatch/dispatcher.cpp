@@ -102,6 +102,7 @@ DispatchRule Dispatcher::next_rule() {
   rule.urgency = one_of({0.3, 0, 0.3, 1});
   if (!has_plan_ && rules_tried_ > 0) rule.urgency *= one_of({1, 3, 10, 30});
   rule.persistence = one_of({2, 0, 0, 2, 2, 10, 50});
+  if (table_.has_batches) rule.patience = one_of({1, 0, 0.5, 2});
   if (roster_.orders.has_optional_ones()) rule.greed = one_of({0.3, 0, 0.15, 0.5, 1});
   rule.looks_home = has_missed_home_ && one_of({1, 1, 1, 0}) != 0;
   rule.head_starts = head_starts_;

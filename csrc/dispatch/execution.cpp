@@ -20,6 +20,7 @@ Execution::Execution(const StepTable& table, Mode mode, Deadline& deadline)
       items_(task_.item_count()),
       state_(task_.initial_state),
       bookings_(table.structure.capacities.size()),
+      ledgers_(state_.values.size()),
       is_seen_(task_.item_count()) {
   for (ItemId item = 0; item < items_.size(); ++item) {
     const bool is_atom = item < task_.atom_count();
@@ -93,6 +94,8 @@ void Execution::take_back_to(std::size_t size) {
   restore_to(placed_[size].first_saved);
   while (!open_.empty() && open_.back() >= size) open_.pop_back();
   for (std::size_t index = size; index < placed_.size(); ++index) {
+    for (const StockUse& use : table_.stocks.uses[moves_[index].step])
+      ledgers_[use.item - task_.atom_count()].remove(index);
     const std::uint32_t opened_by = placed_[index].opened_by;
     if (opened_by < size)
       open_.insert(std::lower_bound(open_.begin(), open_.end(), opened_by), opened_by);

@@ -1,7 +1,8 @@
 // A plan that grows by one move at a time, with the state that it leads to and the earliest time of
 // each step. It can be taken back to any earlier length.
 //
-// Two moves keep their order in time only if one changes an item that the other touches. A step
+// Two moves keep their order in time only if one changes an item that the other touches, other than
+// a stock that has enough for both. A step
 // that outlasts an open envelope delays that envelope's start, and with it whatever depends on
 // that. So the times are the earliest solution of a simple temporal network (Dechter, Meiri and
 // Pearl, 1991).
@@ -54,6 +55,8 @@ class Execution {
   double ready_time(const Need& need);
   // A bound on a step's start, from the items that it touches.
   double earliest_start(TimedStepId step) const;
+  // The first time from `start` on at which the stocks suit a step that takes this long.
+  double wait_for_stocks(TimedStepId step, double start, double duration) const;
   // The first time from `start` on at which the step's timed needs are met, or infinity.
   double next_window(TimedStepId step, double start);
   // The shortest that a step could take now.
@@ -147,6 +150,7 @@ class Execution {
   std::vector<std::uint32_t> open_;  // moves, ascending
   std::vector<Delay> delays_;
   std::vector<std::vector<Booking>> bookings_;  // by capacity
+  std::vector<Ledger> ledgers_;                 // by variable
   Overrun overrun_;
   TimedStepId outlasted_ = kNone;
 

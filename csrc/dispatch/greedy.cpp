@@ -104,7 +104,8 @@ void dispatch_greedily(Roster& roster, const DispatchRule& rule, Deadline& deadl
       const double duration = roster.sketch.duration_of(candidate.key);
       const double to_start =
           roster.outlook.of_step(candidate.key).rank() - (1 + rule.taste.effort_weight) * duration;
-      candidate.rank += to_start + rule.brevity * duration;
+      const double patience = roster.table.facts[candidate.key].is_batch ? rule.patience : 0;
+      candidate.rank += to_start + (rule.brevity + patience) * duration;
     }
     const std::size_t tries = std::min(candidates.size(), kMostFailures);
     deadline.tick(4 * candidates.size());

@@ -11,6 +11,7 @@ struct DispatchRule {
   double brevity = 0;      // the weight of the key step's own duration
   double urgency = 0;      // the weight of an order's deadline
   double persistence = 0;  // in typical steps: the head start of an order that has been begun
+  double patience = 0;     // the further weight of a batch's duration, so that it fills up first
   double greed = 0;        // in typical steps: the head start of an order with the mean reward
   // It takes no key step that leaves another goal out of reach, such as being home before dark.
   bool looks_home = false;

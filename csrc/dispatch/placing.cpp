@@ -29,6 +29,18 @@ double Execution::earliest_start(TimedStepId step) const {
     const double offset = touch.is_at_end ? facts.typical_duration : 0;
     raise_to(start, items_[touch.item].free_from[waits_as(touch.kind)] - offset);
   }
+  // As above, an end that is not fixed says nothing about the start.
+  return wait_for_stocks(step, start,
+                         facts.has_fixed_duration ? facts.typical_duration : Deadline::kNever);
+}
+
+double Execution::wait_for_stocks(TimedStepId step, double start, double duration) const {
+  for (const StockUse& use : table_.stocks.uses[step]) {
+    const double offset = use.is_at_end ? duration : 0;
+    const double time = ledgers_[use.item - task_.atom_count()].first_time_for(
+        use, items_[use.item].value, start + offset, deadline_);
+    if (time > start + offset) start = time - offset;
+  }
   return start;
 }
 
@@ -84,6 +96,7 @@ bool Execution::try_at(const Move& move, double& start, Placed& placed) {
     for (const Touch& touch : table_.touches[id]) {
       if (touch.is_at_end) raise_to(fit, items_[touch.item].free_from[touch.kind] - span);
     }
+    fit = wait_for_stocks(id, fit, span);
   }
   if (!timed_items.empty()) {
     raise_to(fit, clear_of_literals(id, start));
@@ -303,14 +316,18 @@ void Execution::occupy(const Move& move, const Placed& placed) {
   for (const Touch& touch : table_.touches[move.step]) {
     const bool is_of_the_end = touch.is_at_end || touch.kind == Touch::kHold;
     if (move.part == Move::kClose && !is_of_the_end) continue;
+    if (table_.stocks.is_stock[touch.item]) continue;
     Item& item = save(touch.item);
     if (move.part == Move::kOpen && touch.is_at_end) {
       if (touch.kind != Touch::kRead) item.envelope = index;
       continue;
     }
     if (item.envelope == placed.opened_by) item.envelope = kNone;
-    const double after = (is_of_the_end ? placed.timing.end() : placed.timing.start) + kSeparation;
-    const Touch::Kind kind = waits_as(touch.kind);
+    const double time = is_of_the_end ? placed.timing.end() : placed.timing.start;
+    const double after = time + kSeparation;
+    const bool is_left_alone =
+        table_.facts[move.step].is_batch && move.part == Move::kWhole && item.written_at != time;
+    const Touch::Kind kind = is_left_alone ? Touch::kRead : waits_as(touch.kind);
     raise_to(item.free_from[Touch::kWrite], after);
     if (kind != Touch::kRead) raise_to(item.free_from[Touch::kRead], after);
     if (kind != Touch::kIncrease) raise_to(item.free_from[Touch::kIncrease], after);
@@ -318,6 +335,10 @@ void Execution::occupy(const Move& move, const Placed& placed) {
     const double excess = after - placed_[item.envelope].latest_end;
     if (excess > kTimeGrid / 100 && excess > overrun_.amount)
       overrun_ = {item.envelope, index, excess};
+  }
+  for (const StockUse& use : table_.stocks.uses[move.step]) {
+    const double time = use.is_at_end ? placed.timing.end() : placed.timing.start;
+    ledgers_[use.item - task_.atom_count()].add(use, time, index);
   }
   if (move.part == Move::kClose) return;
   if (move.part == Move::kOpen) open_.push_back(index);

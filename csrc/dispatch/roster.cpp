@@ -3,8 +3,9 @@
 namespace sofai::dispatch {
 namespace {
 
-// Orders that need one key step more often than this are undoing each other.
-constexpr std::uint8_t kMostUsesOfAKey = 2;
+// Orders that need one key step more often than this are undoing each other. A batch may be needed
+// this often by each order.
+constexpr std::uint32_t kMostUsesOfAKey = 2;
 // An open choice compares this many key steps, and tries the best few.
 constexpr std::size_t kKeysCompared = 5, kKeysTried = 2;
 constexpr double kChanceOfAnyKey = 0.1;
@@ -34,7 +35,10 @@ void Roster::truncate(std::size_t count) {
 
 bool Roster::add(Errand errand) {
   assert(sketch.size() == first_moves_.back());
-  if (errand.key != kNone && uses_[errand.key] == kMostUsesOfAKey) return false;
+  if (errand.key != kNone) {
+    const std::uint32_t users = table.facts[errand.key].is_batch ? orders.size() : 1;
+    if (uses_[errand.key] == users * kMostUsesOfAKey) return false;
+  }
   if (!(errand.moves && replay(errand)) && !plan(errand)) return false;
   sketch.each_changed_item(first_moves_.back(), [&](ItemId item) {
     // A plan that is under way begins by giving back what is in use, such as a lift.

@@ -57,7 +57,7 @@ class Roster {
   Deadline& deadline_;
   Errands errands_;
   std::vector<std::size_t> first_moves_;  // and last the end of them all
-  std::vector<std::uint8_t> uses_;        // by step: as a key
+  std::vector<std::uint32_t> uses_;       // by step: as a key
   std::vector<TimedStepId> keys_;
 };
 

@@ -88,6 +88,7 @@ class TableMaker {
     if (step_.is_durative()) add_conditions(ground_.preconditions[step_.end], Moment::kEnd);
     if (facts.has_fixed_duration) facts.refilled = kNone;
     table_.has_refills |= facts.is_refill();
+    table_.has_batches |= facts.is_batch;
     list_results(facts);
     list_closing_needs(facts);
 
@@ -101,7 +102,10 @@ class TableMaker {
 
   void describe_effects(OperatorId op, bool is_at_end, StepFacts& facts) {
     const auto read = [&](ItemId item) { touch(item, Touch::kRead, is_at_end); };
+    std::size_t optional_results = 0;
     for (const EffectId effect : ground_.effects_of(op)) {
+      optional_results += !ground_.conditions[effect].empty() && !ground_.adds[effect].empty();
+      facts.is_batch |= optional_results > 1;
       for (const FactId fact : ground_.conditions[effect]) task_.each_item(fact, read);
       for (const FactId atom : ground_.adds[effect]) touch(atom, Touch::kWrite, is_at_end);
       for (const FactId atom : ground_.deletes[effect]) touch(atom, Touch::kWrite, is_at_end);
@@ -340,6 +344,7 @@ DurationRange duration_range_within(const TimedTask& task, TimedStepId step, Spa
 StepTable::StepTable(const TimedTask& task, const Structure& structure, Deadline& deadline)
     : task(task),
       structure(structure),
+      stocks(task, structure, deadline),
       facts(deadline),
       needs(deadline),
       closing_needs(deadline),

@@ -4,7 +4,7 @@
 // opened by its start alone, and closed later.
 #pragma once
 
-#include "timed/structure.h"
+#include "dispatch/stocks.h"
 
 namespace sofai::dispatch {
 
@@ -40,6 +40,7 @@ struct StepFacts {
   // negative where the variable counts what has been used.
   VariableId refilled = kNone;
   double rate = 0;
+  bool is_batch = false;  // it works on whatever is ready for it, as a kiln fires all that is in it
   bool is_envelope = false;
   bool is_repeatable = true;  // its end gives back all that its start uses up
   // Besides, it needs nothing over all, and no other step needs what it takes. It can stay open for
@@ -73,6 +74,7 @@ struct StepTable {
 
   const TimedTask& task;
   const Structure& structure;
+  const Stocks stocks;
 
   // By step. Capacities are in none of these, and budgets are not touched.
   Buffer<StepFacts> facts;
@@ -93,7 +95,7 @@ struct StepTable {
 
   double typical_duration = 1;  // over all steps
   double makespan_weight = 0;   // in the metric
-  bool has_refills = false;
+  bool has_refills = false, has_batches = false;
 };
 
 }  // namespace sofai::dispatch
