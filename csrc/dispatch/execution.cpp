@@ -172,7 +172,7 @@ double Execution::ready_time(const Need& need) {
 }
 
 double Execution::next_window(TimedStepId step, double start) {
-  const double duration = table_.facts[step].typical_duration;
+  const double duration = table_.facts[step].typical_duration, ready = start;
   for (double tried = -1; start > tried + kTimeResolution && start != Deadline::kNever;) {
     tried = start;
     for (const auto [fact, is_at_end] : table_.timed_needs[step]) {
@@ -180,7 +180,7 @@ double Execution::next_window(TimedStepId step, double start) {
       start = std::max(start, next_time_true(fact, start + offset) - offset);
     }
   }
-  return start;
+  return start == Deadline::kNever && table_.facts[step].can_stretch ? ready : start;
 }
 
 double Execution::duration_of(TimedStepId step) const {

@@ -57,7 +57,8 @@ class Execution {
   double earliest_start(TimedStepId step) const;
   // The first time from `start` on at which the stocks suit a step that takes this long.
   double wait_for_stocks(TimedStepId step, double start, double duration) const;
-  // The first time from `start` on at which the step's timed needs are met, or infinity.
+  // The first time from `start` on at which the step's timed needs are met, or infinity. A step
+  // that can stretch is never too late, since it may start before what its end waits for.
   double next_window(TimedStepId step, double start);
   // The shortest that a step could take now.
   double duration_of(TimedStepId step) const;
@@ -114,7 +115,10 @@ class Execution {
   bool place_the_rest();
   bool place(const Move& move);
   bool place_close(const Move& move, Placed& placed);
-  bool try_at(const Move& move, double& start, Placed& placed);
+  bool place_from(const Move& move, double start, Placed& placed);
+  bool place_stretched(const Move& move, double earliest, Placed& placed);
+  double earliest_end(TimedStepId step) const;
+  bool try_at(const Move& move, double& start, bool stretches, Placed& placed);
   std::optional<DurationRange> range_of(TimedStepId step);
   double duration_within(const Move& move, DurationRange range) const;
   double next_chance(TimedStepId step, double start, double duration) const;

@@ -27,8 +27,8 @@ Orders::Orders(const StepTable& table, Deadline& deadline)
     if (goal.is_order || goal.fact >= task_.atom_count()) continue;
     deadline.tick(4 * goals_.size());
     for (GoalNumber other = 0; other < goals_.size(); ++other) {
-      if (is_order(other) && share_an_object(goal.fact, atom_of(task_, fact_of(other))))
-        goal.related.push_back(other);
+      if (!is_order(other) || is_quota(other)) continue;
+      if (share_an_object(goal.fact, atom_of(task_, fact_of(other)))) goal.related.push_back(other);
     }
   }
 }
@@ -36,12 +36,29 @@ Orders::Orders(const StepTable& table, Deadline& deadline)
 // A goal that an atom be false is an order if no step makes it true again.
 void Orders::add_goal(FactId fact) {
   Goal& goal = goals_.emplace_back(Goal{fact});
+  if (only_comes_nearer(fact)) {
+    goal.is_order = goal.is_quota = true;
+    for (const TimedStepId step : table_.providers[fact]) is_key_[step] = true;
+    find_reward_and_deadline(goal);
+  }
   if (!task_.ground.facts[fact].is_set_by_effects()) return;
   const FactId atom = atom_of(task_, fact);
   const bool moves_on = atom == fact ? !wanders_[atom] : table_.providers[atom].empty();
   goal.is_order = moves_on && !task_.holds(fact, task_.initial_state) && !task_.is_timed(atom);
   goal.is_order |= is_optional(goals_.size() - 1);
-  if (goal.is_order) find_stages(goal);
+  if (!goal.is_order) return;
+  find_stages(goal);
+  find_reward_and_deadline(goal);
+}
+
+// Whether a fact asks for a level of a stock that steps only ever bring nearer.
+bool Orders::only_comes_nearer(FactId fact) const {
+  const Threshold& threshold = table_.thresholds[fact];
+  if (threshold.variable == kNone || task_.holds(fact, task_.initial_state)) return false;
+  const ItemId item = task_.item_of(threshold.variable);
+  const Buffer<bool>& goes_back =
+      threshold.weight > 0 ? table_.stocks.can_fall : table_.stocks.can_rise;
+  return table_.stocks.is_stock[item] && !goes_back[item];
 }
 
 // Kahn's algorithm, on the graph in which a step leads from an atom that it deletes to one of the
@@ -99,6 +116,9 @@ void Orders::find_stages(Goal& goal) {
       }
     }
   }
+}
+
+void Orders::find_reward_and_deadline(Goal& goal) const {
   double least_cost = Deadline::kNever;
   for (const TimedStepId step : table_.providers[goal.fact])
     least_cost = std::min(least_cost, table_.facts[step].cost);

@@ -18,6 +18,8 @@ class Orders {
   FactId fact_of(GoalNumber goal) const { return goals_[goal].fact; }
   // Any other goal, such as where a vehicle must end, is met in one go.
   bool is_order(GoalNumber goal) const { return goals_[goal].is_order; }
+  // An order for an amount, such as several loads. It has no stages, and its key steps repeat.
+  bool is_quota(GoalNumber goal) const { return goals_[goal].is_quota; }
   // An order that a plan may leave out, and that only a reward speaks for.
   bool is_optional(GoalNumber goal) const { return goal >= task_.itemised_goal.size(); }
   bool has_optional_ones() const { return is_optional(size() - 1) && size() > 0; }
@@ -39,7 +41,7 @@ class Orders {
  private:
   struct Goal {
     FactId fact;
-    bool is_order = false;
+    bool is_order = false, is_quota = false;
     bool can_go_back = false;  // to its first stage, as a parcel can that may be put down anywhere
     double deadline = Deadline::kNever, reward = 0;
     std::vector<GoalNumber> related = {};
@@ -47,7 +49,9 @@ class Orders {
 
   void add_goal(FactId fact);
   void find_wandering_atoms();
+  bool only_comes_nearer(FactId fact) const;
   void find_stages(Goal& goal);
+  void find_reward_and_deadline(Goal& goal) const;
   Span<Need> needs_for(TimedStepId step, FactId stage);
   bool can_be_stage_of(FactId atom, FactId goal) const;
   bool share_an_object(FactId one, FactId other) const;

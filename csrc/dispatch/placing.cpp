@@ -53,11 +53,8 @@ bool Execution::place(const Move& move) {
       return false;
     }
   } else {
-    double start = std::max(move.not_before, earliest_start(move.step));
-    while (!try_at(move, start, placed)) {
-      restore_to(placed.first_saved);
-      if (start == Deadline::kNever) return false;
-    }
+    const double start = std::max(move.not_before, earliest_start(move.step));
+    if (!place_from(move, start, placed) && !place_stretched(move, start, placed)) return false;
   }
   raise_to(placed.makespan, placed.timing.end());
   occupy(move, placed);
@@ -67,8 +64,45 @@ bool Execution::place(const Move& move) {
   return false;
 }
 
-// If it fails, it moves `start` on to the next time that is worth a try.
-bool Execution::try_at(const Move& move, double& start, Placed& placed) {
+bool Execution::place_from(const Move& move, double start, Placed& placed) {
+  while (!try_at(move, start, /*stretches=*/false, placed)) {
+    restore_to(placed.first_saved);
+    if (start == Deadline::kNever) return false;
+  }
+  return true;
+}
+
+// It starts just before one of its windows closes, the later the better.
+bool Execution::place_stretched(const Move& move, double earliest, Placed& placed) {
+  if (!table_.facts[move.step].can_stretch) return false;
+  std::vector<double> starts;
+  for (const ItemId item : table_.timed_items[move.step]) {
+    deadline_.tick(8 * task_.timed_changes[item].size());
+    for (const TimedChange& change : task_.timed_changes[item]) {
+      const double start = -up_to_grid(kSeparation - change.time);
+      if (start >= earliest) starts.push_back(std::abs(start));
+    }
+  }
+  std::sort(starts.rbegin(), starts.rend());
+  for (double start : starts) {
+    if (try_at(move, start, /*stretches=*/true, placed)) return true;
+    restore_to(placed.first_saved);
+  }
+  return false;
+}
+
+// The first time at which a step's end could happen, as far as the items that it touches go.
+double Execution::earliest_end(TimedStepId step) const {
+  double end = 0;
+  for (const Touch& touch : table_.touches[step]) {
+    if (touch.is_at_end) raise_to(end, items_[touch.item].free_from[touch.kind]);
+  }
+  return end;
+}
+
+// If it fails, it moves `start` on to the next time that is worth a try. If it stretches, an end
+// that must wait makes the step longer, and does not delay its start.
+bool Execution::try_at(const Move& move, double& start, bool stretches, Placed& placed) {
   const TimedStepId id = move.step;
   const TimedStep& step = task_.steps[id];
   const StepFacts& facts = table_.facts[id];
@@ -83,7 +117,9 @@ bool Execution::try_at(const Move& move, double& start, Placed& placed) {
 
   const std::optional<DurationRange> range = range_of(id);
   if (!range) return fail(0);
-  const double duration = duration_within(move, *range);
+  double duration = duration_within(move, *range);
+  if (stretches)
+    duration = std::clamp(up_to_grid(earliest_end(id) - start), duration, range->longest);
   double span = duration;
   if (mode_ == kSketch && facts.is_refill()) {
     const double guess =
@@ -93,9 +129,7 @@ bool Execution::try_at(const Move& move, double& start, Placed& placed) {
 
   double fit = start;
   if (!facts.has_fixed_duration && is_whole) {
-    for (const Touch& touch : table_.touches[id]) {
-      if (touch.is_at_end) raise_to(fit, items_[touch.item].free_from[touch.kind] - span);
-    }
+    raise_to(fit, earliest_end(id) - span);
     fit = wait_for_stocks(id, fit, span);
   }
   if (!timed_items.empty()) {
@@ -132,11 +166,8 @@ bool Execution::place_close(const Move& move, Placed& placed) {
   const auto open = std::find_if(open_.begin(), open_.end(), is_it);
   if (open == open_.end()) return false;
   const Placed& opening = placed_[*open];
-  double end = opening.timing.end();
-  for (const Touch& touch : table_.touches[move.step]) {
-    if (touch.is_at_end) raise_to(end, items_[touch.item].free_from[touch.kind]);
-  }
-  end = clear_of_literals(move.step, end);
+  const double end =
+      clear_of_literals(move.step, std::max(opening.timing.end(), earliest_end(move.step)));
   placed.opened_by = *open;
   placed.timing = {opening.timing.start, without_rounding_error(end - opening.timing.start)};
   if (end > opening.latest_end + kTimeGrid / 100) {

@@ -35,7 +35,7 @@ void Roster::truncate(std::size_t count) {
 
 bool Roster::add(Errand errand) {
   assert(sketch.size() == first_moves_.back());
-  if (errand.key != kNone) {
+  if (errand.key != kNone && !orders.is_quota(errand.goal)) {
     const std::uint32_t users = table.facts[errand.key].is_batch ? orders.size() : 1;
     if (uses_[errand.key] == users * kMostUsesOfAKey) return false;
   }

@@ -88,6 +88,10 @@ class TableMaker {
     if (step_.is_durative()) add_conditions(ground_.preconditions[step_.end], Moment::kEnd);
     if (facts.has_fixed_duration) facts.refilled = kNone;
     table_.has_refills |= facts.is_refill();
+    const auto is_at_start = [](const TimedNeed& need) { return !need.is_at_end; };
+    facts.can_stretch = range.shortest < range.longest && !facts.is_refill() &&
+                        !facts.is_envelope && !timed_needs_.empty() &&
+                        std::all_of(timed_needs_.begin(), timed_needs_.end(), is_at_start);
     table_.has_batches |= facts.is_batch;
     list_results(facts);
     list_closing_needs(facts);

@@ -40,6 +40,8 @@ struct StepFacts {
   // negative where the variable counts what has been used.
   VariableId refilled = kNone;
   double rate = 0;
+  // It may have to start in a window and wait for its end, as a step does that counts lateness.
+  bool can_stretch = false;
   bool is_batch = false;  // it works on whatever is ready for it, as a kiln fires all that is in it
   bool is_envelope = false;
   bool is_repeatable = true;  // its end gives back all that its start uses up

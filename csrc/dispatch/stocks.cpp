@@ -95,7 +95,10 @@ class UseLister {
 }  // namespace
 
 Stocks::Stocks(const TimedTask& task, const Structure& structure, Deadline& deadline)
-    : is_stock(deadline, task.item_count(), false), uses(deadline) {
+    : is_stock(deadline, task.item_count(), false),
+      can_rise(deadline, task.item_count(), false),
+      can_fall(deadline, task.item_count(), false),
+      uses(deadline) {
   for (const FactId fact : task.ground.facts.ids()) {
     deadline.tick();
     task.each_item(fact, [&](ItemId item) {
@@ -107,7 +110,13 @@ Stocks::Stocks(const TimedTask& task, const Structure& structure, Deadline& dead
   // The first pass rules out all that is no stock, so the second lists only true uses.
   UseLister lister(task, structure, is_stock, deadline);
   for (const TimedStepId step : task.steps.ids()) lister.uses_of(step);
-  for (const TimedStepId step : task.steps.ids()) uses.push_back(lister.uses_of(step));
+  for (const TimedStepId step : task.steps.ids()) {
+    uses.push_back(lister.uses_of(step));
+    for (const StockUse& use : uses[step]) {
+      can_rise[use.item] |= use.change > 0;
+      can_fall[use.item] |= use.change < 0;
+    }
+  }
 }
 
 void Ledger::add(const StockUse& use, double time, std::uint32_t move) {

@@ -21,8 +21,8 @@ struct StockUse {
 struct Stocks {
   Stocks(const TimedTask& task, const Structure& structure, Deadline& deadline);
 
-  Buffer<bool> is_stock;  // by item
-  Rows<StockUse> uses;    // by step
+  Buffer<bool> is_stock, can_rise, can_fall;  // by item
+  Rows<StockUse> uses;                        // by step
 };
 
 // The uses of one stock in a plan, in order of time.
