@@ -21,6 +21,7 @@ Execution::Execution(const StepTable& table, Mode mode, Deadline& deadline)
       state_(task_.initial_state),
       bookings_(table.structure.capacities.size()),
       ledgers_(state_.values.size()),
+      calendars_(task_.atom_count()),
       is_seen_(task_.item_count()) {
   for (ItemId item = 0; item < items_.size(); ++item) {
     const bool is_atom = item < task_.atom_count();
@@ -96,6 +97,8 @@ void Execution::take_back_to(std::size_t size) {
   for (std::size_t index = size; index < placed_.size(); ++index) {
     for (const StockUse& use : table_.stocks.uses[moves_[index].step])
       ledgers_[use.item - task_.atom_count()].remove(index);
+    for (const FactId lock : table_.booked_locks[moves_[index].step])
+      calendars_[lock].remove(index);
     const std::uint32_t opened_by = placed_[index].opened_by;
     if (opened_by < size)
       open_.insert(std::lower_bound(open_.begin(), open_.end(), opened_by), opened_by);

@@ -2,12 +2,13 @@
 // each step. It can be taken back to any earlier length.
 //
 // Two moves keep their order in time only if one changes an item that the other touches, other than
-// a stock that has enough for both. A step
+// a stock that has enough for both, or a lock with a gap. A step
 // that outlasts an open envelope delays that envelope's start, and with it whatever depends on
 // that. So the times are the earliest solution of a simple temporal network (Dechter, Meiri and
 // Pearl, 1991).
 #pragma once
 
+#include "dispatch/calendar.h"
 #include "dispatch/steps.h"
 #include "validate/timed_plan.h"
 
@@ -55,8 +56,9 @@ class Execution {
   double ready_time(const Need& need);
   // A bound on a step's start, from the items that it touches.
   double earliest_start(TimedStepId step) const;
-  // The first time from `start` on at which the stocks suit a step that takes this long.
-  double wait_for_stocks(TimedStepId step, double start, double duration) const;
+  // The first time from `start` on at which stocks and booked locks suit a step that takes this
+  // long.
+  double wait_for_room(TimedStepId step, double start, double duration) const;
   // The first time from `start` on at which the step's timed needs are met, or infinity. A step
   // that can stretch is never too late, since it may start before what its end waits for.
   double next_window(TimedStepId step, double start);
@@ -155,6 +157,7 @@ class Execution {
   std::vector<Delay> delays_;
   std::vector<std::vector<Booking>> bookings_;  // by capacity
   std::vector<Ledger> ledgers_;                 // by variable
+  std::vector<Calendar> calendars_;             // by atom
   Overrun overrun_;
   TimedStepId outlasted_ = kNone;
 

@@ -225,7 +225,8 @@ double Interleaving::start_of(TimedStepId step) {
     start = std::max(start, roster_.setups.ready_time(need.fact, execution));
   }
   deadline_.tick(table_.touches[step].size());
-  return std::max(start, execution.earliest_start(step));
+  start = std::max(start, execution.earliest_start(step));
+  return execution.wait_for_room(step, start, table_.facts[step].typical_duration);
 }
 
 // Ties go to the errand that comes first in the list.

@@ -257,9 +257,8 @@ void Outlook::fire(Way way) {
   double duration = 0, effort = 0;
   if (way < table_.size()) {
     const StepFacts& facts = table_.facts[way];
-    if (!table_.stocks.uses[way].empty())
-      estimate.time =
-          execution_.wait_for_stocks(TimedStepId(way), estimate.time, facts.typical_duration);
+    estimate.time =
+        execution_.wait_for_room(TimedStepId(way), estimate.time, facts.typical_duration);
     if (!table_.timed_needs[way].empty())
       estimate.time = execution_.next_window(TimedStepId(way), estimate.time);
     duration = (facts.is_envelope ? 0 : execution_.duration_of(TimedStepId(way))) + kSeparation;

@@ -29,17 +29,22 @@ double Execution::earliest_start(TimedStepId step) const {
     const double offset = touch.is_at_end ? facts.typical_duration : 0;
     raise_to(start, items_[touch.item].free_from[waits_as(touch.kind)] - offset);
   }
-  // As above, an end that is not fixed says nothing about the start.
-  return wait_for_stocks(step, start,
-                         facts.has_fixed_duration ? facts.typical_duration : Deadline::kNever);
+  return facts.has_fixed_duration ? wait_for_room(step, start, facts.typical_duration) : start;
 }
 
-double Execution::wait_for_stocks(TimedStepId step, double start, double duration) const {
+double Execution::wait_for_room(TimedStepId step, double start, double duration) const {
   for (const StockUse& use : table_.stocks.uses[step]) {
     const double offset = use.is_at_end ? duration : 0;
     const double time = ledgers_[use.item - task_.atom_count()].first_time_for(
         use, items_[use.item].value, start + offset, deadline_);
     if (time > start + offset) start = time - offset;
+  }
+  const Span<FactId> locks = table_.booked_locks[step];
+  for (std::size_t index = 0, agreed = 0; agreed < locks.size(); ++index) {
+    const double gap =
+        calendars_[locks[index % locks.size()]].first_gap(start, duration, deadline_);
+    agreed = gap == start ? agreed + 1 : 1;
+    start = gap;
   }
   return start;
 }
@@ -128,10 +133,8 @@ bool Execution::try_at(const Move& move, double& start, bool stretches, Placed& 
   }
 
   double fit = start;
-  if (!facts.has_fixed_duration && is_whole) {
-    raise_to(fit, earliest_end(id) - span);
-    fit = wait_for_stocks(id, fit, span);
-  }
+  if (!facts.has_fixed_duration && is_whole) raise_to(fit, earliest_end(id) - span);
+  fit = wait_for_room(id, fit, span);
   if (!timed_items.empty()) {
     raise_to(fit, clear_of_literals(id, start));
     if (is_whole) raise_to(fit, clear_of_literals(id, start + span) - span);
@@ -347,7 +350,7 @@ void Execution::occupy(const Move& move, const Placed& placed) {
   for (const Touch& touch : table_.touches[move.step]) {
     const bool is_of_the_end = touch.is_at_end || touch.kind == Touch::kHold;
     if (move.part == Move::kClose && !is_of_the_end) continue;
-    if (table_.stocks.is_stock[touch.item]) continue;
+    if (table_.stocks.is_stock[touch.item] || table_.is_booked[touch.item]) continue;
     Item& item = save(touch.item);
     if (move.part == Move::kOpen && touch.is_at_end) {
       if (touch.kind != Touch::kRead) item.envelope = index;
@@ -371,6 +374,8 @@ void Execution::occupy(const Move& move, const Placed& placed) {
     const double time = use.is_at_end ? placed.timing.end() : placed.timing.start;
     ledgers_[use.item - task_.atom_count()].add(use, time, index);
   }
+  for (const FactId lock : table_.booked_locks[move.step])
+    calendars_[lock].add(placed.timing, index);
   if (move.part == Move::kClose) return;
   if (move.part == Move::kOpen) open_.push_back(index);
   if (bookings_.empty()) return;

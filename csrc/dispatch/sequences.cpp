@@ -18,7 +18,9 @@ std::optional<std::vector<std::size_t>> run_side_by_side(const StepTable& table,
       const TimedStepId step = left[sequence].back().step;
       const auto holds = [&](const Need& need) { return execution.may_hold(need.fact); };
       const bool is_ready = std::all_of(table.needs[step].begin(), table.needs[step].end(), holds);
-      const double start = execution.next_window(step, execution.earliest_start(step));
+      const double free = execution.wait_for_room(step, execution.earliest_start(step),
+                                                  table.facts[step].typical_duration);
+      const double start = execution.next_window(step, free);
       const std::pair own(is_ready ? start : Deadline::kNever, sequence);
       if (!first || own < *first) first = own;
     }

@@ -36,6 +36,7 @@ class TableMaker {
     table_.makespan_weight = std::max(weights_[task_.makespan_variable], 0.0);
     list_providers();
     find_unattended_envelopes();
+    find_booked_locks();
   }
 
  private:
@@ -283,6 +284,27 @@ class TableMaker {
     }
   }
 
+  void find_booked_locks() {
+    for (const FactId atom : Ids<FactId>(task_.atom_count()))
+      table_.is_booked[atom] = table_.structure.is_lock[atom] && !task_.is_timed(atom);
+    for (const TimedStepId step : table_.ids()) {
+      deadline_.tick(2 + table_.touches[step].size());
+      for (const Touch& touch : table_.touches[step]) {
+        if (touch.kind != Touch::kWrite || table_.facts[step].is_envelope)
+          table_.is_booked[touch.item] = false;
+      }
+    }
+    for (const TimedStepId step : table_.ids()) {
+      deadline_.tick(2 + table_.touches[step].size());
+      results_.clear();
+      for (const Touch& touch : table_.touches[step]) {
+        if (table_.is_booked[touch.item] && !touch.is_at_end)
+          results_.push_back(FactId(touch.item));
+      }
+      table_.booked_locks.push_back(results_);
+    }
+  }
+
   // What a step adds to a variable, or at least its sign. NaN if that is not known.
   double change_by(TimedStepId id, ItemId item) const {
     if (item < task_.atom_count()) return kUndefined;
@@ -358,6 +380,8 @@ StepTable::StepTable(const TimedTask& task, const Structure& structure, Deadline
       adds(deadline),
       deletes(deadline),
       duration_limits(deadline),
+      booked_locks(deadline),
+      is_booked(deadline, task.item_count(), false),
       providers(deadline),
       thresholds(deadline),
       reads_timed_item(deadline),

@@ -90,6 +90,11 @@ struct StepTable {
       deletes;  // the atoms that it may leave true or false; an envelope's, while open
   Rows<FactId> duration_limits;  // comparisons that read ?duration
 
+  Rows<FactId> booked_locks;  // that it takes
+
+  // By item. A lock is booked if no step merely reads it, and no envelope takes it.
+  Buffer<bool> is_booked;
+
   // By fact.
   Rows<TimedStepId> providers;
   Buffer<Threshold> thresholds;
