@@ -1,42 +1,13 @@
 """Fleets that share a charger, with goals of several forms, for each worker that takes them."""
 
-import math
-
 import operations
 import pytest
-
-from sofai import _native
-from sofai.pddl._internal import compiled
-from sofai.pddl._text import timed_parts
-
-MOST_WORK = 2e8  # ticks
-GAPS = 0.05  # the most that the gaps between happenings add to a makespan here
+from lone_workers import plan_with_value, plans_of
 
 
 @pytest.fixture(params=["routing", "dispatcher"])
 def worker(request):
     return request.param
-
-
-def plans_of(task, worker):
-    """The worker's ever cheaper plans, each with its value."""
-    shares = dict.fromkeys(set(_native.worker_names()) - {"timed-grounding", worker}, 0)
-    engine = _native.Search(compiled(task), 256 << 20, shares=shares)
-    while engine.status == "searching" and engine.work.get(worker, 0) < MOST_WORK:
-        if (plan := engine.run(0.1)) is not None:
-            verdict = task.validate(plan.steps(), tolerance=0.01)
-            assert verdict.valid
-            yield [timed_parts(step) for step in plan.steps()], verdict.value
-
-
-def plan_with_value(task, worker, value):
-    """The first plan that is as good as this, which must be the best possible."""
-    seen = []
-    for steps, own in plans_of(task, worker):
-        if math.isclose(own, value, abs_tol=GAPS):
-            return steps
-        seen.append(own)
-    pytest.fail(f"The plans have the values {seen}, and the best is {value}.")
 
 
 @pytest.mark.parametrize(
