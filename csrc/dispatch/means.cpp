@@ -144,8 +144,10 @@ bool Means::use_best_provider(FactId fact) {
     has_succeeded =
         perform({provider, table_.facts[provider].is_envelope ? Move::kOpen : Move::kWhole});
     if (has_succeeded && table_.facts[provider].is_envelope && !execution_.may_hold(fact)) {
-      has_succeeded =
-          execution_.append({provider, Move::kClose});  // it is the end that provides it
+      // It is the end that provides it.
+      const Span<FactId> awaited = table_.closing_needs[provider];
+      has_succeeded = provide({awaited.begin(), awaited.end()}, /*protects=*/true) == kNone &&
+                      (execution_.may_hold(fact) || execution_.append({provider, Move::kClose}));
       if (!has_succeeded) undo_to(size);
     }
     outlook_.banned_steps.push_back(provider);

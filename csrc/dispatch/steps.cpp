@@ -1,5 +1,7 @@
 #include "dispatch/steps.h"
 
+#include "timed/waits.h"
+
 namespace sofai::dispatch {
 namespace {
 
@@ -15,6 +17,7 @@ class TableMaker {
         ground_(task_.ground),
         numbers_(task_.numbers()),
         deadline_(deadline),
+        waits_(task_, deadline),
         metric_(LinearForm::of(numbers_, numbers_.metric)),
         weights_(numbers_.initial_values.size()) {
     for (std::vector<bool>& is_wanted : is_wanted_) is_wanted.resize(weights_.size());
@@ -217,19 +220,13 @@ class TableMaker {
     }
   }
 
-  void list_closing_needs(const StepFacts& facts) {
-    results_.clear();
-    const auto is_for_closing = [&](const Need& need) {
-      const bool is_needed_earlier = is_among(ground_.preconditions[step_.start], need.fact) ||
-                                     is_among(task_.invariants[id_], need.fact);
-      if (is_needed_earlier || need.fact >= task_.atom_count()) return false;
-      if (task_.initial_state.has(need.fact)) return false;
-      results_.push_back(need.fact);
-      return true;
-    };
-    if (facts.is_envelope && !facts.is_repeatable)
-      needs_.erase(std::remove_if(needs_.begin(), needs_.end(), is_for_closing), needs_.end());
-    table_.closing_needs.push_back(results_);
+  void list_closing_needs(StepFacts& facts) {
+    const std::vector<FactId> awaited =
+        facts.is_envelope ? waits_.awaited_by(id_) : std::vector<FactId>();
+    const auto is_awaited = [&](const Need& need) { return is_among(awaited, need.fact); };
+    needs_.erase(std::remove_if(needs_.begin(), needs_.end(), is_awaited), needs_.end());
+    facts.is_repeatable &= awaited.empty();
+    table_.closing_needs.push_back(awaited);
   }
 
   bool needs_at_start(FactId atom, bool truth) const {
@@ -331,6 +328,7 @@ class TableMaker {
   const GroundTask& ground_;
   const Numbers& numbers_;
   Deadline& deadline_;
+  WaitFinder waits_;
   const LinearForm metric_;
   std::vector<double> weights_;  // by variable: what one more of it adds to the cost
 

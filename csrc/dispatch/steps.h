@@ -81,7 +81,7 @@ struct StepTable {
   // By step. Capacities are in none of these, and budgets are not touched.
   Buffer<StepFacts> facts;
   Rows<Need> needs;
-  // Of an envelope that opens only once: what other steps must bring about before it may close.
+  // Of an envelope: what the steps inside it must bring about before it may close.
   Rows<FactId> closing_needs;
   Rows<TimedNeed> timed_needs;
   Rows<Touch> touches;       // of the items that steps change

@@ -1,5 +1,7 @@
 #include "timed/structure.h"
 
+#include "timed/waits.h"
+
 namespace sofai {
 namespace {
 
@@ -382,9 +384,11 @@ Structure::Structure(const TimedTask& task, Deadline& deadline)
   find_locks(task, *this, deadline);
   find_budgets(task, is_budget, deadline);
   const Needs needs(task, deadline);
+  WaitFinder waits(task, deadline);
   for (const TimedStepId step : task.steps.ids()) {
     deadline.tick(8);
-    is_envelope.push_back(is_an_envelope(task, *this, needs, step));
+    is_envelope.push_back(is_an_envelope(task, *this, needs, step) ||
+                          !waits.awaited_by(step).empty());
     has_envelopes |= is_envelope.back();
   }
 }

@@ -70,10 +70,12 @@ BAKERY = """(define (domain d) (:types loaf)
     :condition (at start (forall (?l - loaf) (baked ?l))) :effect (at end (closed))))"""
 
 
-def test_a_wait_may_end_with_the_next_start_and_a_last_step_may_stand_for_all_goals():
+@pytest.mark.parametrize("at_end", ["(not (rising ?l))", "(and)"])
+def test_a_wait_may_end_with_the_next_start_and_a_last_step_may_stand_for_all_goals(at_end):
+    domain = BAKERY.replace("(not (rising ?l))", at_end)
     loaves = names("l", 8)
     init = ["(oven)", *(f"(flour {loaf}) (unrisen {loaf})" for loaf in loaves)]
-    plan_with_value(task_of(BAKERY, {"loaf": loaves}, init, ["(closed)"]), "dispatcher", 167)
+    plan_with_value(task_of(domain, {"loaf": loaves}, init, ["(closed)"]), "dispatcher", 167)
 
 
 FINES = """(define (domain d) (:types job)
