@@ -176,6 +176,7 @@ class ShopReader {
       for (const Moment moment : {Moment::kOverAll, Moment::kEnd})
         timed.push_back({need.fact, need.truth, moment});
     }
+    if (range.shortest < range.longest && may_have_to_stretch(step)) throw NotAShop();
     Operation operation;
     operation.step = step;
     operation.duration = time_at_or_after(range.shortest);
@@ -191,6 +192,17 @@ class ShopReader {
       return std::nullopt;
     }
     return operation;
+  }
+
+  // Operations take their shortest durations. That will not do for a step that must start in a
+  // window, and whose end waits for other work.
+  bool may_have_to_stretch(TimedStepId step) const {
+    bool has_window = false, waits = false;
+    for (const Need& need : needs_.of(step)) {
+      has_window |= need.moment == Moment::kStart && needs_.depends_on_time(need);
+      waits |= need.moment == Moment::kEnd && is_contested(need);
+    }
+    return has_window && waits;
   }
 
   // Each resource has the number of its item.

@@ -6,13 +6,15 @@
 namespace sofai {
 namespace {
 
+// With the first it gets about 90% of the work.
+constexpr double kLeadingBoost = 10, kTrailingBoost = 0.5;
+
 class ShopWorker {
  public:
   ShopWorker(Worker& worker, const shop::Shop& shop)
       : worker_(worker), task_(worker.timed_model().task), shop_(shop) {}
 
   void run() {
-    worker_.job.boost = kLeadingBoost;
     shop::Incumbent::Outlet outlet;
     outlet.is_offer_due = [this](double cost) {
       if (worker_.deadline.ticks() >= next_review_) review_share();
@@ -25,8 +27,6 @@ class ShopWorker {
   }
 
  private:
-  // With the first it gets about 90% of the work.
-  static constexpr double kLeadingBoost = 10, kTrailingBoost = 0.5;
   static constexpr double kWideLead = 0.25;  // as a part of its own cost
   static constexpr std::int64_t kReviewWork = 2'000'000;
   static constexpr std::int64_t kLeastWorkForAPlan = 10'000'000, kMostWorkForAPlan = 40'000'000;
@@ -77,6 +77,7 @@ class ShopWorker {
 }  // namespace
 
 void schedule_shop(Worker& worker) {
+  worker.job.boost = kLeadingBoost;  // in most other tasks, recognition soon fails
   const TimedModel& model = worker.timed_model();
   const std::optional<shop::Shop> found =
       shop::recognise_shop(model.task, model.structure, worker.deadline);
