@@ -5,10 +5,6 @@
 namespace sofai::dispatch {
 namespace {
 
-bool is_among(Span<FactId> facts, FactId fact) {
-  return std::find(facts.begin(), facts.end(), fact) != facts.end();
-}
-
 class TableMaker {
  public:
   TableMaker(StepTable& table, Deadline& deadline)
@@ -198,21 +194,20 @@ class TableMaker {
       if (!step_.is_durative()) return {};
       return (truth ? ground_.adds : ground_.deletes)[ground_.first_effect(step_.end)];
     };
-    for (const FactId atom : ground_.deletes[first])
-      facts.is_repeatable &= is_among(at_end(true), atom);
+    for (const FactId atom : ground_.deletes[first]) facts.is_repeatable &= at_end(true).has(atom);
     for (const bool truth : {true, false}) {
       const auto& rows = truth ? ground_.adds : ground_.deletes;
       results_.clear();
       for (const EffectId effect : ground_.effects_of(step_.start)) {
         for (const FactId atom : rows[effect]) {
-          if (facts.is_envelope || !is_among(at_end(!truth), atom)) results_.push_back(atom);
+          if (facts.is_envelope || !at_end(!truth).has(atom)) results_.push_back(atom);
         }
       }
       if (step_.is_durative()) {
         for (const EffectId effect : ground_.effects_of(step_.end)) {
           for (const FactId atom : rows[effect]) {
             const bool is_given_back = needs_at_start(atom, truth) || (facts.is_envelope && !truth);
-            if (!is_given_back && !is_among(results_, atom)) results_.push_back(atom);
+            if (!is_given_back && !Span<FactId>(results_).has(atom)) results_.push_back(atom);
           }
         }
       }
@@ -223,15 +218,14 @@ class TableMaker {
   void list_closing_needs(StepFacts& facts) {
     const std::vector<FactId> awaited =
         facts.is_envelope ? waits_.awaited_by(id_) : std::vector<FactId>();
-    const auto is_awaited = [&](const Need& need) { return is_among(awaited, need.fact); };
+    const auto is_awaited = [&](const Need& need) { return Span<FactId>(awaited).has(need.fact); };
     needs_.erase(std::remove_if(needs_.begin(), needs_.end(), is_awaited), needs_.end());
     facts.is_repeatable &= awaited.empty();
     table_.closing_needs.push_back(awaited);
   }
 
   bool needs_at_start(FactId atom, bool truth) const {
-    return is_among(ground_.preconditions[step_.start],
-                    truth ? atom : ground_.facts[atom].negation);
+    return ground_.preconditions[step_.start].has(truth ? atom : ground_.facts[atom].negation);
   }
 
   void list_providers() {
@@ -391,7 +385,7 @@ Span<FactId> StepTable::conditions_for(TimedStepId id, FactId atom) const {
   for (const OperatorId op : {task.steps[id].start, task.steps[id].end}) {
     if (op == kNone || !task.ground.has_conditional_effects(op)) continue;
     for (const EffectId effect : task.ground.effects_of(op)) {
-      if (is_among(task.ground.adds[effect], atom)) return task.ground.conditions[effect];
+      if (task.ground.adds[effect].has(atom)) return task.ground.conditions[effect];
     }
   }
   return {};

@@ -9,10 +9,6 @@ constexpr int kMostRounds = 3;
 constexpr double kUsualPasses = 15;
 constexpr std::size_t kWordsPerTick = 4;
 
-bool contains(Span<FactId> facts, FactId fact) {
-  return std::find(facts.begin(), facts.end(), fact) != facts.end();
-}
-
 }  // namespace
 
 double Mutexes::estimated_work(const GroundTask& task) {
@@ -136,10 +132,10 @@ void Mutexes::regress(OperatorId op) {
   }
   deadline_.tick(changed_.size() * (1 + precondition.size()));
   for (const FactId fact : precondition) {
-    if (!contains(changed_, fact)) after_.push_back(fact);
+    if (!Span<FactId>(changed_).has(fact)) after_.push_back(fact);
   }
   for (const FactId fact : task_.adds[task_.first_effect(op)]) {
-    if (!contains(changed_, fact)) after_.push_back(fact);
+    if (!Span<FactId>(changed_).has(fact)) after_.push_back(fact);
   }
   Word* companions = companions_.begin();
   if (!find_companions(reached_, after_, companions)) return;

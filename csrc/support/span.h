@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cassert>
 #include <cstddef>
 #include <vector>
@@ -22,6 +23,7 @@ class Span {
   }
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
+  bool has(const T& item) const { return std::find(begin(), end(), item) != end(); }
 
  private:
   const T* first_ = nullptr;

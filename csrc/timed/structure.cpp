@@ -5,10 +5,6 @@
 namespace sofai {
 namespace {
 
-bool has(Span<FactId> facts, FactId fact) {
-  return std::find(facts.begin(), facts.end(), fact) != facts.end();
-}
-
 // Calls visit(effect, is_conditional) on each effect of an operator.
 template <class Visit>
 void each_effect_of(const GroundTask& ground, OperatorId op, const Visit& visit) {
@@ -224,9 +220,9 @@ void find_locks(const TimedTask& task, Structure& structure, Deadline& deadline)
     const auto is_borrowed = [&](FactId atom) {
       const bool is_true_if_free = structure.is_true_if_free[atom];
       const FactId free = is_true_if_free ? atom : ground.facts[atom].negation;
-      return has(ground.preconditions[step.start], free) &&
-             has(turned(ground, step.start, !is_true_if_free), atom) &&
-             has(turned(ground, step.end, is_true_if_free), atom);
+      return ground.preconditions[step.start].has(free) &&
+             turned(ground, step.start, !is_true_if_free).has(atom) &&
+             turned(ground, step.end, is_true_if_free).has(atom);
     };
     const auto look_at = [&](EffectId effect, bool is_conditional) {
       for (const Span<FactId> atoms : {ground.adds[effect], ground.deletes[effect]}) {
@@ -349,7 +345,7 @@ bool is_an_envelope(const TimedTask& task, const Structure& structure, const Nee
   const TimedStep& step = task.steps[id];
   for (const bool truth : {true, false}) {
     for (const FactId atom : turned(ground, step.start, truth)) {
-      if (has(turned(ground, step.end, !truth), atom) &&
+      if (turned(ground, step.end, !truth).has(atom) &&
           needs.is_needed_by_another(atom, truth, id)) {
         return true;
       }
@@ -396,7 +392,7 @@ Structure::Structure(const TimedTask& task, Deadline& deadline)
 bool is_met_by_start(const TimedTask& task, TimedStepId step, FactId id) {
   const Fact& fact = task.ground.facts[id];
   const bool truth = fact.kind != Fact::kNegatedFluent;
-  return has(turned(task.ground, task.steps[step].start, truth), truth ? id : fact.negated());
+  return turned(task.ground, task.steps[step].start, truth).has(truth ? id : fact.negated());
 }
 
 std::vector<TimeWindow> windows_of(const TimedTask& task, FactId atom, bool truth) {

@@ -1,13 +1,6 @@
 #include "timed/waits.h"
 
 namespace sofai {
-namespace {
-
-bool has(Span<FactId> facts, FactId fact) {
-  return std::find(facts.begin(), facts.end(), fact) != facts.end();
-}
-
-}  // namespace
 
 std::vector<FactId> WaitFinder::awaited_by(TimedStepId id) {
   const GroundTask& ground = task_.ground;
@@ -17,8 +10,8 @@ std::vector<FactId> WaitFinder::awaited_by(TimedStepId id) {
   if (!step.is_durative() || added.empty()) return awaited;
   for (const FactId fact : ground.preconditions[step.end]) {
     deadline_.tick(4);
-    const bool is_there_before = has(ground.preconditions[step.start], fact) ||
-                                 has(task_.invariants[id], fact) || has(added, fact);
+    const bool is_there_before = ground.preconditions[step.start].has(fact) ||
+                                 task_.invariants[id].has(fact) || added.has(fact);
     if (!is_there_before && rests_on(fact, added)) awaited.push_back(fact);
   }
   return awaited;
@@ -35,7 +28,7 @@ bool WaitFinder::rests_on(FactId atom, Span<FactId> sources) {
     open.pop_back();
     if (next >= task_.atom_count() || task_.initial_state.has(next) || task_.is_timed(next))
       continue;
-    if (has(sources, next)) return true;
+    if (sources.has(next)) return true;
     if (adders_[next] == kNone || std::exchange(visits_[next], walks_) == walks_) continue;
     const TimedStepId adder = adders_[next];
     for (const Span<FactId> needs :
