@@ -4,11 +4,11 @@
 #include <cstdlib>
 #include <string>
 
-#include "relaxation/optimistic.h"
 #include "pddl/editor.h"
 #include "pddl/parser.h"
 #include "pddl/printer.h"
 #include "pddl/writer.h"
+#include "relaxation/optimistic.h"
 #include "reply/extraction.h"
 #include "sim/successors.h"
 #include "temporal/one_step.h"
