@@ -63,7 +63,7 @@ class BuildWithCMake(build_ext):
         }
         # A copy of the source at another path, or another Python, cannot use what CMake has cached.
         stamp = folder / "made-for"
-        made_for = f"{folder}\n{sys.executable}\n{os.environ.get('CXX', '')}\n"
+        made_for = f"{folder}\n{sys.prefix}\n{os.environ.get('CXX', '')}\n"
         fresh = [] if stamp.exists() and stamp.read_text() == made_for else ["--fresh"]
         cmake = program("cmake")
         definitions = [f"-D{name}={value}" for name, value in settings.items()]
