@@ -1,6 +1,4 @@
-// Plan neighbourhood graph search (Nakhost and Müller, ICAPS 2010): expands some states around each
-// state of the plan, and takes the cheapest path through all that it has seen. The graph is kept
-// from plan to plan, so it can also join the best parts of different plans.
+// Searches an ever larger neighbourhood of the best plan for a cheaper one.
 #pragma once
 
 #include "workers/worker.h"

@@ -1,6 +1,7 @@
 #include "workers/worker.h"
 
 #include "search/elimination.h"
+#include "search/plan_neighbourhood.h"
 
 namespace sofai {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 constexpr double kOnCourseBoost = 16;
 // The first plan is shortened for about 2 ms, and then for this part of the work that it took.
 constexpr double kLeastPolishing = 700'000, kPolishingShare = 0.25;
+// Shortcuts in it then get this part as much.
+constexpr double kShortcutShare = 0.15;
 // A later one is shortened for about 5 ms before it is compared.
 constexpr double kLaterPolishing = 2e6;
 // Between two timed plans a worker does this many times the work of checking one. The caller's own
@@ -103,6 +106,9 @@ void Worker::offer_polished(const Path& path) {
   if (job.keeps_turn) add_to_pool(path, /*tells_engine=*/false);
   Path shorter = eliminate_actions(scratch(), path, work);
   const bool is_first = job.keeps_turn;
+  if (is_first && !temporal) {
+    shorter = take_shortcuts(scratch(), std::move(shorter), kShortcutShare * work);
+  }
   if (is_first && shorter == path) {
     change([](Blackboard&) {});
   } else {

@@ -87,9 +87,9 @@ def test_short_slices_lose_no_work():
     sliced = None
     while sliced is None:
         with suppress(OutOfTime):
-            sliced = session.resume(Context(Budget(0.0002)))
+            sliced = session.resume(Context(Budget(0.0002), spare_seconds=60))
     assert sliced.note == whole.note  # the same number of expansions
-    assert task.validate(sliced.answer.steps()).valid
+    assert sliced.answer.steps() == whole.answer.steps()
 
 
 def test_it_improves_a_whole_plan_that_it_is_given_until_that_is_optimal():
@@ -172,6 +172,18 @@ def test_a_first_plan_takes_the_cheaper_of_two_steps_that_do_the_same():
              (:init (at a) (route a b) (route b c)) (:metric minimize (total-cost)))""",
     )
     assert search(task, ["(fast a b)"]).answer.steps() == ["(slow a b)", "(slow b c)"]
+
+
+def test_a_first_plan_takes_one_step_in_place_of_a_detour():
+    task = loads(
+        """(define (domain roads) (:predicates (at ?p) (road ?p ?q))
+             (:action go :parameters (?p ?q) :precondition (and (at ?p) (road ?p ?q))
+               :effect (and (not (at ?p)) (at ?q))))""",
+        """(define (problem p) (:domain roads) (:objects a aside b c) (:goal (at c))
+             (:init (at a) (road a aside) (road aside b) (road a b) (road b c)))""",
+    )
+    found = search(task, ["(go a aside)", "(go aside b)"])
+    assert (found.worker, found.answer.steps()) == ("prefix", ["(go a b)", "(go b c)"])
 
 
 def test_a_first_plan_serves_the_places_on_its_way():
