@@ -1,8 +1,10 @@
+import os
 import signal
 import subprocess
 import sys
 
 import pytest
+from csp_server import Server
 
 from sofai.cli import main
 
@@ -13,6 +15,28 @@ def _ctrl_c_works():
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, previous)
+
+
+@pytest.fixture(autouse=True)
+def _no_ambient_server(monkeypatch):
+    """A test talks to no LLM server but its own."""
+    for name in list(os.environ):
+        if name.upper().startswith(("OPENAI_", "SOFAI_FAST_")) or name.upper().endswith("_PROXY"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def serve():
+    """Starts scripted LLM servers, and closes them after the test."""
+    servers = []
+
+    def start(*script):
+        servers.append(Server(*script))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
 
 
 @pytest.fixture

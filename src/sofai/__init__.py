@@ -7,7 +7,7 @@ from sofai.errors import InputError, SofaiError, ToolError
 
 TYPE_CHECKING = False  # importing typing would slow the start of sofai-val
 if TYPE_CHECKING:
-    from sofai import core, csp, grid, pddl, planning, rl, sweep
+    from sofai import core, csp, grid, llm, pddl, planning, rl, sweep
 
 __version__ = "0.1.0"
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "core",
     "csp",
     "grid",
+    "llm",
     "pddl",
     "planning",
     "rl",

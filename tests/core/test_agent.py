@@ -106,7 +106,8 @@ def test_with_nothing_acceptable_it_tries_a_solver_that_does_not_fit():
 
 
 def test_reflection_makes_phase_2_readier_to_pay():
-    agent = agent_of([Scripted("fast", 0.6)], [Scripted("slow", 0.7, 8)], min_quality=0.5)
+    solvers = [Scripted("fast", 0.6)], [Scripted("slow", 0.7, 8)]
+    agent = agent_of(*solvers, min_quality=0.5, second_worth=0.04)
     assert solve(agent).system == 2
     assert solve(agent).system == 1
     agent.reflection = 0.5

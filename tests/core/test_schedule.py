@@ -94,17 +94,16 @@ def test_a_paused_solver_s_partial_answer_is_a_hint_and_a_last_resort():
     assert sorted(outcomes(decision)) == [("fast", "proposed"), ("slow", "timeout")]
 
 
-def test_a_fast_solver_that_keeps_failing_gets_less_time_and_an_occasional_new_try():
+def test_a_fast_solver_that_keeps_running_out_of_time_is_dropped_until_it_has_learnt():
     fast = Scripted("fast", 1.0, seconds=99)
-    agent = agent_of([fast], [Scripted("slow", 1.0)])
-    traces = [str(solve(agent).trace) for _ in range(24)]
-    assert fast.allowed[:5] == [5, 5, 2.5, 1.25, 0.625]
-    assert sorted(fast.allowed[8:]) == [5 / 16] * 14 + [5] * 2
-    assert "fast failed on the latest 2 similar problems, so it gets 50% of its time" in traces[2]
+    agent = agent_of([fast], [Scripted("slow", 1.0, 2)])
+    seconds = [solve(agent).seconds for _ in range(60)]
+    assert seconds[0] == 7
+    assert sum(seconds[20:]) < 40 * 2.25
 
-    fast.seconds = 4  # it has learnt
-    systems = [solve(agent).system for _ in range(20)]
-    assert systems[-4:] == [1] * 4
+    fast.seconds = 0.5  # it has learnt
+    systems = [solve(agent).system for _ in range(200)]
+    assert systems[-20:] == [1] * 20
 
 
 def test_a_failing_fast_solver_keeps_its_time_if_no_other_can_use_it():
@@ -158,28 +157,27 @@ def test_a_fast_solver_with_a_clean_record_gets_most_of_the_time_before_it_shows
     assert third < 1.25
 
 
-def new_tries(make_agent, fast):
-    """The problems, of the 80 after its record is full, on which `fast` gets all of its time."""
-    for _ in range(88):
-        solve(make_agent())
-    return [number for number, left in enumerate(fast.allowed[8:]) if left > 4.9]
+def new_tries(make_agent):
+    """The problems, of the 400 after its record is full, on which the fast solver is asked."""
+    firsts = [solve(make_agent()).trace.attempts[0].solver for _ in range(420)]
+    return [number for number, first in enumerate(firsts[20:]) if first == "fast"]
 
 
 def test_new_tries_come_at_the_same_problems_in_every_process(monkeypatch):
+    found = []
     for process in (100, 101, 102):
         monkeypatch.setattr(os, "getpid", lambda process=process: process)
-        fast = Scripted("fast", 1.0, seconds=99)
-        agent = agent_of([fast], [Scripted("slow", 1.0)])
-        assert new_tries(lambda agent=agent: agent, fast) == list(range(7, 80, 8))
+        agent = agent_of([Scripted("fast", 1.0, seconds=99)], [Scripted("slow", 1.0)])
+        found.append(new_tries(lambda agent=agent: agent))
+    assert found[0] == found[1] == found[2] != []
 
 
 def test_agents_that_each_solve_one_problem_give_new_tries_too():
-    fast, experience, rng = Scripted("fast", 0.0), Experience(), random.Random(0)
+    experience, rng = Experience(), random.Random(0)
 
     def make_agent():
-        fast.seconds = rng.uniform(0.01, 0.02)
-        agent = agent_of([fast], [Scripted("slow", 1.0)])
+        agent = agent_of([Scripted("fast", 0.0, 1)], [Scripted("slow", 1.0, rng.uniform(2, 3))])
         agent.self_model = experience
         return agent
 
-    assert 5 <= len(new_tries(make_agent, fast)) <= 15
+    assert 2 <= len(new_tries(make_agent)) <= 50

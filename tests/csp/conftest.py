@@ -1,9 +1,7 @@
-import os
 from functools import partial
 from importlib.util import find_spec
 
 import pytest
-from csp_server import Server
 
 from sofai import csp
 from sofai.csp import _sandbox as sandboxes
@@ -15,14 +13,6 @@ def has_pychoco():
         pytest.skip("pychoco is not installed, as where it has no wheel")
 
 
-@pytest.fixture(autouse=True)
-def no_ambient_server(monkeypatch):
-    """A test talks to no server but its own."""
-    for name in list(os.environ):
-        if name.upper().startswith(("OPENAI_", "SOFAI_FAST_")) or name.upper().endswith("_PROXY"):
-            monkeypatch.delenv(name)
-
-
 @pytest.fixture(scope="session")
 def sandbox():
     """The models here are our own, so they may run bare on a machine with no sandbox."""
@@ -32,19 +22,6 @@ def sandbox():
 @pytest.fixture
 def verify(sandbox):
     return partial(csp.verify, sandbox=sandbox)
-
-
-@pytest.fixture
-def serve():
-    servers = []
-
-    def start(*script):
-        servers.append(Server(*script))
-        return servers[-1]
-
-    yield start
-    for server in servers:
-        server.close()
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from sofai._llm.feedback import ask_until_accepted
 from sofai._llm.options import ChatOptions
 from sofai._llm.transcript import Recording, Replay, Transcript, TranscriptFormat
 from sofai.core import Budget, GaveUp
+from sofai.core.feedback import Rounds
 
 
 def last_number(reply):
@@ -57,7 +58,7 @@ def ask(channel, rounds=8, path=None):
         chat,
         Conversation(NUMBERS, "Name an even number."),
         feedback_on,
-        rounds,
+        Rounds(rounds),
         Budget(600),
         lambda number, failed: faults.append((number, failed.faults[0])),
     )
@@ -67,7 +68,7 @@ def ask(channel, rounds=8, path=None):
 def test_feedback_goes_back_until_an_answer_is_accepted():
     script = Script(says("Gladly."), says("It is 3."), says("Then 4."))
     accepted, faults = ask(script)
-    assert accepted == ("4", 3)
+    assert accepted[:2] == ("4", 3)
     assert faults == [(1, "That is no number."), (2, "3 is odd")]
     assert [message["content"] for message in script.requests[-1]["messages"]] == [
         "Answer with a number.",
@@ -93,7 +94,7 @@ def test_the_same_answer_in_another_form_ends_the_loop():
 def test_an_llm_that_is_cut_off_while_it_thinks_gets_more_room():
     only_thinking = says(None, finish="length")
     accepted, _ = ask(Script(only_thinking, only_thinking, says("2")))
-    assert accepted == ("2", 3)
+    assert accepted[:2] == ("2", 3)
 
 
 def test_a_transcript_replays_for_its_own_format_only(tmp_path):

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import threading
 
 import pytest
@@ -15,6 +14,7 @@ from sofai._llm.feedback import ask_until_accepted
 from sofai._llm.options import ChatOptions
 from sofai._llm.transcript import RecordedRun, Transcript, TranscriptFormat
 from sofai.core import Budget, GaveUp
+from sofai.core.feedback import Rounds
 from sofai.errors import OutOfTime, ToolError
 
 
@@ -37,22 +37,6 @@ NO_TRANSCRIPT = Transcript(None, TranscriptFormat(name="", version=1, command=""
 MUST_PASS_BACK = "The `reasoning_content` in the thinking mode must be passed back to the API."
 
 
-@pytest.fixture
-def serve(monkeypatch):
-    for name in list(os.environ):
-        if name.upper().startswith("OPENAI_") or name.upper().endswith("_PROXY"):
-            monkeypatch.delenv(name)
-    servers = []
-
-    def start(*script):
-        servers.append(Server(*script))
-        return servers[-1]
-
-    yield start
-    for server in servers:
-        server.close()
-
-
 def ask(channel, earlier=(), stop=None, seconds=600, usage=None):
     """The round in which the LLM says "right"."""
     if isinstance(channel, Server):
@@ -62,7 +46,7 @@ def ask(channel, earlier=(), stop=None, seconds=600, usage=None):
         chat,
         Conversation(WORDS, "Say the word.", list(earlier)),
         lambda word: None if word == "right" else "- Not that word.",
-        8,
+        Rounds(8),
         Budget(seconds, stop=stop),
         lambda number, failed: None,
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pyarrow.parquet
 import pytest
-from csp_server import HANG, TRICKLE, Server, completion, error, says
+from csp_server import HANG, TRICKLE, completion, error, says
 from small_tasks import roads_task
 
 from sofai import sweep
@@ -29,26 +29,6 @@ TOKENS = 1100  # what the server counts for each request
 
 def answers(steps):
     return says("Let me think.\n<answer>\n" + "\n".join(steps) + "\n</answer>")
-
-
-@pytest.fixture(autouse=True)
-def no_other_server(monkeypatch):
-    for name in list(os.environ):
-        if name.upper().startswith(("OPENAI_", "SOFAI_FAST_")) or name.upper().endswith("_PROXY"):
-            monkeypatch.delenv(name)
-
-
-@pytest.fixture
-def serve():
-    servers = []
-
-    def start(*script):
-        servers.append(Server(*script))
-        return servers[-1]
-
-    yield start
-    for server in servers:
-        server.close()
 
 
 @pytest.fixture

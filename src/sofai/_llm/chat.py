@@ -1,7 +1,8 @@
 """Gets one reply from an LLM, within the budgets and despite outages and servers' differences."""
 
 from dataclasses import dataclass
-from typing import Any
+from math import inf
+from typing import Any, NamedTuple
 
 from sofai._llm import failures
 from sofai._llm.context import ContextSize
@@ -45,11 +46,29 @@ class Usage:
         return self.prompt_tokens + self.completion_tokens
 
 
+class Prices(NamedTuple):
+    """The money that one token costs to send, and to receive."""
+
+    sent: float = 0.0
+    received: float = 0.0
+
+    def reply_tokens(self, money: float, prompt_tokens: int) -> float:
+        """The longest reply that `money` pays for."""
+        left = money - self.sent * prompt_tokens
+        if left < 0:
+            return 0
+        return left / self.received if self.received else inf
+
+
+FREE = Prices()
+
+
 class Chat:
     """One LLM on one server. It remembers what that server has objected to.
 
     `role` is its name in the transcript. Where `model` is None, the server must offer only one.
-    `tool` is offered if the options and the server allow that.
+    `tool` is offered if the options and the server allow that. What the tokens cost at these
+    `prices` is spent from the budget of the request.
     """
 
     def __init__(
@@ -61,6 +80,7 @@ class Chat:
         usage: Usage,
         transcript: Transcript,
         tool: Tool | None = None,
+        prices: Prices = FREE,
     ) -> None:
         self._role = role
         self._channel = channel
@@ -69,6 +89,7 @@ class Chat:
         self._usage = usage
         self._transcript = transcript
         self._tool = tool
+        self._prices = prices
         self._context = ContextSize(options.context_tokens)
         self._sends_turns = True
         self._reply_tokens = options.reply_tokens
@@ -84,12 +105,12 @@ class Chat:
     def ask(self, conversation: Conversation, budget: Budget) -> Reply:
         """The next reply in a conversation.
 
-        This raises `OutOfTime` when the time ends, `GaveUp` when the tokens or the context do, and
-        `ToolError` when the server fails for good.
+        This raises `OutOfTime` when the time ends, `GaveUp` when the tokens, the money or the
+        context do, and `ToolError` when the server fails for good.
         """
         self._model = self._model or self._only_model(budget)
         while True:
-            request = self._request(conversation)
+            request = self._request(conversation, budget.money_left)
             response = self._send_with_retries(request, budget)
             if response["status"] < FIRST_FAILURE_STATUS:
                 break
@@ -100,7 +121,7 @@ class Chat:
         if reply is None:
             message = failures.server_message(response)
             raise ToolError(f"the server's reply is no chat completion: {message}")
-        self._count_usage(conversation, request, response, reply)
+        self._count_usage(conversation, request, response, reply, budget)
         conversation.begun = True
         if reply.cut_off:
             limit = request[self._limit_parameter]
@@ -111,8 +132,8 @@ class Chat:
             conversation.cut_off_limits.clear()
         return reply
 
-    def _request(self, conversation: Conversation) -> dict[str, Any]:
-        """A request that fits, with its reply, both the context and the tokens that are left."""
+    def _request(self, conversation: Conversation, money: float) -> dict[str, Any]:
+        """A request that fits, with its reply, the context and the tokens and money left."""
         tokens_left = self._options.max_tokens - self._usage.tokens
         room = min(self._context.tokens, tokens_left)
         tool = self._tool if "tools" in self._optional_parameters else None
@@ -128,6 +149,11 @@ class Chat:
             if tokens_left < self._context.tokens:
                 raise GaveUp(f"the budget of {self._options.max_tokens} tokens allows no more")
             raise GaveUp(f"{obstacle} {self._context}")
+        affordable = self._prices.reply_tokens(money, estimate_tokens(messages))
+        if affordable < reply_tokens:
+            reply_tokens = int(affordable)
+            if self._obstacle(conversation, reply_tokens):
+                raise GaveUp(f"the money that is left, {money:.3g}, allows no more")
         request = {"model": self._model, "messages": messages, self._limit_parameter: reply_tokens}
         return request | self._optional_parameters
 
@@ -141,7 +167,12 @@ class Chat:
         return None
 
     def _count_usage(
-        self, conversation: Conversation, request: dict[str, Any], response: Response, reply: Reply
+        self,
+        conversation: Conversation,
+        request: dict[str, Any],
+        response: Response,
+        reply: Reply,
+        budget: Budget,
     ) -> None:
         """Add a reply to the usage. Token counts that the server left out are estimated."""
         sent = request["messages"]
@@ -151,8 +182,13 @@ class Chat:
         usage.rounds += 1
         usage.messages += newly_sent + 1
         usage.tool_calls += len(reply.tool_calls)
-        usage.prompt_tokens += reply.prompt_tokens or estimate_tokens(sent)
-        usage.completion_tokens += reply.completion_tokens or estimate_tokens(received)
+        prompt_tokens = reply.prompt_tokens or estimate_tokens(sent)
+        self._charge(prompt_tokens, reply.completion_tokens or estimate_tokens(received), budget)
+
+    def _charge(self, prompt_tokens: int, completion_tokens: int, budget: Budget) -> None:
+        self._usage.prompt_tokens += prompt_tokens
+        self._usage.completion_tokens += completion_tokens
+        budget.spend(self._prices.sent * prompt_tokens + self._prices.received * completion_tokens)
 
     def _adapt(self, request: dict[str, Any], response: Response) -> bool:
         """Change what the server objects to, and tell whether there was such a change to make.
@@ -217,8 +253,7 @@ class Chat:
         self._transcript.write("exchange", role=self._role, request=request, response=response)
         outcome = failures.unwrapped(response)
         if outcome is not response and (broken := parse_reply(response["body"])):
-            self._usage.prompt_tokens += broken.prompt_tokens or 0
-            self._usage.completion_tokens += broken.completion_tokens or 0
+            self._charge(broken.prompt_tokens or 0, broken.completion_tokens or 0, budget)
         return outcome
 
     def _only_model(self, budget: Budget) -> str:

@@ -6,14 +6,16 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from importlib import import_module
 from typing import Any, Protocol, Self
 from urllib.parse import urlsplit
 
 from sofai._extras import require
 from sofai._llm.options import ChatOptions
+from sofai._options import Option
 from sofai._system import urls
 from sofai.errors import InputError
 
@@ -72,6 +74,12 @@ def api_key_of(options: ChatOptions) -> str:
     return key.strip()
 
 
+def load_client(purpose: str) -> None:
+    """This takes a second or more, which no problem's time limit should pay for."""
+    require("llm", "openai", purpose=purpose)
+    import_module("openai.resources.chat")
+
+
 def check_base_url(base_url: str) -> None:
     """Raise an `InputError` unless this has the form of an HTTP address."""
     try:
@@ -81,6 +89,18 @@ def check_base_url(base_url: str) -> None:
         valid = False
     if not valid or not base_url.isprintable():
         raise InputError("the base URL must look like http://localhost:11434/v1")
+
+
+def check_options(keywords: Mapping[str, Any], known: Mapping[str, Option], caller: str) -> None:
+    """Refuse a keyword that `caller` does not take, or a wrong value. No secret is shown."""
+    for name, value in keywords.items():
+        if name not in known:
+            raise TypeError(f"{caller}() got an unexpected keyword argument {name!r}")
+        if name.endswith(("api_key", "base_url")) and not isinstance(value, str | None):
+            raise InputError(f"{name} must be a str")  # the usual message would show it
+        known[name].check(value)
+        if name.endswith("base_url") and value is not None:
+            check_base_url(value)
 
 
 def redact(text: str, key: str, shortest: int = _SHORTEST_KEY_IN_ANSWERS) -> str:

@@ -42,9 +42,13 @@ class Transcript:
     ) -> None:
         self._path = None if path is None else Path(path)
         self._format = file_format
-        self._api_keys = api_keys
+        self._api_keys = tuple(api_keys)
         self._held_lines: list[str] = []  # They wait while the file is an earlier transcript.
         self._lock = Lock()
+
+    def withhold(self, api_key: str) -> None:
+        """Keep a further key out of the file."""
+        self._api_keys += (api_key,)
 
     def start(self, **header: Any) -> None:
         """Begin with the header. A file that is no transcript, or not writable, is refused."""

@@ -51,6 +51,11 @@ class MemoryFolder:
         """What reflection found for one domain."""
         return self.path / _REFLECTIONS / f"{domain_key}.json"
 
+    @property
+    def agent_reflection(self) -> Path:
+        """What the agent's latest reflection found, over all its problems."""
+        return self.path / "reflection.json"
+
     def reflection_files(self) -> dict[str, Path]:
         """All reflections, by the key of their domain."""
         return {file.stem: file for file in _visible_files(self.path / _REFLECTIONS, ".json")}

@@ -1,12 +1,13 @@
-"""What a solver or a session may offer beyond its required members, with a protocol for each.
+"""What a solver, a session or a model of self may offer beyond its required members.
 
 Nothing has to inherit from these. To offer a capability is to have its one member.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeGuard, TypeVar
 
 from sofai.core.budget import Budget
+from sofai.core.self_model import Span
 from sofai.core.solver import A, P_contra, Session
 from sofai.core.trace import Decision
 
@@ -99,6 +100,26 @@ class HasTimeWeight(Protocol):
 
 
 @capability
+class HasPrice(Protocol):
+    """A solver that spends money."""
+
+    @property
+    def price(self) -> float:
+        """What a call is taken to cost, until there is experience."""
+        ...
+
+
+@capability
+class HasRounds(Protocol):
+    """A solver that should get more or fewer rounds of feedback than the usual 8."""
+
+    @property
+    def rounds(self) -> int:
+        """The most answers that it is asked for on one problem."""
+        ...
+
+
+@capability
 class HasProgress(Protocol):
     """A session whose pace foretells when it will finish."""
 
@@ -135,4 +156,34 @@ class HasStage(Protocol):
     @property
     def stage(self) -> str:
         """The present stage, in words."""
+        ...
+
+
+@capability
+class KnowsTimes(Protocol[P_contra]):
+    """A model of self that knows how a solver's time varies."""
+
+    def spans(self, problem: P_contra, solver: str, /) -> Sequence[Span]:
+        """`(start, end, success, failure)` in order of time, or none for an untried solver.
+
+        A run that is going at `start` seconds ends by `end` with those two chances.
+        """
+        ...
+
+
+@capability
+class Calibrates(Protocol[P_contra]):
+    """A model of self that knows what a solver's confidence is worth."""
+
+    def trust(self, problem: P_contra, solver: str, confidence: float, /) -> float:
+        """The quality to expect of an answer that `solver` gives with this confidence."""
+        ...
+
+
+@capability
+class Attends(Protocol[P_contra]):
+    """A model of self that does some of its work once for each problem."""
+
+    def attend(self, problem: P_contra, /) -> Callable[[], object]:
+        """Called as a problem begins. What it returns is called as the problem ends."""
         ...

@@ -1,15 +1,25 @@
 """The agent's working state on one problem: it runs solvers, judges them and keeps the trace."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import Any, Generic, Self
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, Self, cast
 
 from sofai._records import replace
 from sofai.core import rules
-from sofai.core._capabilities import HasLowerBound, Resumable, Selective, supports
-from sofai.core._schedule import Candidate
+from sofai.core._candidate import Candidate
+from sofai.core._capabilities import (
+    Attends,
+    HasLowerBound,
+    HasRounds,
+    KnowsTimes,
+    Resumable,
+    Selective,
+    supports,
+)
 from sofai.core.budget import Budget
-from sofai.core.self_model import NO_FORECAST, SelfModel
+from sofai.core.feedback import USUAL_ROUNDS, Rounds, name_in_round
+from sofai.core.policy import Policy
+from sofai.core.self_model import NO_FORECAST, Forecast, SelfModel, Span
 from sofai.core.solver import (
     A,
     Context,
@@ -19,13 +29,27 @@ from sofai.core.solver import (
     Judgement,
     P,
     Proposal,
+    Rejection,
     Solver,
     Unsolvable,
+    has_read_feedback,
 )
 from sofai.core.trace import Attempt, Choice, Decision, Outcome, Slice, Status, Trace, duration
-from sofai.errors import OutOfTime, ToolError
+from sofai.errors import InputError, OutOfTime, SofaiError, ToolError
+
+_HOW_TO_JUDGE = "a judge takes (problem, answer, budget), and returns a quality or a Judgement"
+
+
+class _NoJudge(Exception):
+    """The judge cannot be called as one."""
+
+
+class _JudgeCrashed(Exception):
+    """Its message is the judge's traceback."""
+
 
 _OUTCOMES: dict[type[Exception], Outcome] = {
+    _JudgeCrashed: Outcome.NOT_JUDGED,
     Declined: Outcome.DECLINED,
     GaveUp: Outcome.GAVE_UP,
     Unsolvable: Outcome.UNSOLVABLE,
@@ -37,34 +61,45 @@ _OUTCOMES: dict[type[Exception], Outcome] = {
 class Deliberation(Generic[P, A]):
     """A context manager, which closes the solvers' sessions at its end.
 
-    An answer of at least the `tolerated` quality can be returned.
+    With no `judge`, every answer has quality 1.
     """
 
     def __init__(
         self,
         problem: P,
         budget: Budget,
-        judge: Judge[P, A],
+        judge: Judge[P, A] | None,
         self_model: SelfModel[P],
         others: Mapping[str, Any],
-        tolerated: float,
+        policy: Policy,
         on_answer: Callable[[Decision[A]], object] | None,
     ) -> None:
         self.problem = problem
         self.budget = budget
         self.self_model = self_model
+        self.policy = policy
+        self.horizon = policy.horizon(budget.left)  # the seconds that an answer is worth
+        self.price = 1 / self.horizon if self.horizon else 0.0  # of a second, in answers
+        self.own_solvers: Sequence[Solver[P, A]] = ()  # those given for this problem alone
+        self.doubts: list[tuple[Attempt[A], float]] = []  # answers that phase 1 did not trust
         self.candidates: list[Candidate[P, A]] = []
         self.best: Attempt[A] | None = None
         self.best_record = NO_FORECAST  # that of the solver which gave the best answer
         self.cost: float | None = None  # of the best answer, if that is fully correct
         self.lower_bound = -math.inf  # no fully correct answer costs less
         self.first_seconds: float | None = None  # until the first fully correct answer
+        self._cut_short: dict[Candidate[P, A], float] = {}  # slow solvers, with their times
+        self._spans: dict[str, Sequence[Span]] = {}
         self._judge = judge
         self._others = others
-        self._tolerated = tolerated
+        self._tolerated = min(policy.min_quality, policy.threshold)
         self._on_answer = on_answer
         self._best_checked: Any = None
         self._guidance: list[Any] = []
+        self._feedback: list[Rejection[A]] = []
+        self._note = ""  # the judge's, on the latest answer
+        self._money_before = budget.money_spent
+        self._release: Callable[[], object] | None = None
         self._passed_over: set[str] = set()
         self._events: list[Attempt[A] | Choice] = []
         self._slices: list[Slice] = []
@@ -73,9 +108,16 @@ class Deliberation(Generic[P, A]):
         self._unfinished = False
 
     def __enter__(self) -> Self:
+        if supports(self.self_model, Attends):
+            self._release = self.self_model.attend(self.problem)
         return self
 
     def __exit__(self, *exception: object) -> None:
+        if self._release is not None:
+            self._release()
+        self.dismiss_all()
+
+    def dismiss_all(self) -> None:
         for candidate in self.candidates:
             self.dismiss(candidate)
 
@@ -98,6 +140,78 @@ class Deliberation(Generic[P, A]):
     def improvable(self) -> bool:
         """Whether a cheaper answer than the fully correct one in hand may exist."""
         return self.cost is not None and rules.is_cheaper(self.lower_bound, self.cost)
+
+    @property
+    def believed_quality(self) -> float:
+        """The quality of the best answer, or the trust in it if that is less."""
+        quality = 0.0 if self.best is None else self.best.quality
+        return min([quality, *(trust for attempt, trust in self.doubts if attempt is self.best)])
+
+    def fee(self, candidate: Candidate[P, A]) -> float:
+        """The money that a turn is expected to take, in answers."""
+        return candidate.money / (self.policy.answer_worth or 1.0)
+
+    def value_of(self, attempt: Attempt[A]) -> float:
+        """What a turn has brought, less what it cost, in answers."""
+        fee = attempt.money / (self.policy.answer_worth or 1.0)
+        return float(attempt is self.acceptable) - self.price * attempt.seconds - fee
+
+    def spans(self, candidate: Candidate[P, A]) -> Sequence[Span]:
+        """When it is expected to end, or nothing if it is untried or is not to be weighed."""
+        name = candidate.record_name
+        if name not in self._spans:
+            if self.policy.order == "given":
+                self._spans[name] = ()
+            elif supports(self.self_model, KnowsTimes):
+                self._spans[name] = self.self_model.spans(self.problem, name)
+            else:
+                self._spans[name] = _spans_around(candidate.forecast)
+        return self._spans[name]
+
+    def stalled(self, candidate: Candidate[P, A]) -> list[float]:
+        """The times for which other slow solvers have run in vain, in ascending order."""
+        return sorted([time for each, time in self._cut_short.items() if each is not candidate])
+
+    def is_own(self, candidate: Candidate[P, A]) -> bool:
+        return any(candidate.solver is solver for solver in self.own_solvers)
+
+    def preview(self, slow: Solver[P, A]) -> Candidate[P, A]:
+        """What is expected of a slow solver, without asking it whether it takes the problem."""
+        return Candidate(slow, 2, self.self_model.forecast(self.problem, slow.name))
+
+    def with_feedback(
+        self, candidate: Candidate[P, A], attempt: Attempt[A]
+    ) -> Candidate[P, A] | None:
+        """Pass on the judge's note, and give this solver's next round if it is to have one."""
+        if attempt.outcome is not Outcome.PROPOSED or attempt.quality >= self.policy.threshold:
+            return None
+        self._feedback.append(Rejection(cast(A, attempt.answer), self._note))
+        if not candidate.heeds_feedback or candidate.resumable:
+            return None
+        solver = candidate.solver
+        its_own = solver.rounds if supports(solver, HasRounds) else USUAL_ROUNDS
+        rounds = candidate.rounds or Rounds(self.policy.rounds or its_own)
+        # A judge that gives no partial credit cannot show progress.
+        rounds.fail(attempt.answer, attempt.quality or None)
+        if not rounds.go_on:
+            self.note(
+                1, f"gave {solver.name} no more feedback: {rounds.setback or 'no round is left'}"
+            )
+            return None
+        forecast = self.self_model.forecast(
+            self.problem, name_in_round(solver.name, rounds.done + 1)
+        )
+        again = Candidate(solver, candidate.system, forecast, rounds)
+        again.state, again.money_spent = candidate.state, candidate.money_spent
+        self.candidates.append(again)
+        return again
+
+    def compare_doubted(self, agree: Callable[[A, A], bool]) -> None:
+        """Mark each doubted answer with whether S2 gave the same, for the model of self."""
+        slow = [each for each in self._events if isinstance(each, Attempt) and each.system == 2]
+        answers = [cast(A, each.answer) for each in slow if each.quality >= 1]
+        for attempt, _ in self.doubts if answers else ():
+            self.amend(attempt, agreed=bool(agree(cast(A, attempt.answer), answers[-1])))
 
     def paused(self) -> list[Candidate[P, A]]:
         return [candidate for candidate in self.candidates if candidate.paused]
@@ -142,8 +256,13 @@ class Deliberation(Generic[P, A]):
         entry = attempt
         if earlier and earlier.outcome is Outcome.PROPOSED and attempt.outcome is Outcome.TIMEOUT:
             # The entry keeps its partial answer.
-            entry = replace(earlier, seconds=attempt.seconds, shares=attempt.shares)
+            entry = replace(
+                earlier, seconds=attempt.seconds, shares=attempt.shares, money=attempt.money
+            )
         candidate.latest = entry
+        self._cut_short.pop(candidate, None)
+        if candidate.system == 2 and attempt.outcome is Outcome.TIMEOUT and not candidate.resumable:
+            self._cut_short[candidate] = candidate.spent
         self.record(entry, in_place_of=earlier)
         self.consider(candidate, attempt)
         return attempt
@@ -156,20 +275,28 @@ class Deliberation(Generic[P, A]):
         hint = None if self.best is None else self.best.answer
         spare = max(self.budget.left - seconds, 0.0) if seconds < math.inf else 0.0
         context = Context(
-            turn, hint, self._others, self._best_checked, self._guidance, spare_seconds=spare
+            turn,
+            hint,
+            self._others,
+            self._best_checked,
+            self._guidance,
+            spare_seconds=spare,
+            feedback=self._feedback.copy(),
+            state=candidate.state,
         )
         attempt: Attempt[A]
         try:
             proposal = self._ask(candidate, context)
-            judged = self._judge(self.problem, proposal.answer, self.budget)
-            if not isinstance(judged, Judgement):
-                judged = Judgement(proposal.answer, float(judged))
+            judged = self._judged(proposal.answer)
+            self._note = judged.note
             attempt = _proposed(candidate, proposal, judged, before + turn.spent)
             candidate.checked = judged.checked
             unfinished = proposal.unfinished
             self._unfinished |= unfinished and not candidate.resumable
             if proposal.optimal:
                 self._raise_bound(candidate, _cost_if_correct(attempt))
+        except _NoJudge as refusal:
+            raise InputError(_HOW_TO_JUDGE) from refusal.__cause__
         except Exception as error:
             attempt = _failure(candidate.name, candidate.system, error, before + turn.spent)
             unfinished = attempt.outcome is Outcome.TIMEOUT
@@ -177,7 +304,12 @@ class Deliberation(Generic[P, A]):
             attempt = replace(attempt, shares=_shares_of(context.work))
         candidate.paused = unfinished and candidate.resumable
         took = attempt.seconds - before
-        candidate.charge(took)
+        candidate.charge(took, turn.money_spent)
+        if attempt.outcome is Outcome.TIMEOUT and not candidate.resumable:
+            candidate.spent = max(took, seconds)  # it need not be offered as little again
+        candidate.heeds_feedback = has_read_feedback(context)
+        if candidate.money_spent or candidate.round > 1:
+            attempt = replace(attempt, money=candidate.money_spent, round=candidate.round)
         self._slices.append((candidate.name, candidate.system, began, began + took))
         if supports(candidate.session, HasLowerBound):
             self._raise_bound(candidate, candidate.session.lower_bound)
@@ -211,17 +343,20 @@ class Deliberation(Generic[P, A]):
     def conclude(self) -> Decision[A]:
         """The decision, as things stand."""
         best = self.acceptable
+        money = self.budget.money_spent - self._money_before
         if best is None:
             trace = Trace(tuple(self._events), tuple(self._slices))
-            return Decision(self._why_not(trace), None, 0.0, None, None, self.seconds, trace)
+            status = self._why_not(trace)
+            return Decision(status, None, 0.0, None, None, self.seconds, trace, money=money)
+        status = Status.SOLVED if best.quality >= 1 else Status.PARTIAL
         events = tuple(self._events)
         if self._late_seconds:
             lateness = f"the answer came {duration(self._late_seconds)} after the time limit"
             events += (Choice(1, lateness),)
         return Decision(
-            Status.SOLVED if best.quality >= 1 else Status.PARTIAL,
+            Status.UNJUDGED if self._judge is None else status,
             best.answer,
-            best.quality,
+            self.believed_quality if self._judge is None else best.quality,
             best.solver,
             best.system,
             self.seconds,
@@ -230,6 +365,7 @@ class Deliberation(Generic[P, A]):
             self.optimal,
             self.first_seconds,
             self._late_seconds,
+            money,
         )
 
     def _refusal(self, solver: Solver[P, A], system: int) -> Attempt[A] | None:
@@ -250,11 +386,39 @@ class Deliberation(Generic[P, A]):
         self._late_seconds = self.budget.overrun
 
     def _ask(self, candidate: Candidate[P, A], context: Context[A]) -> Proposal[A]:
-        if candidate.session is None:
-            if not supports(candidate.solver, Resumable):
-                return candidate.solver.solve(self.problem, context)
+        if candidate.session is None and supports(candidate.solver, Resumable):
             candidate.session = candidate.solver.open_session(self.problem)
-        return candidate.session.resume(context)
+        if candidate.session is None:
+            proposal = candidate.solver.solve(self.problem, context)
+        else:
+            proposal = candidate.session.resume(context)
+        proposal = _awaited(proposal, context.budget)
+        if not hasattr(proposal, "answer"):
+            raise TypeError(f"a solver must return a Proposal, not {proposal!r:.80}")
+        return proposal
+
+    def _judged(self, answer: A) -> Judgement[A]:
+        """The errors that sofai raises on purpose are about the answer, or the time."""
+        if self._judge is None:
+            return Judgement(answer, 1.0)
+        try:
+            judged = _awaited(self._judge(self.problem, answer, self.budget), None)
+        except (SofaiError, MemoryError):
+            raise
+        except Exception as error:
+            frames = error.__traceback__ and error.__traceback__.tb_next
+            if frames is None and isinstance(error, TypeError) and "argument" in str(error):
+                raise _NoJudge from error
+            import traceback
+
+            lines = traceback.format_exception(type(error), error, frames)
+            raise _JudgeCrashed("".join(lines).rstrip()) from error
+        if isinstance(judged, Judgement):
+            return judged
+        try:
+            return Judgement(answer, float(judged))
+        except (TypeError, ValueError):
+            raise _JudgeCrashed(f"it returned {judged!r:.80}, and {_HOW_TO_JUDGE}") from None
 
     def _raise_bound(self, candidate: Candidate[P, A], bound: float | None) -> None:
         if bound is not None and candidate.system == 2:  # experience proves nothing
@@ -268,6 +432,23 @@ class Deliberation(Generic[P, A]):
         if Outcome.TIMEOUT in outcomes or self._unfinished or self.budget.left == 0:
             return Status.TIMEOUT
         return Status.FAILED
+
+
+def _spans_around(record: Forecast) -> list[Span]:
+    """A mere mean time stands for anything from half to double."""
+    if not record.runs:
+        return []
+    seconds = max(record.seconds, 1e-6)
+    chance = min(record.quality, 1 - record.failures / (record.runs + 1))
+    return [(seconds / 2, seconds * 2, chance, 1 - chance)]
+
+
+def _awaited(result: Any, budget: Budget | None) -> Any:
+    if not hasattr(result, "__await__"):
+        return result
+    from sofai.core._awaiting import result_of  # asyncio is slow to import
+
+    return result_of(result, budget)
 
 
 def _cost_if_correct(attempt: Attempt[A]) -> float | None:

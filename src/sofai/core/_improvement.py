@@ -9,10 +9,10 @@ from typing import Generic, NamedTuple, cast
 
 from sofai._records import replace
 from sofai.core import _schedule, rules
+from sofai.core._candidate import Candidate, is_anytime
 from sofai.core._deliberation import Deliberation
 from sofai.core._reasons import Offer
 from sofai.core._reflection import NO_REGRET, Regret, Regrets
-from sofai.core._schedule import Candidate, is_anytime
 from sofai.core.solver import A, P, Solver
 from sofai.core.trace import Attempt, Outcome, duration
 
@@ -99,6 +99,8 @@ class Improvement(Generic[P, A]):
         seconds = min(seconds, left)
         gain = min(gain, rules.saving(self._cost, self._work.lower_bound))
         horizon = max(self._work.seconds, self._first_round) / _PRICE_OF_DOUBLING
+        if self._work.policy.second_worth is not None:
+            horizon = self._work.horizon
         subject = f"{' and '.join(names)} for a cheaper answer within {duration(seconds)}"
         return Offer(subject, gain, seconds, horizon, reflection)
 
@@ -214,7 +216,7 @@ class Improvement(Generic[P, A]):
             self._entries[improver.name] = attempt
             self._history.append((self._elapsed, cost))
             self._work.consider(improver, attempt)
-        elif attempt.outcome is Outcome.CRASHED:
+        elif attempt.outcome in (Outcome.CRASHED, Outcome.NOT_JUDGED):
             self._work.record(attempt)
         return _can_go_on(improver, attempt)
 

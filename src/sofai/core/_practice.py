@@ -5,9 +5,9 @@ from math import inf
 from typing import Generic
 
 from sofai.core import rules
+from sofai.core._candidate import Candidate
 from sofai.core._capabilities import HasHeadway, HasProgress, HasStage, Practises, supports
 from sofai.core._deliberation import Deliberation
-from sofai.core._schedule import Candidate
 from sofai.core.budget import Budget
 from sofai.core.solver import A, Context, P, Proposal, Session, Solver
 from sofai.core.trace import Attempt, duration

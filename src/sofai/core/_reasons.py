@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from sofai.core import rules
-from sofai.core._schedule import Candidate
+from sofai.core._candidate import Candidate
 from sofai.core.budget import Budget
 from sofai.core.policy import Policy
 from sofai.core.self_model import Forecast
@@ -14,7 +14,7 @@ class Offer(NamedTuple):
     """More thought, as phase 2 weighs it.
 
     It is expected to take `seconds` and to bring `gain`. A gain of 1 is worth `horizon` seconds.
-    `subject` names the solver and its job.
+    `subject` names the solver and its job. `fee` is its money, as a share of an answer's worth.
     """
 
     subject: str
@@ -22,12 +22,20 @@ class Offer(NamedTuple):
     seconds: float
     horizon: float
     reflection: float
+    fee: float = 0.0
+
+    @property
+    def cost(self) -> float:
+        time = rules.cost(self.seconds, self.horizon, self.reflection)
+        return time + self.fee * (1 - self.reflection)
 
 
-def adoption(adopted: bool, attempt: Attempt[Any], record: Forecast, policy: Policy) -> str:
+def adoption(
+    adopted: bool, attempt: Attempt[Any], trust: float | None, record: Forecast, policy: Policy
+) -> str:
     grounds = f"quality {attempt.quality:.3g}, needs {policy.threshold:.3g}"
-    if policy.min_trust:
-        grounds += f"; trust {attempt.confidence * record.quality:.3g}, needs {policy.min_trust}"
+    if trust is not None:
+        grounds += f"; trust {trust:.3g}, needs {policy.min_trust or 1}"
     if policy.min_experience:
         grounds += f"; {record.runs} similar problems, needs {policy.min_experience}"
     verb = "adopted" if adopted else "did not adopt"
@@ -35,9 +43,8 @@ def adoption(adopted: bool, attempt: Attempt[Any], record: Forecast, policy: Pol
 
 
 def weighing(paid: bool, offer: Offer) -> str:
-    cost = rules.cost(offer.seconds, offer.horizon, offer.reflection)
     verb = "called" if paid else "did not call"
-    return f"{verb} {offer.subject} (gain {offer.gain:.3g} against cost {cost:.3g})"
+    return f"{verb} {offer.subject} (gain {offer.gain:.3g} against cost {offer.cost:.3g})"
 
 
 def timing(slow: Candidate[Any, Any], left: float) -> str:
@@ -46,11 +53,32 @@ def timing(slow: Candidate[Any, Any], left: float) -> str:
     return f"expected to take {duration(slow.seconds)} of the {duration(left)} left"
 
 
-def trust(fast: Candidate[Any, Any]) -> str:
-    record = f"{fast.name} failed on the latest {fast.forecast.runs} similar problems"
-    if fast.trust == 1:
-        return f"{record}, but gets a new try with all of its time"
-    return f"{record}, so it gets {fast.trust:.0%} of its time"
+def _title(candidate: Candidate[Any, Any]) -> str:
+    return candidate.name + (f" in round {candidate.round}" if candidate.round > 1 else "")
+
+
+def skipped(fast: Candidate[Any, Any]) -> str:
+    record = fast.forecast
+    reason = f"skipped {_title(fast)}, which was not expected to pay"
+    if not record.runs:
+        return reason
+    successes = f"it solved {record.runs - record.failures} of {record.runs} similar problems"
+    money = f" and {record.money:.3g} in money" if record.money else ""
+    return f"{reason}: {successes}, and takes {duration(record.seconds)}{money}"
+
+
+def not_worth_it(candidates: list[Candidate[Any, Any]]) -> str:
+    names = " or ".join(map(_title, candidates))
+    return f"did not call {names}: the chance of an answer is worth less than its price"
+
+
+def new_try(candidate: Candidate[Any, Any]) -> str:
+    return f"{_title(candidate)} gets a new try, in case it is better than its record"
+
+
+def too_dear(candidate: Candidate[Any, Any], budget: Budget) -> str:
+    money = f"it would spend {candidate.money:.3g}, and {budget.money_left:.3g} is left"
+    return f"did not call {_title(candidate)}: {money}"
 
 
 def empty_handed(budget: Budget) -> str:

@@ -1,14 +1,20 @@
 """What reflection makes of comparing the agent's answers with those of S2 alone."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from sofai.core import rules
 from sofai.core.budget import Budget
 from sofai.core.solver import A, P, Solver
 from sofai.core.trace import Decision, Status
+from sofai.errors import InputError
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 T = TypeVar("T")
+
+_FORMAT_VERSION = 1
 
 
 class Comparison(NamedTuple):
@@ -91,3 +97,29 @@ def budgets_for(cases: Sequence[T], time_limit: float | Budget) -> Iterator[tupl
         elif time_limit.left > 0:
             # Most cases end early, so each may take about twice an even share.
             yield case, time_limit.portion(2 * time_limit.left / (len(cases) - done + 1))
+
+
+def read_findings(path: "Path", *names: str) -> list[float]:
+    """These numbers from a stored reflection."""
+    import json
+
+    try:
+        found = json.loads(path.read_bytes())
+        if found["format"] != _FORMAT_VERSION:
+            raise InputError(
+                f"{path}: it has format version {found['format']}, and this release reads "
+                f"version {_FORMAT_VERSION}; upgrade sofai"
+            )
+        return [float(found[name]) for name in names]
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: it is damaged ({error}); delete it and reflect again") from None
+
+
+def write_findings(path: "Path", **findings: float) -> None:
+    import json
+
+    from sofai._system.files import write_file
+
+    write_file(path, json.dumps({"format": _FORMAT_VERSION} | findings))

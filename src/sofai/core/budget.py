@@ -1,11 +1,11 @@
-"""What solvers share: a span of time, and the machine's cores."""
+"""What solvers share: a span of time, a sum of money, and the machine's cores."""
 
 import os
 import sys
 import time
 from collections.abc import Callable
 from math import ceil, inf
-from threading import Event
+from threading import Event, Lock
 
 from sofai.errors import InputError, OutOfTime
 
@@ -16,14 +16,16 @@ _QUOTA_FILES = (
     ("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"),
 )
 
+_SPENDING = Lock()
+
 
 class Budget:
     """`seconds` from now on `clock`, which may count work in place of wall time.
 
-    Once `stop` is set, no time is left.
+    Once `stop` is set, no time is left. `money` caps what solvers may `spend`, in any one unit.
     """
 
-    __slots__ = ("_end", "_start", "clock", "stop")
+    __slots__ = ("_end", "_money", "_start", "_whole", "clock", "money_spent", "stop")
 
     def __init__(
         self,
@@ -31,9 +33,15 @@ class Budget:
         clock: Callable[[], float] = time.perf_counter,
         *,
         stop: Event | None = None,
+        money: float = inf,
     ) -> None:
         if not seconds >= 0:
             raise InputError(f"the time limit must be a number of seconds from 0, not {seconds}")
+        if not money >= 0:
+            raise InputError(f"the limit on money must be a number from 0, not {money}")
+        self.money_spent = 0.0
+        self._money = money
+        self._whole: Budget | None = None  # the budget that this one is a portion of
         self.clock = clock
         self.stop = stop
         self._start = clock()
@@ -62,14 +70,34 @@ class Budget:
         """The time that has passed since the end."""
         return max(self.clock() - self._end, 0.0)
 
+    @property
+    def money_left(self) -> float:
+        """What may still be spent, or 0."""
+        left = max(self._money - self.money_spent, 0.0)
+        return left if self._whole is None else min(left, self._whole.money_left)
+
+    def spend(self, money: float) -> None:
+        """Report money that has been spent."""
+        if not 0 <= money < inf:
+            raise InputError(f"what is spent must be a number from 0, not {money}")
+        with _SPENDING:
+            self.money_spent += money
+        if self._whole is not None:
+            self._whole.spend(money)
+
     def check(self) -> None:
         """Raise `OutOfTime` if nothing is left."""
         if self.left == 0:
             raise OutOfTime("out of time")
 
-    def portion(self, seconds: float) -> "Budget":
-        """A budget that starts now and ends after `seconds`, or with this one if that is sooner."""
-        return Budget(min(seconds, self.left), self.clock, stop=self.stop)
+    def portion(self, seconds: float, money: float = inf) -> "Budget":
+        """A budget that starts now and ends after `seconds`, or with this one if that is sooner.
+
+        What is spent from it is spent from this one too.
+        """
+        portion = Budget(min(seconds, self.left), self.clock, stop=self.stop, money=money)
+        portion._whole = self
+        return portion
 
 
 def usable_cores() -> int:

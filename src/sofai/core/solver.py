@@ -1,7 +1,7 @@
 """What a solver is given, what it returns, and the ways in which it can fail."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Generic, Protocol, TypeVar
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from sofai._records import field, record
 from sofai.core.budget import Budget
@@ -44,7 +44,14 @@ class Judgement(Generic[A]):
     checked: Any = None
 
 
-Judge = Callable[[P, A, Budget], Judgement[A] | float]
+Judge = Callable[[P, A, Budget], Judgement[A] | float | Awaitable[Judgement[A] | float]]
+
+
+class Rejection(NamedTuple, Generic[A]):
+    """An answer that was not good enough, and the judge's note on it."""
+
+    answer: A
+    note: str
 
 
 @record
@@ -59,6 +66,9 @@ class Context(Generic[A]):
 
     `spare_seconds` is the time that the problem has left after this turn. A solver that has a fully
     correct answer in hand may take some of it to finish that.
+
+    `feedback` has this problem's rejected answers from all solvers, the oldest first. A solver that
+    reads it is asked again while that pays. `state` is its own, and lasts through those rounds.
     """
 
     budget: Budget
@@ -68,16 +78,31 @@ class Context(Generic[A]):
     guidance: list[Any] = field(default_factory=list)
     work: dict[str, float] = field(default_factory=dict)
     spare_seconds: float = 0.0
+    feedback: Sequence[Rejection[A]] = field(default_factory=list)
+    state: dict[Any, Any] = field(default_factory=dict)
+
+
+def _read_feedback(context: Context[A]) -> Any:
+    vars(context)["feedback was read"] = True
+    return vars(context)["feedback"]
+
+
+def has_read_feedback(context: Context[Any]) -> bool:
+    """A solver that has not would only give the same answer again."""
+    return "feedback was read" in vars(context)
+
+
+Context.feedback = property(_read_feedback)  # type: ignore[assignment, misc]
 
 
 class Solver(Protocol[P_contra, A]):
     """A fast (S1) or a slow (S2) solver. It must return before `context.budget` runs out.
 
     It reports a failure by raising `Declined`, `GaveUp`, `OutOfTime` or `Unsolvable`. Any other
-    exception is recorded as a crash, and the agent goes on without it.
+    exception is recorded as a crash, and the agent goes on without it. `solve` may be async.
 
     It may also be `Selective`, `Resumable` or `Anytime`, or follow the protocols `Learns`,
-    `Practises`, `HasStartupTime` and `HasTimeWeight`.
+    `Practises`, `HasPrice`, `HasRounds`, `HasStartupTime` and `HasTimeWeight`.
     """
 
     @property

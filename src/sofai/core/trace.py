@@ -18,6 +18,7 @@ class Status(StrEnum):
     UNSOLVABLE = "unsolvable"
     TIMEOUT = "timeout"
     FAILED = "failed"
+    UNJUDGED = "unjudged"
 
 
 class Outcome(StrEnum):
@@ -29,6 +30,7 @@ class Outcome(StrEnum):
     UNSOLVABLE = "unsolvable"
     TIMEOUT = "timeout"
     CRASHED = "crashed"
+    NOT_JUDGED = "not judged"
 
 
 _FAILURES = {
@@ -37,6 +39,7 @@ _FAILURES = {
     Outcome.UNSOLVABLE: "proved in {} that there is no solution",
     Outcome.TIMEOUT: "ran out of time after {}",
     Outcome.CRASHED: "crashed after {}",
+    Outcome.NOT_JUDGED: "answered in {}, but the judge crashed",
 }
 _LEAST_SHARE = 0.01  # a trace's text leaves out the workers that did less
 
@@ -60,6 +63,9 @@ class Attempt(Generic[A]):
     fully correct answer. `saving` is the share of this answer's cost that such turns then saved, or
     None if they were not tried. If the solver has several workers, `worker` found the answer, and
     `shares` has each one's share of the solver's work until then, the largest first.
+
+    `round` counts a solver's answers to feedback, and `money` is what it spent. Where phase 1
+    doubted an answer that the judge had passed, `agreed` says whether S2 then gave the same.
     """
 
     solver: str
@@ -75,6 +81,9 @@ class Attempt(Generic[A]):
     saving: float | None = None
     worker: str | None = None
     shares: dict[str, float] | None = None
+    round: int = 1
+    money: float = 0.0
+    agreed: bool | None = None
 
     def __str__(self) -> str:
         if self.outcome is Outcome.PROPOSED and self.improving:
@@ -87,6 +96,10 @@ class Attempt(Generic[A]):
         else:
             what = _FAILURES[self.outcome].format(duration(self.seconds))
         who = f"S{self.system} {self.solver}" + (f" ({self.worker})" if self.worker else "")
+        if self.round > 1:
+            who += f", in round {self.round},"
+        if self.money:
+            who += f" spent {self.money:.3g} and"
         return f"{who} {what}" + (f": {self.note}" if self.note else ".")
 
 
@@ -142,11 +155,11 @@ class Trace(Generic[A]):
 
 @record
 class Decision(Generic[A]):
-    """The agent's reply. `answer`, `solver` and `system` are None unless solved or partial.
+    """The agent's reply. `answer`, `solver` and `system` are None if there is no answer.
 
     `cost` is the judge's. `optimal` says that no fully correct answer costs less.
     The first such answer came after `first_seconds`, and `answer` came `late_seconds` after the
-    time limit.
+    time limit. `money` is all that was spent on the problem.
     """
 
     status: Status
@@ -160,3 +173,4 @@ class Decision(Generic[A]):
     optimal: bool = False
     first_seconds: float | None = None
     late_seconds: float = 0.0
+    money: float = 0.0

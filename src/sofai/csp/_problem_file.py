@@ -3,13 +3,11 @@
 import ast
 import difflib
 import inspect
-import sys
-import traceback
 import warnings
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NoReturn
 
+from sofai._system.scripts import run_as_module
 from sofai._system.text import read_text
 from sofai.csp._expectations import EXPECTATIONS, Test, as_instance, as_json_data, check_find
 from sofai.csp._tables import read_table
@@ -66,7 +64,7 @@ def read_problem_file(path: Path, find: str | None = None) -> dict[str, Any]:
 def read_problem_text(text: str, path: Path, find: str | None = None) -> dict[str, Any]:
     tree = _parse(text, path)
     is_draft = DRAFT_MARK in _assigned_names(tree)
-    defined = _read_draft(tree, path) if is_draft else _execute(tree, path)
+    defined = _read_draft(tree, path) if is_draft else vars(run_as_module(tree, path, MODULE_NAME))
     version = defined.get("version", _VERSION)
     if version != _VERSION:
         raise InputError(f"{path} has version {version!r}; this sofai reads {_VERSION}")
@@ -135,21 +133,6 @@ def _read_draft(tree: ast.Module, path: Path) -> dict[str, Any]:
 
 def _only_in_sandbox(instance: Any, solution: Any) -> NoReturn:
     raise InputError(f"a draft's code runs only in the sandbox: read it, and delete {DRAFT_MARK}")
-
-
-def _execute(tree: ast.Module, path: Path) -> dict[str, Any]:
-    """Run the file, and return its global names."""
-    module = ModuleType(MODULE_NAME)
-    module.__file__ = str(path)
-    sys.modules[MODULE_NAME] = module
-    try:
-        exec(compile(tree, str(path), "exec"), vars(module))
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-        where = f"{path}, line {lines[-1]}" if lines else path
-        raise InputError(f"{where}: {type(error).__name__}: {error}") from error
-    return vars(module)
 
 
 def _assigned_names(tree: ast.Module) -> set[str]:

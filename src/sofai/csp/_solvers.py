@@ -10,6 +10,7 @@ from sofai._llm.chat import Chat
 from sofai._llm.conversation import AnswerFormat, Conversation, Round
 from sofai._llm.feedback import ask_until_accepted
 from sofai.core import Budget, Context, Decision, GaveUp, Proposal
+from sofai.core.feedback import Rounds
 from sofai.csp import _prompt as prompt
 from sofai.csp._extraction import extract_model
 from sofai.csp._judge import ModelJudge, is_acceptable
@@ -109,7 +110,12 @@ class LlmSolver:
             conversation.rounds.append(Round(draft, feedback))
 
         accepted = ask_until_accepted(
-            self.chat, conversation, feedback_on, self.rounds, context.budget, self._report_round
+            self.chat,
+            conversation,
+            feedback_on,
+            Rounds(self.rounds),
+            context.budget,
+            self._report_round,
         )
         if accepted is not None:
             self.on_written(accepted.answer)

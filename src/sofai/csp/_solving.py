@@ -8,7 +8,17 @@ from typing import Any, NamedTuple
 from sofai._llm.chat import Chat, Usage
 from sofai._options import PathLike, takes_options
 from sofai._system.files import write_file
-from sofai.core import Agent, Budget, Decision, Experience, Outcome, Situation, Status, Trace
+from sofai.core import (
+    Agent,
+    Budget,
+    Decision,
+    Experience,
+    Outcome,
+    Policy,
+    Situation,
+    Status,
+    Trace,
+)
 from sofai.csp._drafting.drafter import Drafter
 from sofai.csp._drafting.file import free_path
 from sofai.csp._judge import ModelJudge
@@ -156,6 +166,7 @@ class _Solving:
         agent: Agent[Problem, str] = Agent(
             judge,
             s1=[StoredModelSolver(setup.stored_model, setup.store, revising)],
+            policy=Policy(order="given"),  # a stored model is always worth more than a request
             self_model=Experience(_situation, options.memory),
         )
         has_strong_llm = STRONG_LLM in setup.channels

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sofai import _records
 from sofai.core import Agent, Budget, Decision, Outcome, Policy, Solver
 from sofai.core._reflection import Comparison
 from sofai.errors import ToolError
@@ -19,6 +20,8 @@ from sofai.grid._settings import Settings
 from sofai.grid._setup import REFLECTION_STREAM, Setup, mode_number
 from sofai.grid._solvers import Deliberator, GridSelfModel, Habit, Position, WorkClock
 from sofai.grid._world import step
+
+_CRASHES = (Outcome.CRASHED, Outcome.NOT_JUDGED)
 
 
 class Step(NamedTuple):
@@ -67,6 +70,7 @@ class Navigator:
             min_quality=0.0,
             min_trust=setup.decisions.min_confidence,
             min_experience=setup.decisions.min_experience,
+            order="given",
         )
         self._fast = Agent(model.judge, s1=[fast], policy=policy, self_model=model)
         self._slow = Agent(model.judge, s2=[slow], policy=policy, self_model=model)
@@ -126,9 +130,11 @@ class Navigator:
     ) -> tuple[Move, Decision[Move]]:
         """A move must be made even when time is up: by S1, or failing that by S2."""
         overtime = Budget(math.inf, self._clock)
+        if 0 < budget.left < math.inf:  # the published cost of time is its share of what is left
+            agent.policy = _records.replace(agent.policy, answer_worth=budget.left, second_worth=1)
         for asked, allowed in ((agent, budget), (self._fast, overtime), (self._slow, overtime)):
             decision = asked.solve(at, allowed)
-            crashed = any(tried.outcome is Outcome.CRASHED for tried in decision.trace.attempts)
+            crashed = any(tried.outcome in _CRASHES for tried in decision.trace.attempts)
             if decision.answer is not None and not crashed:
                 return decision.answer, decision
             if crashed or (allowed is budget and budget.left > 0):

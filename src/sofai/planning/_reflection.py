@@ -1,13 +1,8 @@
 """Planning's parts of reflection: the recent problems, the optimal solver, the stored regrets."""
 
-import json
-from pathlib import Path
-
-from sofai._system.files import write_file
 from sofai._system.memory import MemoryFolder
 from sofai.core import Agent, Budget, rules
-from sofai.core._reflection import Comparison, Regret, Regrets
-from sofai.errors import InputError
+from sofai.core._reflection import Comparison, Regret, Regrets, read_findings, write_findings
 from sofai.pddl import Task
 from sofai.pddl._internal import domain_key, is_temporal, metric_of
 from sofai.planning._episodes import Episode, Episodes
@@ -15,7 +10,6 @@ from sofai.planning._result import result_of
 from sofai.planning._world import Answer, PlanSolver
 from sofai.planning.slow._search import OptimalSearch
 
-_FORMAT_VERSION = 1
 _RECENT = 20  # problems of each domain: enough to give a share to within a tenth or so
 
 
@@ -27,11 +21,10 @@ class StoredRegrets(Regrets[Task, Answer]):
         self._memory = memory
         self._reference = OptimalSearch(memory_limit)
         for key, path in memory.reflection_files().items():
-            super().__setitem__(key, _read(path))
+            super().__setitem__(key, Regret(*read_findings(path, *Regret._fields)))
 
     def __setitem__(self, kind: str, regret: Regret) -> None:
-        text = json.dumps({"format": _FORMAT_VERSION} | regret._asdict())
-        write_file(self._memory.reflection(kind), text)
+        write_findings(self._memory.reflection(kind), **regret._asdict())
         super().__setitem__(kind, regret)
 
     def kind_of(self, problem: Task) -> str:
@@ -84,18 +77,3 @@ def _has_plain_costs(task: Task) -> bool:
     if "numeric-fluents" in task.features or is_temporal(task):
         return False
     return "action-costs" in task.features or metric_of(task) is None
-
-
-def _read(path: Path) -> Regret:
-    try:
-        found = json.loads(path.read_bytes())
-        if found["format"] != _FORMAT_VERSION:
-            raise InputError(
-                f"{path}: it has format version {found['format']}, and this release reads "
-                f"version {_FORMAT_VERSION}; upgrade sofai"
-            )
-        return Regret(float(found["factor"]), float(found["gain"]))
-    except InputError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path}: it is damaged ({error}); delete it and reflect again") from None

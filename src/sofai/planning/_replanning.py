@@ -11,7 +11,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from sofai.core import Agent, Budget, Context, GaveUp, OutOfTime, Policy, Proposal
-from sofai.core._schedule import is_anytime, is_resumable, startup_seconds
+from sofai.core._candidate import is_anytime, is_resumable, startup_seconds
 from sofai.pddl import Task
 from sofai.pddl._derive import derive, state_after
 from sofai.pddl._internal import (

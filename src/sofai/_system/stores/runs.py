@@ -7,7 +7,10 @@ from sofai._system.stores.backlog import Rows
 from sofai._system.stores.database import Database
 from sofai._system.stores.schema import Schema
 
-_COLUMNS = "kind, solver, band, difficulty, system, outcome, quality, seconds, adopted, saving"
+_COLUMNS = (
+    "kind, solver, band, difficulty, system, outcome, quality, seconds, adopted, saving, "
+    "money, confidence, agreed, features"
+)
 _SCHEMA = Schema(
     name="runs",
     tag=b"SOFr",
@@ -26,11 +29,23 @@ _SCHEMA = Schema(
         )""",
         "CREATE INDEX runs_by_shelf ON runs (kind, solver, band)",
     ),
-    migrations=("ALTER TABLE runs ADD COLUMN saving REAL",),
-    insert=f"INSERT INTO runs ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    migrations=(
+        ("ALTER TABLE runs ADD COLUMN saving REAL",),
+        (
+            "ALTER TABLE runs ADD COLUMN money REAL",
+            "ALTER TABLE runs ADD COLUMN confidence REAL",
+            "ALTER TABLE runs ADD COLUMN agreed INTEGER",
+            "ALTER TABLE runs ADD COLUMN features BLOB",
+            "CREATE INDEX runs_with_features ON runs (kind) WHERE features IS NOT NULL",
+        ),
+    ),
+    insert=f"INSERT INTO runs ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 )
-_LATEST = (
-    f"SELECT {_COLUMNS} FROM runs WHERE kind = ? AND solver = ? AND band = ? "
+_OF_GROUP = f"SELECT {_COLUMNS} FROM runs WHERE kind = ? AND solver = ? AND band = ?"
+_LATEST = f"{_OF_GROUP} ORDER BY id DESC LIMIT ?"
+_LATEST_CHECKED = f"{_OF_GROUP} AND confidence IS NOT NULL ORDER BY id DESC LIMIT ?"
+_WITH_FEATURES = (
+    f"SELECT id, {_COLUMNS} FROM runs WHERE kind = ? AND features IS NOT NULL AND id > ? "
     "ORDER BY id DESC LIMIT ?"
 )
 
@@ -45,10 +60,14 @@ class RunTable:
         if rows:
             self._database.insert(rows)
 
-    def latest(self, kind: str, solver: str, band: int, count: int) -> list[Any]:
-        """The last `count` rows that match, the oldest first."""
-        rows = self._database.select(_LATEST, (kind, solver, band, count))
-        return rows[::-1]
+    def latest(self, kind: str, solver: str, band: int, count: int, checked: bool) -> list[Any]:
+        """The last `count` rows that match, the oldest first. `checked` ones have a confidence."""
+        query = _LATEST_CHECKED if checked else _LATEST
+        return self._database.select(query, (kind, solver, band, count))[::-1]
+
+    def with_features(self, kind: str, after: int, count: int) -> list[Any]:
+        """The last `count` such rows with an id above `after`, the oldest first, and their ids."""
+        return self._database.select(_WITH_FEATURES, (kind, after, count))[::-1]
 
     def close(self) -> None:
         self._database.close()

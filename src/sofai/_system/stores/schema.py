@@ -8,6 +8,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ class Schema(NamedTuple):
     tag: bytes  # four bytes, for SQLite's application id
     tables: tuple[str, ...]
     insert: str  # stores one row, in the latest version
-    migrations: tuple[str, ...] = ()
+    migrations: tuple[tuple[str, ...], ...] = ()  # the statements of each
 
     @property
     def version(self) -> int:
@@ -103,7 +104,7 @@ class Schema(NamedTuple):
             if not connection.execute("SELECT 1 FROM sqlite_master").fetchall():
                 connection.execute(f"PRAGMA application_id = {int.from_bytes(self.tag)}")
                 connection.execute(f"PRAGMA user_version = {self.version}")
-                for statement in (*self.tables, MOVED_TABLE, *self.migrations):
+                for statement in (*self.tables, MOVED_TABLE, *chain(*self.migrations)):
                     connection.execute(statement)
 
     def _migrate(self, connection: sqlite3.Connection, path: Path) -> None:
@@ -111,7 +112,7 @@ class Schema(NamedTuple):
         with connection:
             connection.execute("BEGIN IMMEDIATE")
             version = self._known_version(connection, path)  # another process may have been first
-            for statement in self.migrations[version - 1 :]:
+            for statement in chain(*self.migrations[version - 1 :]):
                 connection.execute(statement)
             self._check_columns(connection)
             connection.execute(f"PRAGMA user_version = {self.version}")

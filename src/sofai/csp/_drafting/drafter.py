@@ -11,6 +11,7 @@ from sofai._llm.conversation import AnswerFormat, Conversation, Round
 from sofai._llm.feedback import ask_until_accepted
 from sofai._llm.text import printable
 from sofai.core import Budget, Context, GaveUp, Proposal
+from sofai.core.feedback import Rounds
 from sofai.csp._drafting import prompt
 from sofai.csp._drafting.file import code_for_file, problem_text
 from sofai.csp._drafting.survey import BadDraft, survey
@@ -80,7 +81,12 @@ class Drafter:
         feedback_on = partial(self._feedback, budget)
         try:
             accepted = ask_until_accepted(
-                self._chat, self._conversation, feedback_on, self._rounds, budget, self._report
+                self._chat,
+                self._conversation,
+                feedback_on,
+                Rounds(self._rounds),
+                budget,
+                self._report,
             )
             if accepted is None:
                 raise GaveUp("no usable checker was drafted before the rounds ran out")

@@ -7,13 +7,11 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sofai import _records
-from sofai._extras import require
 from sofai._llm.chat import Chat, Usage
-from sofai._llm.endpoint import Channel, Endpoint, api_key_of, base_url_of
+from sofai._llm.endpoint import Channel, Endpoint, api_key_of, base_url_of, load_client
 from sofai._llm.transcript import Recording, Transcript, TranscriptFormat
 from sofai.errors import InputError
 from sofai.pddl import Task
@@ -86,10 +84,7 @@ class Client:
                 "llm:MODEL needs a server: pass --base-url (as in http://localhost:11434/v1), "
                 "or set OPENAI_BASE_URL"
             )
-        require("llm", "openai", purpose="llm:MODEL")
-        # These take a second or more, which no problem's time limit should pay for.
-        import_module("openai")
-        import_module("openai.resources.chat")
+        load_client("llm:MODEL")
 
     def server(self, system: int) -> str:
         """The name of the server that this system's LLMs are on."""

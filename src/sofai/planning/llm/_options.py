@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from sofai._llm.endpoint import check_base_url
+from sofai._llm.endpoint import check_options
 from sofai._llm.options import ChatOptions
 from sofai._options import About, options_of
-from sofai.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,12 +32,5 @@ LLM_OPTIONS = {each.name: each for each in options_of(LlmOptions) if each.name !
 
 
 def checked_options(keywords: Mapping[str, Any]) -> LlmOptions:
-    for name, value in keywords.items():
-        if name not in LLM_OPTIONS:
-            raise TypeError(f"Planner() got an unexpected keyword argument {name!r}")
-        if name.endswith(("api_key", "base_url")) and not isinstance(value, str | None):
-            raise InputError(f"{name} must be a str")  # the usual message would show it
-        LLM_OPTIONS[name].check(value)
-        if name.endswith("base_url") and value is not None:
-            check_base_url(value)
+    check_options(keywords, LLM_OPTIONS, "Planner")
     return LlmOptions(**keywords)

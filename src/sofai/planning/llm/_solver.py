@@ -5,14 +5,12 @@ from sofai._llm.feedback import ask_until_accepted
 from sofai._llm.reply import Reply
 from sofai._llm.text import printable
 from sofai.core import Budget, Context, Declined, GaveUp, OutOfTime, Proposal
+from sofai.core.feedback import Rounds
 from sofai.errors import InputError, ToolError
 from sofai.pddl import Task
 from sofai.pddl._internal import check_plan, planning_form
 from sofai.planning.llm import _prompt as prompt
 from sofai.planning.llm._client import Client, Run
-
-# After this many plans in a row that got no further than the best, the feedback is not helping.
-_PATIENCE = 3
 
 # An LLM knows nothing of how near its plan is to the cheapest, so the agent may look for a better.
 _CONFIDENCE = 0.5
@@ -83,15 +81,19 @@ class LlmPlanner:
             client.transcript.write(
                 "verdict", run=run.name, solver=self.name, plan=failed.answer, faults=failed.faults
             )
-            if critic.tries_since_best >= _PATIENCE:
-                raise GaveUp(f"the last {_PATIENCE} plans got no further")
 
         chat = client.chat(run, self._model, self._system, self.seed)
-        rounds = client.options.rounds - run.rounds[self.name]
+        rounds = Rounds(client.options.rounds - run.rounds[self.name], "plans")
         requests_before = run.usage.requests
         try:
             accepted = ask_until_accepted(
-                chat, conversation, critic.feedback, rounds, context.budget, on_rejection
+                chat,
+                conversation,
+                critic.feedback,
+                rounds,
+                context.budget,
+                on_rejection,
+                lambda: critic.latest,
             )
         except (GaveUp, OutOfTime):
             if client.is_replay and run.usage.requests == requests_before:
@@ -119,19 +121,17 @@ class _Critic:
     def __init__(self, task: Task, budget: Budget) -> None:
         self._task = planning_form(task, budget.left)
         self._budget = budget
-        self._progress = (-1.0, 0)  # of the best plan: the share of goals met, and steps applied
+        # How far a plan gets: the share of goals met, and the steps applied.
+        self.latest = self._furthest = (-1.0, 0)
         self.best: list[str] = []
-        self.tries_since_best = 0
 
     def feedback(self, plan: str) -> str | None:
         """What the LLM is told of a plan, or None if the steps that apply reach the goal."""
         checked = check_plan(self._task, plan, self._budget.left)
-        progress = (checked.correctness, len(checked.plan))
-        self.tries_since_best += 1
-        if progress > self._progress:
-            self._progress = progress
+        self.latest = (checked.correctness, len(checked.plan))
+        if self.latest > self._furthest:
+            self._furthest = self.latest
             self.best = plan.split("\n")
-            self.tries_since_best = 0
         if checked.correctness >= 1:
             return None
         verdict = self._task.validate(plan, time_limit=self._budget.left)

@@ -1,0 +1,81 @@
+"""The agent on recorded and on simulated solvers, and the time that a decision takes."""
+
+import json
+import random
+import time
+from statistics import fmean, median
+
+import pytest
+from scripted_solvers import Clock
+from simulated_solvers import (
+    gap_closed,
+    recorded_problems,
+    selecting_agent,
+    shortfall,
+    values_of_a_pair,
+)
+
+from sofai.core import Budget
+
+SOLVERS, FEATURES, REMEMBERED = 20, 100, 10_000
+
+
+def test_selection_among_recorded_solvers(benchmark, at_most, data):
+    limits = json.loads((data / "selection/limits.json").read_text())
+
+    def replay():
+        return {
+            name: gap_closed(*recorded_problems(data / "selection" / name), limit)
+            for name, limit in limits.items()
+        }
+
+    closed = benchmark.pedantic(replay)
+    for name, share in closed.items():
+        at_most(f"{name}: gap left to the oracle", 100 * (1 - share), 110, noise=0, unit="%")
+    at_most(
+        "mean gap left to the oracle", 100 * (1 - fmean(closed.values())), 45, noise=0, unit="%"
+    )
+
+
+@pytest.mark.parametrize("with_features", [False, True])
+def test_random_pairs_beside_the_best_simple_rule(benchmark, at_most, with_features):
+    def replay():
+        return [shortfall(values_of_a_pair(seed, with_features)) for seed in range(200)]
+
+    shortfalls = benchmark.pedantic(replay)
+    what = f"200 pairs {'with' if with_features else 'without'} features: short of the best rule"
+    at_most(f"{what}, mean", 100 * fmean(shortfalls), 10, noise=0, unit="%")
+    at_most(f"{what}, worst", 100 * max(shortfalls), 10, noise=0, unit="%")
+
+
+def problem_of(rng, names):
+    """Each solver is quickest where its own feature is high."""
+    features = [rng.random() for _ in range(FEATURES)]
+    hardness = rng.lognormvariate(0, 1.5)
+    problem = {"features": features}
+    for name, feature in zip(names, features, strict=False):
+        problem[name] = (hardness * 100 ** (1 - feature) * rng.lognormvariate(0, 1), 1.0, 0.0)
+    return problem
+
+
+def test_a_decision_among_many_solvers(benchmark, at_most):
+    rng, names = random.Random(0), [f"solver {number}" for number in range(SOLVERS)]
+    agent = selecting_agent(names)
+    for _ in range(REMEMBERED):
+        agent.solve(problem_of(rng, names), Budget(300, Clock()))
+
+    def decide():
+        """The solvers take no real time, so all of it is the agent's."""
+        seconds = {}
+        for _ in range(500):
+            problem = problem_of(rng, names)
+            start = time.perf_counter()
+            decision = agent.solve(problem, Budget(300, Clock()))
+            took = time.perf_counter() - start
+            seconds.setdefault(len(decision.trace.attempts), []).append(took)
+        return seconds
+
+    seconds = benchmark.pedantic(decide)
+    each = [took / turns for turns, times in seconds.items() for took in times]
+    at_most("a whole solve with one decision, median", median(seconds[1]), 0.001, noise=0)
+    at_most("each decision of any solve, mean", fmean(each), 0.001, noise=0)
