@@ -28,7 +28,7 @@ NOT_RUN = ("base_url=", "SLURMCluster", "GRPOTrainer", "planner.learn(")
 NAMES = {
     "agent.md": """
 import runpy
-from sofai.core import Agent, Policy
+from sofai.core import Agent, Budget, Policy
 example = runpy.run_path("examples/own_solvers.py")
 judge, fast, slow, problem = example["judge"], example["Recall"](), example["TrialDivision"](), 91
 """,

@@ -1,10 +1,9 @@
 """Sweeps that ask LLM servers: their outages, their keys and the secrets in their URLs."""
 
 import json
-import os
 
 import pytest
-from csp_server import Server, block, error, says
+from csp_server import block, error, says
 from small_tasks import roads_task
 
 from sofai import InputError, sweep
@@ -17,23 +16,11 @@ LLM = '[[config]]\nname = "llm"\ns1 = ["llm:m"]\ns2 = []\n'
 SECRET = "MADEUPSECRET"
 
 
-@pytest.fixture
-def serve(lab, monkeypatch):
-    for name in list(os.environ):
-        if name.upper().startswith(("OPENAI_", "SOFAI_FAST_")) or name.upper().endswith("_PROXY"):
-            monkeypatch.delenv(name)
+@pytest.fixture(autouse=True)
+def one_problem(lab):
     source = source_of(roads_task("ab bc", "a", "c"))
     (lab.folder / "domain.pddl").write_text(source.domain)
     (lab.folder / "p0.pddl").write_text(source.problem)
-    servers = []
-
-    def start(*script):
-        servers.append(Server(*script))
-        return servers[-1]
-
-    yield start
-    for server in servers:
-        server.close()
 
 
 def files_with_secret(lab):

@@ -22,7 +22,10 @@ def add_arguments(parser: Parser) -> None:
         help="The folder for the results. An old one is resumed.",
     )
     parser.add_argument(
-        "file", type=Path, metavar="CONFIG.toml", help="The suites and the configurations."
+        "file",
+        type=Path,
+        metavar="CONFIG.toml",
+        help="The suites and the configurations, or a Python file with problems and an agent.",
     )
     parser.add_argument(
         "--time-limit",

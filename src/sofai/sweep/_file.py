@@ -35,7 +35,13 @@ _MOST_SEED = 10**9
 _DEFAULT_SECONDS = 60.0
 _LIMITS = ("time_limit", "memory_limit")
 _BELONGS_AT_THE_TOP = "belongs at the top of the file, above the first [[suite]]"
-_KIND_BY_KEY = {"domain": "planning", "generate": "planning", "grids": "grid", "csp": "csp"}
+_KIND_BY_KEY = {
+    "domain": "planning",
+    "generate": "planning",
+    "grids": "grid",
+    "csp": "csp",
+    "python": "agent",
+}
 
 
 class _TopTable(Table):
@@ -58,19 +64,24 @@ class _Entry(NamedTuple):
 def load(path: Path, time_limit: float | None = None, only: Collection[str] = ()) -> Sweep:
     """`time_limit` replaces the one at the top of the file.
 
-    If `only` names some configurations, the others are left out and need not be installed.
+    If `only` names some configurations, the others are left out and need not be installed. A Python
+    file stands for the sweep that has it as its one suite.
     """
     text = read_text(path, "sweep file")
     with place(str(path)), file_errors(path):
-        try:
-            values = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"this is not valid TOML: {error}{_line_of(error, text)}") from None
+        values = {"suite": {"python": path.name}} if path.suffix == ".py" else _parsed(text)
         if values.get("version", VERSION) != VERSION:
             raise InputError(f"it has version {shown(values['version'])}; sofai reads {VERSION}")
         if time_limit is not None:
             values["time_limit"] = time_limit
         return _sweep(values, Paths(path.absolute().parent.resolve()), only)
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"this is not valid TOML: {error}{_line_of(error, text)}") from None
 
 
 def _line_of(error: Exception, text: str) -> str:
@@ -91,15 +102,17 @@ def _line_of(error: Exception, text: str) -> str:
 
 def _sweep(values: dict[str, Any], paths: Paths, only: Collection[str]) -> Sweep:
     top = _TopTable.parse(values)
-    for key in ("suite", "config"):
-        if key not in values:
-            raise InputError(f"there is no [[{key}]]")
+    if not top.suite:
+        raise InputError("there is no [[suite]]")
     seeds = _seeds(top.seeds, listed=isinstance(values.get("seeds"), list))
     problems, suite_facts = _suites(top.suite, paths)
     identity = {"the sweep": {"seeds": _spelt(seeds)}, **suite_facts}
 
     limits = {key: values[key] for key in _LIMITS if key in values}
-    entries = _entries([limits | table for table in top.config], list(problems))
+    tables = top.config or [table for each in problems.values() for table in each.usual_configs()]
+    if not tables:
+        raise InputError("there is no [[config]]")
+    entries = _entries([limits | table for table in tables], list(problems))
     entries = _with_servers(entries, top.api_keys)
     configs: list[Config] = []
     memories: dict[str | None, Memory] = {}
@@ -214,7 +227,7 @@ def _crossed_configs(values: dict[str, Any], kinds: list[str]) -> Iterator[Confi
             kind=kind,
             time_limit=options.pop("time_limit", _DEFAULT_SECONDS),
             memory_limit=options.pop("memory_limit", None),
-            learn=options.pop("learn", "cases" in options.get("s1", ())),
+            learn=options.pop("learn", kind == "agent" or "cases" in options.get("s1", ())),
             training_time=options.pop("training_time", None),
             options=options,
         )

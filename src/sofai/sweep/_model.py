@@ -21,6 +21,11 @@ Facts = dict[str, Any]
 # The facts of a command: the digest of its program, and after this prefix, of each other file.
 PROGRAM, COMMAND_FILE = "the program", "the command's file "
 
+_ABOUT_THE_ANSWER = (
+    *("plan", "model", "solutions", "answer"),
+    *("cost", "optimal", "solver", "system", "first_seconds"),
+)
+
 
 class Failure(StrEnum):
     """Why a run is unsolved."""
@@ -67,8 +72,7 @@ def held_to_limit(row: Row, time_limit: float) -> Row:
     """The row, as a timeout if its first answer came after the limit."""
     if row["status"] != "solved" or (row.get("first_seconds") or row["seconds"]) <= time_limit:
         return row
-    answer = ("plan", "cost", "solver", "system", "first_seconds", "optimal", "model", "solutions")
-    no_answer = dict.fromkeys(row.keys() & answer)
+    no_answer = dict.fromkeys(row.keys() & _ABOUT_THE_ANSWER)
     return row | no_answer | failed_row(Failure.TIME, row["seconds"], row.get("error"))
 
 
@@ -125,6 +129,10 @@ class Suite(Protocol):
         """For each domain that can be learnt first, all of its training problems as one."""
         return []
 
+    def usual_configs(self) -> list[dict[str, Any]]:
+        """The tables that stand in where the file has no [[config]]."""
+        return []
+
 
 @dataclass(frozen=True, slots=True)
 class Config:
@@ -175,6 +183,11 @@ class Problems:
     def __getitem__(self, index: int) -> Problem:
         number = bisect_right(self._starts, index) - 1
         return self._suites[number][index - self._starts[number]]
+
+    def usual_configs(self) -> list[dict[str, Any]]:
+        """Those of the first suite."""
+        first = self._suites[0]
+        return [] if isinstance(first, list) else first.usual_configs()
 
     @property
     def training(self) -> list[Problem]:

@@ -48,6 +48,12 @@ _OF_KIND = {
         **dict.fromkeys(("rounds", "tokens"), _WHOLE),
         "outage": pa.bool_(),
     },
+    "agent": {
+        "answer": _TEXT,
+        **dict.fromkeys(("first_seconds", "money"), _REAL),
+        "calls": _WHOLE,
+        **dict.fromkeys(("optimal", "outage"), pa.bool_()),
+    },
 }
 _GROUP_BYTES = 1 << 22  # of the journal, for each row group: it bounds the memory for writing
 

@@ -8,7 +8,7 @@ from sofai.sweep._model import Config, Problem, Row, Suite
 from sofai.sweep._paths import Paths
 from sofai.sweep._schema import ConfigTable
 
-NAMES = ("planning", "grid", "csp")  # those that a sweep file can have
+NAMES = ("planning", "grid", "csp", "agent")  # those that a sweep file can have
 
 
 class Session(Protocol):

@@ -6,9 +6,18 @@ from pathlib import Path
 from sofai._system.files import write_file
 from sofai.sweep._errors import file_errors
 from sofai.sweep._model import Row
-from sofai.sweep._report import conditions, csv_file, curves, latex, page, results, scatter
+from sofai.sweep._report import (
+    conditions,
+    csv_file,
+    curves,
+    latex,
+    page,
+    results,
+    scatter,
+    trade_offs,
+)
 from sofai.sweep._report.drawing import Picture, report_style
-from sofai.sweep._report.measures import summarise
+from sofai.sweep._report.measures import Summary, summarise
 from sofai.sweep._report.problem_tables import by_problem
 from sofai.sweep._report.summary_tables import further_tables, main_table
 
@@ -36,7 +45,7 @@ def write(
         _export(csv_path, csv_file.render(summaries))
     if latex_path is not None:
         _export(latex_path, latex.render(summaries))
-    pictures = _draw(found.rows)
+    pictures = _draw(found.rows, summaries)
     if figure_folder is not None:
         for picture in pictures:
             _export(figure_folder / f"{picture.name}.svg", picture.svg)
@@ -58,11 +67,11 @@ def write(
     return Report(folder / _PAGE, text)
 
 
-def _draw(rows: list[Row]) -> list[Picture]:
+def _draw(rows: list[Row], summaries: list[Summary]) -> list[Picture]:
     with report_style():
         plots = curves.draw(rows)
         # The plots of single domains can fill many screens, so they come last.
-        return [*plots[:1], *scatter.draw(rows), *plots[1:]]
+        return [*trade_offs.draw(summaries), *plots[:1], *scatter.draw(rows), *plots[1:]]
 
 
 def _export(path: Path, content: bytes) -> None:

@@ -40,6 +40,8 @@ def _summary(kind: str, rows: list[Row]) -> Summary:
         measure = partial(_planning, Scoreboard(rows))
     elif kind == "grid":
         measure = _grid
+    elif kind == "agent":
+        measure = _own_problems
     else:
         measure = _constraints
 
@@ -70,6 +72,16 @@ def _planning(scoreboard: Scoreboard, runs: list[Row]) -> Measures:
 
 def _constraints(runs: list[Row]) -> Measures:
     return {**_coverage(runs), **_effort(runs), **_llm_effort(runs), **_failures(runs)}
+
+
+def _own_problems(runs: list[Row]) -> Measures:
+    return {
+        **_coverage(runs),
+        **_effort(runs),
+        "mean_money": _mean(row["money"] for row in runs),
+        "mean_calls": _mean(row["calls"] for row in runs),
+        **_failures(runs),
+    }
 
 
 def _llm_effort(runs: list[Row]) -> Measures:

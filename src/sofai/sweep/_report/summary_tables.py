@@ -89,6 +89,21 @@ _CONSTRAINT_NOTE = (
     f"{_ALL_RUNS} Rounds and tokens are means. S1's share is of the runs with a model."
 )
 
+_AGENT_COLUMNS = (
+    _SOLVED,
+    Column("quality", "correctness", "{:.3f}", max),
+    _MEAN_TIME,
+    _MEDIAN_TIME,
+    Column("money", "mean_money", "{:.3g}"),
+    Column("calls", "mean_calls", "{:.2f}"),
+    _S1_SHARE,
+)
+_AGENT_NOTE = (
+    "Quality, money and the calls of solvers are means over all runs, solved or not, as the times "
+    "are. S1's share is of the runs with an answer."
+)
+_RUNS_OF_KIND = {"planning": "planning runs", "csp": "constraint runs", "agent": "runs"}
+
 _GRID_COLUMNS = (
     Column("runs", "finished", "{}/{runs}"),
     Column("length", "mean_length", "{:.2f} ± {length_deviation:.2f}", min),
@@ -109,6 +124,8 @@ def main_table(summary: Summary) -> Table:
         return _table("Planning scores", summary, SCORE_COLUMNS, _SCORES_NOTE)
     if summary.kind == "grid":
         return _table("Grid navigation", summary, _GRID_COLUMNS, _GRID_NOTE)
+    if summary.kind == "agent":
+        return _table("Quality, time and money", summary, _AGENT_COLUMNS, _AGENT_NOTE)
     return _table("Constraint problems", summary, _CONSTRAINT_COLUMNS, _CONSTRAINT_NOTE)
 
 
@@ -124,7 +141,7 @@ def further_tables(summary: Summary) -> list[Table]:
         if any(measures.get(failure_key(failure)) for measures in summary.total.values())
     ]
     if failures:
-        runs = "planning runs" if summary.kind == "planning" else "constraint runs"
+        runs = _RUNS_OF_KIND[summary.kind]
         tables.append(_table(f"Why {runs} were unsolved", summary, failures))
     return tables
 
