@@ -194,8 +194,8 @@ def test_the_published_experiments_have_their_sizes():
     if not is_installed("up_lpg"):
         pytest.skip("LPG is not installed")
     assert {path.stem: load(path).runs for path in EXAMPLES.glob("*.toml")} == {
-        "planning": 5 * 6 * 100,
-        "planning-quick": 5 * 6 * 2,
+        "planning": 6 * 6 * 100,
+        "planning-quick": 6 * 6 * 2,
         "blocksworld": 2 * 700,
         "blocksworld-quick": 2 * 8,
         "grid": 3 * 10,

@@ -228,7 +228,7 @@ def test_a_damaged_store_is_left_untouched(tmp_path, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("PRAGMA user_version = 3", "version 3, newer"),
+        ("PRAGMA user_version = 4", "version 4, newer"),
         ("PRAGMA user_version = 0", "damaged"),
         ("DROP TABLE runs", "damaged"),
     ],
@@ -246,7 +246,7 @@ def test_a_foreign_database_is_left_untouched(tmp_path):
 
 def test_an_upgrade_that_is_still_in_the_log_is_noticed(tmp_path):
     store = StoredRuns(tmp_path / "live")
-    sql(tmp_path / "live", "PRAGMA user_version = 3")
+    sql(tmp_path / "live", "PRAGMA user_version = 4")
     shutil.copytree(tmp_path / "live", tmp_path / "crashed")
     assert_refused(tmp_path / "crashed", "newer")
     with pytest.raises(InputError, match="newer"):

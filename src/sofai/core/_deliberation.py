@@ -392,10 +392,10 @@ class Deliberation(Generic[P, A]):
             proposal = candidate.solver.solve(self.problem, context)
         else:
             proposal = candidate.session.resume(context)
-        proposal = _awaited(proposal, context.budget)
-        if not hasattr(proposal, "answer"):
-            raise TypeError(f"a solver must return a Proposal, not {proposal!r:.80}")
-        return proposal
+        awaited: Proposal[A] = _awaited(proposal, context.budget)
+        if not hasattr(awaited, "answer"):
+            raise TypeError(f"a solver must return a Proposal, not {awaited!r:.80}")
+        return awaited
 
     def _judged(self, answer: A) -> Judgement[A]:
         """The errors that sofai raises on purpose are about the answer, or the time."""

@@ -254,8 +254,9 @@ def _merged(tally: Array, used: slice) -> Array:
 def _at_risk(tally: Array, widths: Array) -> Array:
     """The runs that were going in each doubling. One that was cut short in it counts in part."""
     stopped = tally[:, :_SECONDS_CUT].sum(axis=1)
-    reached: Array = stopped[:, ::-1].cumsum(axis=1)[:, ::-1]
-    return reached - tally[:, _CUT_SHORT] + tally[:, _SECONDS_CUT] / widths
+    reached = stopped[:, ::-1].cumsum(axis=1)[:, ::-1]
+    at_risk: Array = reached - tally[:, _CUT_SHORT] + tally[:, _SECONDS_CUT] / widths
+    return at_risk
 
 
 def _refined(prior: Array, seen: Array, at_risk: Array, successes: float, optimism: float) -> Array:

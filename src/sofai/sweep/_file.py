@@ -69,6 +69,7 @@ def load(path: Path, time_limit: float | None = None, only: Collection[str] = ()
     """
     text = read_text(path, "sweep file")
     with place(str(path)), file_errors(path):
+        values: dict[str, Any]
         values = {"suite": {"python": path.name}} if path.suffix == ".py" else _parsed(text)
         if values.get("version", VERSION) != VERSION:
             raise InputError(f"it has version {shown(values['version'])}; sofai reads {VERSION}")
