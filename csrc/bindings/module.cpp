@@ -7,6 +7,7 @@
 
 namespace sofai {
 
+void bind_agent(py::module_& module);
 void bind_footprints(TaskClass& task);
 void bind_handover(TaskClass& task);
 
@@ -106,6 +107,7 @@ PYBIND11_MODULE(_native, module) {
   sofai::bind_repair(task);
   sofai::bind_outline(module);
   sofai::bind_llm(module);
+  sofai::bind_agent(module);
   sofai::bind_solve(module);
   sofai::bind_search(module);
   sofai::bind_explain(module);

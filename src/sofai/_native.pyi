@@ -469,3 +469,29 @@ def plain_goals(task: Task, seconds: float, /) -> Task:
 def with_one_goal(task: Task, index: int, /) -> Task: ...
 def object_kinds(task: Task, /) -> dict[str, int]:
     """For each object, a hash of its types and its static unary facts."""
+
+class Outlook:
+    """What a solver is expected to bring for each length of turn. See csrc/agent/outlook.h."""
+
+    def __init__(
+        self,
+        spans: Sequence[tuple[float, float, float, float]],
+        left: float,
+        price: float,
+        fee: float,
+        tried: float,
+        resumes: bool,
+        stalled: Sequence[float],
+        /,
+    ) -> None: ...
+    @property
+    def chance(self) -> float: ...
+    @property
+    def value(self) -> float: ...
+    @property
+    def rate(self) -> float: ...
+    def within(self, seconds: float, /) -> float: ...
+    def plan(
+        self, fallback: Outlook | None, left: float, rival: float | None, /
+    ) -> tuple[float, float, float]:
+        """The length, the value and the score of its best turn."""

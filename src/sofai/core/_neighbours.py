@@ -220,6 +220,9 @@ class Pool:
         failure = np.minimum((near[:, _FAILED] + overall.failure) / (at_risk + 1), 1 - success)
         columns = zip(overall.starts, overall.ends, success.tolist(), failure.tolist(), strict=True)
         spans = [list(zip(*four, strict=True)) for four in columns]
+        # Without a span beyond all runs, a run would never be let go on for longer.
+        for own in spans:
+            own.append((self._reach, 2 * self._reach, own[-1][2], 0.0))
         return dict(zip(self._solvers, spans, strict=True))
 
     def _overall_level(self) -> _Level:

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from math import inf
-from typing import TYPE_CHECKING, Generic
+from typing import Generic
 
+from sofai._native import Outlook
 from sofai.core import _reasons, rules
 from sofai.core._candidate import Candidate, startup_seconds
 from sofai.core._deliberation import Deliberation
 from sofai.core._new_tries import NewTries, saved_before
+from sofai.core._value import best_plan, with_tail
 from sofai.core.policy import LONGEST_LIMIT
 from sofai.core.self_model import CHANCE_PER_DOUBLING, SAMPLE, Span
 from sofai.core.solver import A, P, Solver
 from sofai.core.trace import Attempt, Outcome
-
-if TYPE_CHECKING:
-    from sofai.core._value import Outlook
 
 # A change of turn costs tens of microseconds and a cold cache, which is little beside this. A fast
 # solver that needs less is asked without weighing.
@@ -176,8 +175,6 @@ class Schedule(Generic[P, A]):
         self, contenders: Sequence[Candidate[P, A]], left: float
     ) -> tuple[Turn[P, A] | None, float]:
         """The turn with the highest value, together with that of the best other solver after it."""
-        from sofai.core._value import best_plan  # most problems are over before anything is weighed
-
         work = self._work
         outlooks = {each: self._outlook(each, left, work.price) for each in self.waiting}
         best, (length, value, _) = best_plan(outlooks, contenders, left)
@@ -268,24 +265,16 @@ class Schedule(Generic[P, A]):
             running *= 1 - success - failure
         return min(need * (1 + _SLICE_GROWTH), left)
 
-    def _outlook(self, candidate: Candidate[P, A], left: float, price: float) -> "Outlook":
-        from sofai.core._value import Outlook
-
-        stalled = [] if candidate.resumable else self._work.stalled(candidate)
-        return Outlook(
-            self._spans(candidate, left),
-            left,
-            price,
-            self._work.fee(candidate),
-            tried=candidate.spent,
-            resumes=candidate.resumable,
-            stalled=stalled,
-        )
+    def _outlook(self, candidate: Candidate[P, A], left: float, price: float) -> Outlook:
+        work, tried, resumes = self._work, candidate.spent, candidate.resumable
+        spans = with_tail(self._spans(candidate, left), tried, left + tried if resumes else left)
+        stalled = [] if resumes else work.stalled(candidate)
+        return Outlook(spans, left, price, work.fee(candidate), tried, resumes, stalled)
 
     def _spans(self, candidate: Candidate[P, A], left: float) -> Sequence[Span]:
         """Those of the model of self, with hope for a solver that has never been seen to end."""
         spans = self._work.spans(candidate)
-        if candidate.spent:
+        if candidate.spent or (spans and len(self.waiting) > 2):
             return spans
         horizon = min(left, LONGEST_LIMIT)
         if not spans:
@@ -295,7 +284,7 @@ class Schedule(Generic[P, A]):
         reach = record.seconds / 2  # if no run has ended, that is the longest
         has_never_ended = record.runs == record.timeouts
         has_more_time = reach * (1 + _SLICE_GROWTH / 2) < horizon
-        if has_never_ended and has_more_time and not candidate.resumable and len(self.waiting) <= 2:
+        if has_never_ended and has_more_time and not candidate.resumable:
             chance = _TRUSTED_CHANCE if candidate.system == 2 else _EVEN_CHANCE
             return [(reach, horizon, chance, 0.0)]
         return spans
