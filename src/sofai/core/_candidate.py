@@ -55,6 +55,7 @@ class Candidate(Generic[P, A]):
         self.state: dict[Any, Any] = {}
         self.spent = 0.0  # in all its slices, or else in its latest turn
         self.money_spent = 0.0
+        self._usual_money = forecast.money or (solver.price if supports(solver, HasPrice) else 0.0)
         self._progress = 0.0
         self._pace: float | None = None  # progress a second in its latest slice, if it tells
 
@@ -66,12 +67,9 @@ class Candidate(Generic[P, A]):
     @property
     def money(self) -> float:
         """The money that another turn is expected to take."""
-        expected = self.forecast.money
-        if not expected and supports(self.solver, HasPrice):
-            expected = self.solver.price
         if self.resumable:
-            return max(expected - self.money_spent, 0.0)
-        return max(expected, self.money_spent)
+            return max(self._usual_money - self.money_spent, 0.0)
+        return self.money_spent if self.money_spent > self._usual_money else self._usual_money
 
     def can_start(self, seconds: float) -> bool:
         return rules.fits(self.startup_seconds, seconds)

@@ -170,6 +170,8 @@ class Deliberation(Generic[P, A]):
 
     def stalled(self, candidate: Candidate[P, A]) -> list[float]:
         """The times for which other slow solvers have run in vain, in ascending order."""
+        if not self._cut_short:
+            return []
         return sorted([time for each, time in self._cut_short.items() if each is not candidate])
 
     def is_own(self, candidate: Candidate[P, A]) -> bool:

@@ -25,6 +25,7 @@ _NEIGHBOURS = 48
 _FADING = 9.0  # a neighbour's weight falls by e to this power, from no distance to the furthest's
 _QUANTILES = 32  # a feature's value is replaced by its rank, on this scale
 _REGROWTH = 1.25  # the scale is made anew when the problems have grown by this factor
+_REFRESH = 256  # the overall chances are made anew when they have grown by one part in this many
 
 # A prior counts as this many runs in each doubling. The factor on it starts at 1, with the weight
 # of some successes, and is raised by some standard errors so that little-known solvers get tried.
@@ -82,6 +83,8 @@ class Pool:
         entries = [entry for run in runs for entry in self._count(run)]
         self._entries.append(np.array(entries).reshape(-1, 2))
         self._sizes.append(len(entries))
+        if number % (1 + number // _REFRESH) == 0:
+            self._overall = None
 
     def near(self, features: Sequence[float]) -> Neighbourhood:
         if not self._runs:
@@ -94,7 +97,8 @@ class Pool:
                     found.append(run)
         for name, found in runs.items():
             if len(found) < SAMPLE:
-                found += [run for run in self._latest[name] if run not in found]
+                near = set(map(id, found))
+                found += [run for run in self._latest[name] if id(run) not in near]
                 del found[SAMPLE:]
         cells, amounts = np.concatenate([self._entries[number] for number in nearest]).T
         amounts = amounts * weights.repeat([self._sizes[number] for number in nearest])
@@ -113,7 +117,9 @@ class Pool:
         self._ranks = np.empty((0, 0), np.float32)
         self._squares = np.empty(0, np.float32)
         self._quantiles = np.empty((0, 0))
+        self._relevant = np.empty(0, np.intp)  # the features that count
         self._relevances = np.empty(0, np.float32)
+        self._overall: _Level | None = None
         self._ranked = 0
 
     def _forget_the_older_half(self) -> None:
@@ -130,10 +136,12 @@ class Pool:
             self._tally = np.concatenate([self._tally, np.zeros((1, 4, _DOUBLINGS))])
             self._extremes = np.concatenate([self._extremes, [_NO_EXTREMES]])
             self._latest[run.solver] = deque(maxlen=SAMPLE)
+            self._overall = None
         self._latest[run.solver].appendleft(run)
         seconds = min(max(run.seconds, SHORTEST), float(_HIGH[-1]))
         column = doubling_of(seconds) - _FIRST
-        self._reach = max(self._reach, seconds)
+        if seconds > self._reach:
+            self._reach, self._overall = seconds, None
         if run.is_censored:
             amounts = {_CUT_SHORT: 1.0, _SECONDS_CUT: seconds - _LOW[column]}
         else:
@@ -148,7 +156,7 @@ class Pool:
         """The nearest problems in order, by their differences in relevant ranks, with weights."""
         self._rank_new_problems()
         count = len(self._runs)
-        ranks = self._ranks_of(features[None])[0] * self._relevances
+        ranks = self._ranks_of(features[None, self._relevant])[0] * self._relevances
         # Of equally near problems the latest come first, to follow a solver that changes.
         close = np.arange(count - 1, -1, -1)
         if count > 2 * _NEIGHBOURS:
@@ -166,7 +174,7 @@ class Pool:
         if count > len(self._ranks):
             self._rescale()
         elif self._ranked < count:
-            self._add_ranks(self._ranks_of(self._values[self._ranked : count]))
+            self._add_ranks(self._ranks_of(self._values[self._ranked : count, self._relevant]))
 
     def _rescale(self) -> None:
         """Work out the quantiles and the relevance of each feature, and rank all problems anew."""
@@ -179,11 +187,13 @@ class Pool:
         runs = [run for found in self._runs for run in found]
         solvers = np.array([self._solvers[run.solver] for run in runs], np.intp)
         ranks_by_run = ranks.repeat([len(found) for found in self._runs], axis=0)
-        self._relevances = relevances(ranks_by_run, solvers, self._residuals(runs, solvers))
-        self._ranks = np.empty((int(len(values) * _REGROWTH), values.shape[1]), np.float32)
+        weights = relevances(ranks_by_run, solvers, self._residuals(runs, solvers))
+        self._relevant = relevant = np.flatnonzero(weights)
+        self._relevances, self._quantiles = weights[relevant], self._quantiles[:, relevant]
+        self._ranks = np.empty((int(len(values) * _REGROWTH), len(relevant)), np.float32)
         self._squares = np.empty(len(self._ranks), np.float32)
         self._ranked = 0
-        self._add_ranks(ranks)
+        self._add_ranks(ranks[:, relevant])
 
     def _add_ranks(self, ranks: Array) -> None:
         new = slice(self._ranked, self._ranked + len(ranks))
@@ -211,7 +221,7 @@ class Pool:
         return ranks
 
     def _spans(self, near: Array) -> dict[str, list[Span]]:
-        overall = self._overall_level()
+        overall = self._overall = self._overall or self._overall_level()
         near = _merged(near, overall.used)
         at_risk = _at_risk(near, overall.widths)
         success = _refined(

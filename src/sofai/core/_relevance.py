@@ -14,6 +14,7 @@ Array = NDArray[Any]
 
 _LEAST_RUNS = 8  # a solver with fewer gives no evidence
 _BASE = 0.5  # what a feature counts for without evidence, where chance alone gives a statistic of 1
+_KEPT_SHARE = 0.9  # of all weight. The features that have the rest get none
 
 
 def relevances(ranks: Array, solvers: Array, residuals: Array) -> Array:
@@ -28,5 +29,8 @@ def relevances(ranks: Array, solvers: Array, residuals: Array) -> Array:
     if not statistics:
         return np.ones(ranks.shape[1], np.float32)
     weights = (np.maximum(np.mean(statistics, axis=0) - 1, 0) + _BASE) ** 2
+    descending = np.sort(weights)[::-1]
+    last = np.searchsorted(descending.cumsum(), _KEPT_SHARE * weights.sum())
+    weights[weights < descending[last]] = 0
     scaled: Array = (weights / weights.mean()).astype(np.float32)
     return scaled

@@ -27,7 +27,7 @@ def best_plan(outlooks: Mapping[T, Outlook], first: Sequence[T], left: float) ->
         key: outlooks[key].plan(runner_up if outlooks[key] is leader else leader, left, rival)
         for key in first
     }
-    best = max(plans, key=lambda key: Plan(*plans[key]).score)
+    best = max(plans, key=lambda key: plans[key][-1])  # by its score
     plan = Plan(*plans[best])
     if rival is not None and left < 2 * plan.length:  # the rest is worth more to this solver
         plan = plan._replace(length=left)

@@ -157,11 +157,15 @@ def _forecast_from(runs: Sequence[Run], case: _Case) -> Forecast:
     times, timeouts = [], []
     quality = saving = money = 0.0
     failures = improvements = paid = 0
+    scale = 1 + case.difficulty
     for run in runs:
-        seconds = run.seconds * (1 + case.difficulty) / (1 + run.difficulty)
+        seconds = run.seconds * scale / (1 + run.difficulty)
         if run.outcome == "timeout":
             timeouts.append(seconds)
             failures += 1
+        elif run.quality >= 1:
+            times.append(seconds)
+            quality += 1
         else:
             times.append(seconds)
             quality += run.worth
