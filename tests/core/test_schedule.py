@@ -72,6 +72,26 @@ def test_a_backup_gets_a_small_share():
     assert 0.5 < backup.sessions[0].spent < 1.5
 
 
+def backup_that_cannot_pause(seconds):
+    backup = Scripted("backup", 1.0, seconds)
+    backup.time_weight, backup.startup_seconds = 1 / 8, 0.01
+    return backup
+
+
+@pytest.mark.parametrize("limit", [0.05, 5, 60])
+@pytest.mark.parametrize("share", [0.02, 0.1, 0.4, 0.8])
+def test_a_backup_that_cannot_pause_delays_the_main_solver_little(limit, share):
+    main = Resumable("main", (share * limit, 1.0))
+    decision = solve(agent_of([], [main, backup_that_cannot_pause(2 * limit)]), limit)
+    assert decision.solver == "main"
+    assert decision.seconds <= 1.6 * share * limit
+
+
+def test_a_backup_that_cannot_pause_gets_its_turn():
+    agent = agent_of([], [Resumable("main"), backup_that_cannot_pause(0.5)])
+    assert solve(agent).solver == "backup"
+
+
 @pytest.mark.parametrize("limit", [0.05, 1, 60])
 def test_a_fast_solver_that_is_on_track_gets_most_of_the_time(limit):
     needed = 0.8 * limit

@@ -71,6 +71,11 @@ class Candidate(Generic[P, A]):
             return max(self._usual_money - self.money_spent, 0.0)
         return self.money_spent if self.money_spent > self._usual_money else self._usual_money
 
+    @property
+    def has_succeeded(self) -> bool:
+        """Whether it has on any similar problem."""
+        return self.forecast.failures < self.forecast.runs
+
     def can_start(self, seconds: float) -> bool:
         return rules.fits(self.startup_seconds, seconds)
 

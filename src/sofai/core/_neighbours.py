@@ -28,10 +28,11 @@ _REGROWTH = 1.25  # the scale is made anew when the problems have grown by this 
 _REFRESH = 256  # the overall chances are made anew when they have grown by one part in this many
 
 # A prior counts as this many runs in each doubling. The factor on it starts at 1, with the weight
-# of some successes, and is raised by some standard errors so that little-known solvers get tried.
-_PRIOR_RUNS = 14.0
-_OVERALL_SUCCESSES, _OVERALL_OPTIMISM = 10.0, 0.5
-_NEAR_SUCCESSES, _NEAR_OPTIMISM = 0.17, 0.2
+# of some successes. A solver's overall factor is raised by some standard errors, so that
+# little-known solvers get tried.
+_PRIOR_RUNS = 30.0
+_OVERALL_SUCCESSES, _OVERALL_OPTIMISM = 10.0, 2.0
+_NEAR_SUCCESSES = 0.17
 _REACH = 0.75  # what happens in one doubling counts this much for the next
 
 _FIRST = doubling_of(SHORTEST)
@@ -224,9 +225,7 @@ class Pool:
         overall = self._overall = self._overall or self._overall_level()
         near = _merged(near, overall.used)
         at_risk = _at_risk(near, overall.widths)
-        success = _refined(
-            overall.success, near[:, _SUCCEEDED], at_risk, _NEAR_SUCCESSES, _NEAR_OPTIMISM
-        )
+        success = _refined(overall.success, near[:, _SUCCEEDED], at_risk, _NEAR_SUCCESSES, 0.0)
         failure = np.minimum((near[:, _FAILED] + overall.failure) / (at_risk + 1), 1 - success)
         columns = zip(overall.starts, overall.ends, success.tolist(), failure.tolist(), strict=True)
         spans = [list(zip(*four, strict=True)) for four in columns]

@@ -194,7 +194,10 @@ class Schedule(Generic[P, A]):
         rates = {each: self._rate(each, left) for each in self._contenders()}
         best = max(rates, key=rates.__getitem__)
         if not best.resumable:
-            return self._best_plan([best], left)
+            turn, value = self._best_plan([best], left)
+            if turn and not best.has_succeeded:  # those that can pause keep their parts
+                turn = best, min(turn[1], max(self._share(best, left), 2 * best.spent))
+            return turn, value
         value = 1 - self._work.price / rates[best] if rates[best] > 0 else 0.0
         return (best, slice_after(best.spent)), value
 
@@ -202,7 +205,7 @@ class Schedule(Generic[P, A]):
         if candidate.latest is None and not candidate.can_start(left):
             return 0.0
         if not candidate.resumable:
-            return self._outlook(candidate, left, 0.0).rate
+            return self._outlook(candidate, left, 0.0).rate * self._claim(candidate, left)
         so_far = max(candidate.spent, _SHORTEST_SLICE)
         if candidate.latest is None:
             so_far = max(so_far, candidate.startup_seconds)
@@ -211,9 +214,15 @@ class Schedule(Generic[P, A]):
             rate = self._outlook(candidate, left, 0.0).rate
         if candidate.on_track(left):
             return max(rate, prior * _ODDS_OF_PACE)
-        if candidate.tells_its_pace and candidate.forecast.failures == candidate.forecast.runs:
+        if candidate.tells_its_pace and not candidate.has_succeeded:
             rate /= _ODDS_OF_PACE
         return rate * candidate.time_weight
+
+    def _claim(self, candidate: Candidate[P, A], left: float) -> float:
+        """The weight of a solver that cannot pause. It is less if its part is short for a start."""
+        if candidate.has_succeeded:
+            return 1.0
+        return candidate.time_weight * self._part(candidate, left) / self._share(candidate, left)
 
     def _new_try(self, turn: Turn[P, A] | None, value: float, left: float) -> Turn[P, A] | None:
         """A solver that was passed over goes first, once enough has been saved up for that."""
@@ -246,17 +255,21 @@ class Schedule(Generic[P, A]):
                 return rival, seconds
         return None
 
+    def _part(self, candidate: Candidate[P, A], left: float) -> float:
+        """Its part of the time, by weight. The others are those that could use theirs."""
+        others = (each for each in self.waiting if each is not candidate)
+        rivals = [each for each in others if each.latest is None or each.paused]
+        even = left / (1 + len(rivals))
+        weights = sum(each.time_weight for each in rivals if each.startup_seconds <= even)
+        return left / (1 + weights / candidate.time_weight)
+
     def _share(self, candidate: Candidate[P, A], left: float) -> float:
-        """An untried solver's part of the time. The others are those that could use theirs."""
-        fresh = [each for each in self.waiting if each.latest is None or each.paused]
-        even = left / len(fresh)
-        rivals = (each for each in fresh if each is not candidate and each.startup_seconds <= even)
-        share = left / (1 + sum(each.time_weight for each in rivals) / candidate.time_weight)
-        return max(share, min(2 * candidate.startup_seconds, left))
+        """The time for an untried solver: its part, or enough to get started."""
+        return max(self._part(candidate, left), min(2 * candidate.startup_seconds, left))
 
     def _need(self, candidate: Candidate[P, A], left: float) -> float:
         """The time in which it is known to succeed, or 0 if it is not known to do so in time."""
-        if candidate.forecast.failures == candidate.forecast.runs:
+        if not candidate.has_succeeded:
             return 0.0
         running, need = 1.0, 0.0
         for start, end, success, failure in self._work.spans(candidate):
