@@ -231,7 +231,8 @@ class Pool:
         spans = [list(zip(*four, strict=True)) for four in columns]
         # Without a span beyond all runs, a run would never be let go on for longer.
         for own in spans:
-            own.append((self._reach, 2 * self._reach, own[-1][2], 0.0))
+            _, end, chance, _ = own[-1]
+            own.append((end, 2 * self._reach, chance, 0.0))
         return dict(zip(self._solvers, spans, strict=True))
 
     def _overall_level(self) -> _Level:
