@@ -45,8 +45,11 @@ double no_delay(const Yardsticks&) { return 0; }
 // The first search runs alone for a dozen evaluations, which solves most easy tasks.
 double second(const Yardsticks& work) { return 100'000 + 12 * work.evaluation; }
 
-// Landmarks, goal layers and one estimate of LM-cut each cost about 30 evaluations.
+// Landmarks and goal layers each cost about 30 evaluations.
 double third(const Yardsticks& work) { return second(work) + 30 * work.evaluation; }
+
+// So does one estimate of LM-cut. In a tiny task A* goes first, since its proof ends the solve.
+double after_lm_cut(const Yardsticks& work) { return 30 * work.evaluation - 20'000; }
 
 double head_start(const Yardsticks& work) { return -second(work); }
 
@@ -116,7 +119,7 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"resequencing",       S::kSolution,      any_task,      kLeads,   3,    3,    no_delay,      resequence},
     {"neighbourhood",      S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      search_neighbourhood},
     {"windows",            S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      replan_windows(costs)},
-    {"a-star",             S::kSolution,      any_task,      kLeads,   0.5,  0.5,  third,         a_star(lm_cut())},
+    {"a-star",             S::kSolution,      any_task,      kLeads,   0.5,  0.5,  after_lm_cut,  a_star(lm_cut())},
 
     // Schedules. A worker that recognises its kind of task raises its own share.
     {"timed-grounding",    S::kAtOnce,        temporal,      kLeads,   4,    40,   no_delay,      ground_timed_task},
