@@ -18,6 +18,7 @@ from simulated_solvers import (
 from sofai.core import Budget
 
 SOLVERS, FEATURES, REMEMBERED = 20, 100, 10_000
+ORDERS = 10
 
 
 def test_selection_among_recorded_solvers(benchmark, at_most, data):
@@ -35,6 +36,25 @@ def test_selection_among_recorded_solvers(benchmark, at_most, data):
     at_most(
         "mean gap left to the oracle", 100 * (1 - fmean(closed.values())), 45, noise=0, unit="%"
     )
+
+
+def test_selection_in_other_orders(benchmark, ratio, data):
+    """A few timeouts decide the figure for one order, so this one is the steadier."""
+    limits = json.loads((data / "selection/limits.json").read_text())
+
+    def mean_over_orders(name):
+        names, problems = recorded_problems(data / "selection" / name)
+        closed = []
+        for seed in range(1, ORDERS + 1):
+            shuffled = list(problems)
+            random.Random(seed).shuffle(shuffled)
+            closed.append(gap_closed(names, shuffled, limits[name]))
+        return fmean(closed)
+
+    closed = benchmark.pedantic(lambda: {name: mean_over_orders(name) for name in limits})
+    for name, share in {**closed, "mean": fmean(closed.values())}.items():
+        what = f"{name}: gap left to the oracle, in {ORDERS} orders"
+        ratio(what, "the best single solver", 100 * (1 - share), 100, unit="%")
 
 
 @pytest.mark.parametrize("with_features", [False, True])
