@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import sofai
+from sofai import _native
 from sofai.grid import _clock
 
 PROBE = """
@@ -31,6 +32,7 @@ def install(tmp_path):
         (package / folder).mkdir(exist_ok=True)
         for source in (Path(sofai.__file__).parent / folder).glob("*.py"):
             shutil.copy(source, package / folder)
+    (package / Path(_native.__file__).name).symlink_to(_native.__file__)
     (package / "grid/probe.py").write_text(PROBE)
     return package
 

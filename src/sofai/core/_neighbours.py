@@ -71,6 +71,7 @@ class Pool:
 
     def __init__(self, features: int) -> None:
         self._values = np.empty((0, features))
+        self._overall: _Level | None = None
         self._clear()
 
     def add(self, features: Sequence[float], runs: Sequence[Run]) -> None:
@@ -120,7 +121,7 @@ class Pool:
         self._quantiles = np.empty((0, 0))
         self._relevant = np.empty(0, np.intp)  # the features that count
         self._relevances = np.empty(0, np.float32)
-        self._overall: _Level | None = None
+        self._overall = None
         self._ranked = 0
 
     def _forget_the_older_half(self) -> None:
