@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from sofai import InputError
 from sofai.core import Attempt, Decision, Experience, Forecast, Outcome, Situation, Status, Trace
 
 
@@ -36,3 +38,14 @@ def test_crashes_lower_the_expected_quality_and_old_runs_fade(experience):
     for _ in range(8):
         tell(experience, Situation(), Outcome.PROPOSED, 1.0)
     assert experience.forecast(Situation(), "slow") == Forecast(8, 1.0, 1.0)
+
+
+def test_a_difficulty_may_be_a_number_of_numpy(experience):
+    tell(experience, Situation("a", np.int64(3)), Outcome.PROPOSED, 2.0)
+    assert experience.forecast(Situation("a", 3), "slow") == Forecast(1, 1.0, 2.0)
+
+
+@pytest.mark.parametrize("wrong", [Situation(("a", 3)), [1, 2], Situation("a", 1, None), None])
+def test_a_wrong_description_is_refused_with_an_example(experience, wrong):
+    with pytest.raises(InputError, match="describe returns Situation"):
+        experience.forecast(wrong, "slow")

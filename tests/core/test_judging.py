@@ -120,3 +120,22 @@ def test_with_no_judge_confidence_is_calibrated_against_s2():
     assert {decision.answer for _, decision in late} == {"right"}
     systems = [decision.system for (_, is_right), decision in late if is_right]
     assert systems.count(1) > 0.8 * len(systems)
+
+
+@pytest.mark.parametrize("verdict", [2, -1, float("nan"), Judgement(1.0, "a note")])
+def test_a_quality_outside_0_to_1_is_the_judge_s_error(verdict):
+    decision = solve(Agent(lambda problem, answer, budget: verdict, s2=[Scripted("slow", 1.0)]))
+    assert (decision.status, decision.trace.attempts[0].outcome) == ("failed", "not judged")
+    assert "a quality from 0 to 1" in str(decision.trace)
+
+
+def test_a_confidence_in_percent_is_not_trusted():
+    class Boaster:
+        name = "boaster"
+
+        def solve(self, problem, context):
+            return Proposal("wrong", 90)
+
+    decision = solve(Agent(None, s1=[Boaster()], policy=Policy(min_trust=0.9)))
+    assert decision.answer is None
+    assert "a confidence must be from 0 to 1, not 90" in str(decision.trace)

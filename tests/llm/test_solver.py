@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+import time
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,35 @@ def test_a_reply_may_be_only_as_long_as_the_money_allows(serve):
     assert not server.requests
     assert agent.solve(4, Budget(60, money=1.0)).status == "solved"
     assert server.requests[0]["max_tokens"] <= 1000
+
+
+def test_requests_that_are_under_way_together_keep_to_the_total(serve):
+    def as_long_as_allowed(request):
+        time.sleep(0.05)
+        return says("8", usage=(0, request["max_tokens"]))
+
+    solver = doubler(serve(*[as_long_as_allowed] * 8), output_price=100, reply_tokens=1000)
+    total = Budget(60, money=0.25)
+    decisions = Agent(judge, s2=[solver]).solve_all([4] * 8, total=total)
+    assert total.money_spent <= 0.25 + 1e-9
+    assert sum(decision.status == "solved" for decision in decisions) == 3
+
+
+def test_one_long_reply_does_not_bar_an_llm_under_a_cap(serve):
+    server = serve(says("8", usage=(0, 4000)), says("8", usage=(0, 5)))
+    agent = Agent(judge, s2=[doubler(server, output_price=100)])
+    agent.solve(4)
+    assert agent.solve(4, Budget(60, money=0.1)).status == "solved"
+
+
+def test_a_request_that_times_out_is_charged_for_its_prompt(serve):
+    solver = doubler(serve(HANG), input_price=1000)
+    assert Agent(judge, s1=[solver]).solve(4, 0.5).money > 0
+
+
+def test_printing_the_options_shows_no_secret():
+    solver = llm.Solver("m", base_url="http://me:secret1@localhost:1/v1", api_key="secret2")
+    assert "secret" not in repr(solver.options)
 
 
 def test_parse_can_state_a_confidence(serve):

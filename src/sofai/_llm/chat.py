@@ -52,6 +52,9 @@ class Prices(NamedTuple):
     sent: float = 0.0
     received: float = 0.0
 
+    def cost(self, prompt_tokens: int, reply_tokens: int) -> float:
+        return self.sent * prompt_tokens + self.received * reply_tokens
+
     def reply_tokens(self, money: float, prompt_tokens: int) -> float:
         """The longest reply that `money` pays for."""
         left = money - self.sent * prompt_tokens
@@ -110,7 +113,7 @@ class Chat:
         """
         self._model = self._model or self._only_model(budget)
         while True:
-            request = self._request(conversation, budget.money_left)
+            request = self._paid_request(conversation, budget)
             response = self._send_with_retries(request, budget)
             if response["status"] < FIRST_FAILURE_STATUS:
                 break
@@ -131,6 +134,18 @@ class Chat:
         else:
             conversation.cut_off_limits.clear()
         return reply
+
+    def _paid_request(self, conversation: Conversation, budget: Budget) -> dict[str, Any]:
+        """A request whose money is set aside, since others may be under way on the same budget."""
+        request = self._request(conversation, inf)
+        cost = self._highest_cost(request)
+        if cost > 0 and (held := budget.hold(cost)) < cost:
+            return self._request(conversation, held)
+        return request
+
+    def _highest_cost(self, request: dict[str, Any]) -> float:
+        prompt_tokens = estimate_tokens(request["messages"])
+        return self._prices.cost(prompt_tokens, request[self._limit_parameter])
 
     def _request(self, conversation: Conversation, money: float) -> dict[str, Any]:
         """A request that fits, with its reply, the context and the tokens and money left."""
@@ -188,7 +203,7 @@ class Chat:
     def _charge(self, prompt_tokens: int, completion_tokens: int, budget: Budget) -> None:
         self._usage.prompt_tokens += prompt_tokens
         self._usage.completion_tokens += completion_tokens
-        budget.spend(self._prices.sent * prompt_tokens + self._prices.received * completion_tokens)
+        budget.spend(self._prices.cost(prompt_tokens, completion_tokens))
 
     def _adapt(self, request: dict[str, Any], response: Response) -> bool:
         """Change what the server objects to, and tell whether there was such a change to make.
@@ -238,6 +253,10 @@ class Chat:
                 return response
             if budget.stopped or response.get("failure") == "timeout":
                 budget.check()
+            if request and self._highest_cost(request) > budget.money_left:
+                raise GaveUp(
+                    f"{failures.describe_failure(response)}, and no money is left to retry"
+                )
             if attempt < _RETRIES:
                 self._channel.until(budget.stop).wait(_delay(response, attempt, budget))
         raise ToolError(f"{failures.describe_failure(response)} ({_RETRIES + 1} tries)")
@@ -254,6 +273,8 @@ class Chat:
         outcome = failures.unwrapped(response)
         if outcome is not response and (broken := parse_reply(response["body"])):
             self._charge(broken.prompt_tokens or 0, broken.completion_tokens or 0, budget)
+        elif request and response.get("failure") == "timeout":  # The server has read the prompt.
+            budget.spend(self._prices.cost(estimate_tokens(request["messages"]), 0))
         return outcome
 
     def _only_model(self, budget: Budget) -> str:

@@ -1,6 +1,6 @@
 """The options of every solver that asks an LLM. An instance adds its own in a subclass."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from sofai._options import About, PathLike
@@ -13,13 +13,13 @@ class ChatOptions:
     base_url: Annotated[
         str | None,
         About("An OpenAI-compatible server. The default is OPENAI_BASE_URL.", swept=True),
-    ] = None
+    ] = field(default=None, repr=False)  # It may hold a password.
 
     # It has no flag, because other users of a machine can read a command line.
     api_key: Annotated[
         str | None,
         About("The server's key. The default is OPENAI_API_KEY.", flag=False),
-    ] = None
+    ] = field(default=None, repr=False)
 
     rounds: Annotated[
         int,

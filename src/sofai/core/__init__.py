@@ -16,6 +16,7 @@ from sofai.core._capabilities import (
     Practises,
     Resumable,
     Selective,
+    Thrifty,
 )
 from sofai.core.agent import Agent
 from sofai.core.budget import Budget
@@ -73,6 +74,7 @@ __all__ = [
     "Situation",
     "Solver",
     "Status",
+    "Thrifty",
     "Trace",
     "Unsolvable",
 ]

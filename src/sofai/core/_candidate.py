@@ -10,6 +10,7 @@ from sofai.core._capabilities import (
     HasStartupTime,
     HasTimeWeight,
     Resumable,
+    Thrifty,
     supports,
 )
 from sofai.core.feedback import Rounds, name_in_round
@@ -75,6 +76,14 @@ class Candidate(Generic[P, A]):
     def has_succeeded(self) -> bool:
         """Whether it has on any similar problem."""
         return self.forecast.failures < self.forecast.runs
+
+    def can_do_with(self, money: float) -> bool:
+        """Whether another turn is likely to cost no more. One dear run must not bar it for good."""
+        if self.money <= money:
+            return True
+        if supports(self.solver, Thrifty) and self.solver.thrifty:
+            return money > 0
+        return not self.money_spent and 0 < self.forecast.median_money <= money
 
     def can_start(self, seconds: float) -> bool:
         return rules.fits(self.startup_seconds, seconds)

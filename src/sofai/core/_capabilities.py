@@ -110,6 +110,16 @@ class HasPrice(Protocol):
 
 
 @capability
+class Thrifty(Protocol):
+    """A solver that cuts its work to the money that is left."""
+
+    @property
+    def thrifty(self) -> bool:
+        """Whether it does. It is then called even with less money than it usually spends."""
+        ...
+
+
+@capability
 class HasRounds(Protocol):
     """A solver that should get more or fewer rounds of feedback than the usual 8."""
 

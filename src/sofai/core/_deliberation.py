@@ -37,7 +37,11 @@ from sofai.core.solver import (
 from sofai.core.trace import Attempt, Choice, Decision, Outcome, Slice, Status, Trace, duration
 from sofai.errors import InputError, OutOfTime, SofaiError, ToolError
 
-_HOW_TO_JUDGE = "a judge takes (problem, answer, budget), and returns a quality or a Judgement"
+_HOW_TO_JUDGE = (
+    "a judge takes (problem, answer, budget), and returns a quality from 0 to 1 "
+    "or a Judgement(answer, quality)"
+)
+_ROUNDING = 1e-6  # by which a quality or a confidence may lie outside 0 to 1
 
 
 class _NoJudge(Exception):
@@ -90,6 +94,7 @@ class Deliberation(Generic[P, A]):
         self.first_seconds: float | None = None  # until the first fully correct answer
         self._cut_short: dict[Candidate[P, A], float] = {}  # slow solvers, with their times
         self._spans: dict[str, Sequence[Span]] = {}
+        self._dearest_call = 0.0  # in money, among the solvers that were admitted
         self._judge = judge
         self._others = others
         self._tolerated = min(policy.min_quality, policy.threshold)
@@ -99,6 +104,7 @@ class Deliberation(Generic[P, A]):
         self._feedback: list[Rejection[A]] = []
         self._note = ""  # the judge's, on the latest answer
         self._money_before = budget.money_spent
+        self.has_money_limit = budget.money_left < math.inf
         self._release: Callable[[], object] | None = None
         self._passed_over: set[str] = set()
         self._events: list[Attempt[A] | Choice] = []
@@ -149,11 +155,11 @@ class Deliberation(Generic[P, A]):
 
     def fee(self, candidate: Candidate[P, A]) -> float:
         """The money that a turn is expected to take, in answers."""
-        return candidate.money / (self.policy.answer_worth or 1.0)
+        return self._in_answers(candidate.money)
 
     def value_of(self, attempt: Attempt[A]) -> float:
         """What a turn has brought, less what it cost, in answers."""
-        fee = attempt.money / (self.policy.answer_worth or 1.0)
+        fee = self._in_answers(attempt.money)
         return float(attempt is self.acceptable) - self.price * attempt.seconds - fee
 
     def spans(self, candidate: Candidate[P, A]) -> Sequence[Span]:
@@ -242,6 +248,7 @@ class Deliberation(Generic[P, A]):
             return None
         candidate = Candidate(solver, system, self.self_model.forecast(self.problem, solver.name))
         self.candidates.append(candidate)
+        self._dearest_call = max(self._dearest_call, candidate.money)
         return candidate
 
     def dismiss(self, candidate: Candidate[P, A]) -> None:
@@ -288,6 +295,8 @@ class Deliberation(Generic[P, A]):
         )
         attempt: Attempt[A]
         try:
+            if self.has_money_limit and not candidate.can_do_with(turn.hold(candidate.money)):
+                raise Declined("too little money is left")
             proposal = self._ask(candidate, context)
             judged = self._judged(proposal.answer)
             self._note = judged.note
@@ -302,6 +311,8 @@ class Deliberation(Generic[P, A]):
         except Exception as error:
             attempt = _failure(candidate.name, candidate.system, error, before + turn.spent)
             unfinished = attempt.outcome is Outcome.TIMEOUT
+        finally:
+            turn.release()
         if context.work:
             attempt = replace(attempt, shares=_shares_of(context.work))
         candidate.paused = unfinished and candidate.resumable
@@ -370,6 +381,9 @@ class Deliberation(Generic[P, A]):
             money,
         )
 
+    def _in_answers(self, money: float) -> float:
+        return money and money / self.policy.worth_of_an_answer(self._dearest_call)
+
     def _refusal(self, solver: Solver[P, A], system: int) -> Attempt[A] | None:
         """The entry in the trace for a solver that does not take this problem."""
         try:
@@ -397,6 +411,8 @@ class Deliberation(Generic[P, A]):
         awaited: Proposal[A] = _awaited(proposal, context.budget)
         if not hasattr(awaited, "answer"):
             raise TypeError(f"a solver must return a Proposal, not {awaited!r:.80}")
+        if not -_ROUNDING <= awaited.confidence <= 1 + _ROUNDING:
+            raise ValueError(f"a confidence must be from 0 to 1, not {awaited.confidence}")
         return awaited
 
     def _judged(self, answer: A) -> Judgement[A]:
@@ -415,12 +431,7 @@ class Deliberation(Generic[P, A]):
 
             lines = traceback.format_exception(type(error), error, frames)
             raise _JudgeCrashed("".join(lines).rstrip()) from error
-        if isinstance(judged, Judgement):
-            return judged
-        try:
-            return Judgement(answer, float(judged))
-        except (TypeError, ValueError):
-            raise _JudgeCrashed(f"it returned {judged!r:.80}, and {_HOW_TO_JUDGE}") from None
+        return _as_judgement(judged, answer)
 
     def _raise_bound(self, candidate: Candidate[P, A], bound: float | None) -> None:
         if bound is not None and candidate.system == 2:  # experience proves nothing
@@ -434,6 +445,17 @@ class Deliberation(Generic[P, A]):
         if Outcome.TIMEOUT in outcomes or self._unfinished or self.budget.left == 0:
             return Status.TIMEOUT
         return Status.FAILED
+
+
+def _as_judgement(judged: Any, answer: A) -> Judgement[A]:
+    try:
+        judgement = judged if isinstance(judged, Judgement) else Judgement(answer, float(judged))
+        is_quality = -_ROUNDING <= judgement.quality <= 1 + _ROUNDING
+    except (TypeError, ValueError):
+        is_quality = False
+    if not is_quality:
+        raise _JudgeCrashed(f"it returned {judged!r:.80}, and {_HOW_TO_JUDGE}")
+    return judgement
 
 
 def _spans_around(record: Forecast) -> list[Span]:

@@ -126,13 +126,18 @@ class Schedule(Generic[P, A]):
                 self._new_tries.spend(candidate.record_name)
 
     def _can_run(self, candidate: Candidate[P, A], left: float) -> bool:
-        if candidate.money and candidate.money > self._work.budget.money_left:
+        if candidate.money and not candidate.can_do_with(self._work.budget.money_left):
             self._work.note(1, _reasons.too_dear(candidate, self._work.budget))
             return False
         if candidate.latest is None or candidate.paused:
             return True
         # It was cut short, and would have to start again.
         return self._work.acceptable is None and left > candidate.spent + _SHORTEST_SLICE
+
+    def _leaves_money_for(self, first: Candidate[P, A], second: Candidate[P, A]) -> bool:
+        if not self._work.has_money_limit:
+            return True
+        return second.can_do_with(max(self._work.budget.money_left - first.money, 0.0))
 
     def _opening(self, fast: Candidate[P, A], left: float) -> float:
         """The time that a fast solver gets without weighing, or 0."""
@@ -177,7 +182,7 @@ class Schedule(Generic[P, A]):
         """The turn with the highest value, together with that of the best other solver after it."""
         work = self._work
         outlooks = {each: self._outlook(each, left, work.price) for each in self.waiting}
-        best, (length, value, _) = best_plan(outlooks, contenders, left)
+        best, (length, value, _) = best_plan(outlooks, contenders, left, self._leaves_money_for)
         if not any(outlook.value > 0 for outlook in outlooks.values()):
             if work.policy.has_prices:
                 return None, 0.0
@@ -245,7 +250,10 @@ class Schedule(Generic[P, A]):
         for rival in rivals:
             record = rival.forecast
             cost = work.price * min(seconds, record.seconds or inf) + work.fee(rival)
-            cost += risk if record.seconds > spare else 0.0
+            if chosen is not None and not self._leaves_money_for(rival, chosen):
+                cost += value
+            elif record.seconds > spare:
+                cost += risk
             share = self._new_tries.share(rival.record_name, record, cost, value) / len(rivals)
             before = saved_before((chosen or rival).forecast)
             if self._new_tries.is_due(rival.record_name, share, before) and seconds > 0:

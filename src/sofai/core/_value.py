@@ -1,6 +1,6 @@
 """The turn with the highest expected value. That of each turn comes from csrc/agent/outlook.h."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import log2
 from typing import NamedTuple, TypeVar
 
@@ -18,15 +18,23 @@ class Plan(NamedTuple):
     score: float
 
 
-def best_plan(outlooks: Mapping[T, Outlook], first: Sequence[T], left: float) -> tuple[T, Plan]:
+def best_plan(
+    outlooks: Mapping[T, Outlook],
+    first: Sequence[T],
+    left: float,
+    leaves_money_for: Callable[[T, T], bool],
+) -> tuple[T, Plan]:
     """The best turn of those that may go `first`, each with the best other solver after it."""
-    ranked = sorted(outlooks.values(), key=lambda outlook: -outlook.value)
-    leader, runner_up = ranked[0], ranked[1] if len(ranked) > 1 else None
-    rival = leader.value if len(ranked) > 2 else None
-    plans = {
-        key: outlooks[key].plan(runner_up if outlooks[key] is leader else leader, left, rival)
-        for key in first
-    }
+    ranked = sorted(outlooks, key=lambda key: -outlooks[key].value)
+    rival = outlooks[ranked[0]].value if len(ranked) > 2 else None
+
+    def fallback_of(key: T) -> Outlook | None:
+        for other in ranked:
+            if other is not key and leaves_money_for(key, other):
+                return outlooks[other]
+        return None
+
+    plans = {key: outlooks[key].plan(fallback_of(key), left, rival) for key in first}
     best = max(plans, key=lambda key: plans[key][-1])  # by its score
     plan = Plan(*plans[best])
     if rival is not None and left < 2 * plan.length:  # the rest is worth more to this solver

@@ -190,6 +190,8 @@ class Agent(Generic[P, A]):
 
         if not isinstance(at_once, int) or at_once < 1:
             raise InputError(f"at_once must be a whole number from 1, not {at_once!r}")
+        if isinstance(time_limit, Budget):
+            raise InputError("time_limit is in seconds for each problem: pass a Budget as total=")
         whole, stop = stoppable(total or Budget(inf))
 
         def solve(problem: P) -> Decision[A]:

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable
 from math import ceil, inf
-from threading import Event, Lock
+from threading import Condition, Event, Lock, get_ident
 
 from sofai.errors import InputError, OutOfTime
 
@@ -17,6 +17,10 @@ _QUOTA_FILES = (
 )
 
 _SPENDING = Lock()
+
+_HOLDING = Condition()
+_holds: dict[int, tuple["Budget", float]] = {}  # by thread: the money that it has set aside
+_POLL_SECONDS = 0.02  # a thread that waits for money notices a stop within this time
 
 
 class Budget:
@@ -85,6 +89,30 @@ class Budget:
         if self._whole is not None:
             self._whole.spend(money)
 
+    def hold(self, money: float) -> float:
+        """Set money aside for this thread, so that no other counts on it, and say how much that is.
+
+        It is less than `money` only if less is left. This waits while other threads hold what is
+        needed, and raises `OutOfTime` if the time ends first. It replaces the thread's earlier
+        hold, and lasts until `release` or the end of the solver's turn.
+        """
+        self.release()
+        if self.money_left == inf:
+            return money
+        with _HOLDING:
+            while _money_not_held(self) < (held := min(money, self.money_left)):
+                self.check()
+                _HOLDING.wait(_POLL_SECONDS)
+            _holds[get_ident()] = self, held
+        return held
+
+    def release(self) -> None:
+        """End this thread's hold on money, if it has one."""
+        if _holds and get_ident() in _holds:
+            with _HOLDING:
+                del _holds[get_ident()]
+                _HOLDING.notify_all()
+
     def check(self) -> None:
         """Raise `OutOfTime` if nothing is left."""
         if self.left == 0:
@@ -98,6 +126,22 @@ class Budget:
         portion = Budget(min(seconds, self.left), self.clock, stop=self.stop, money=money)
         portion._whole = self
         return portion
+
+
+def _with_wholes(budget: Budget | None) -> list[Budget]:
+    """A budget, and those that it is a portion of."""
+    return [] if budget is None else [budget, *_with_wholes(budget._whole)]  # noqa: SLF001
+
+
+def _money_not_held(portion: Budget) -> float:
+    """A hold on one of its wholes was made for this portion to use, so it does not count."""
+    budgets = _with_wholes(portion)
+    left = {budget: budget.money_left for budget in budgets}
+    for holder, money in _holds.values():
+        if holder not in budgets[1:]:
+            for budget in left.keys() & _with_wholes(holder):
+                left[budget] -= money
+    return max(min(left.values()), 0.0)
 
 
 def usable_cores() -> int:

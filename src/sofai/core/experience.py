@@ -20,6 +20,7 @@ _BANDS_PER_DOUBLING = 4
 _NEAREST_FIRST = sorted(range(-_BANDS_PER_DOUBLING, _BANDS_PER_DOUBLING + 1), key=abs)
 # Answers whose confidence is this near bear on one another, and a solver's own word counts as one.
 _NEAR_CONFIDENCE = 0.2
+_HOW_TO_DESCRIBE = "describe returns Situation(kind='a text', difficulty=1, features=[2, 3])"
 
 
 class Situation(NamedTuple):
@@ -40,11 +41,19 @@ class _Case:
     __slots__ = ("band", "difficulty", "features", "kind", "neighbourhood")
 
     def __init__(self, situation: Situation) -> None:
-        self.kind, self.difficulty, features = Situation(*situation)
+        try:
+            kind, difficulty, features = Situation(*situation)
+            self.difficulty = float(difficulty)
+            has_features = len(features) > 0
+        except (TypeError, ValueError):
+            raise InputError(f"{_HOW_TO_DESCRIBE}, not {situation!r:.80}") from None
+        if not isinstance(kind, str):
+            raise InputError(f"a kind must be a text, not {kind!r:.80}: {_HOW_TO_DESCRIBE}")
         if not 0 <= self.difficulty < math.inf:
             raise InputError(f"a difficulty must be a number from 0, not {self.difficulty}")
+        self.kind = kind
         self.band = round(_BANDS_PER_DOUBLING * math.log2(1 + self.difficulty))
-        self.features = packed(features) if len(features) else None
+        self.features = packed(features) if has_features else None
         self.neighbourhood: Neighbourhood | None = None
 
 
@@ -154,9 +163,9 @@ def _forecast_from(runs: Sequence[Run], case: _Case) -> Forecast:
     A timeout that came before any run finished shows nothing. Where none did, twice the longest
     timeout stands in.
     """
-    times, timeouts = [], []
-    quality = saving = money = 0.0
-    failures = improvements = paid = 0
+    times, timeouts, payments = [], [], []
+    quality = saving = 0.0
+    failures = improvements = 0
     scale = 1 + case.difficulty
     for run in runs:
         seconds = run.seconds * scale / (1 + run.difficulty)
@@ -171,8 +180,7 @@ def _forecast_from(runs: Sequence[Run], case: _Case) -> Forecast:
             quality += run.worth
             failures += not run.succeeded
         if run.money:  # a run that was cut short may not know what it cost
-            paid += 1
-            money += run.money
+            payments.append(run.money)
         if run.saving is not None:
             improvements += 1
             saving += run.saving
@@ -188,6 +196,7 @@ def _forecast_from(runs: Sequence[Run], case: _Case) -> Forecast:
         failures,
         improvements,
         saving / (improvements or 1),
-        money / max(finished, paid, 1),
+        sum(payments) / max(finished, len(payments)) if payments else 0.0,
         len(timeouts),
+        sorted(payments)[len(payments) // 2] if payments else 0.0,
     )

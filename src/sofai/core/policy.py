@@ -12,6 +12,7 @@ ORDERS = ("auto", "given")
 # Unless the user says otherwise, the whole time limit is worth this share of an answer. So a
 # failure is as bad as using up ten limits, as in the score PAR10.
 _WORTH_OF_THE_LIMIT = 0.1
+_WORTH_OF_THE_DEAREST_CALL = 0.1  # at most, so that counting in cents bars no solver
 LONGEST_LIMIT = 1e6  # seconds: a longer limit, or none, is valued like this one
 
 
@@ -24,8 +25,9 @@ class Policy:
     least `min_quality` may be returned for want of a better one.
 
     `answer_worth` and `second_worth` are in the unit in which solvers spend money. By default an
-    answer is worth 1, and the whole time limit a tenth of an answer. Only if one of them is set
-    does the agent leave a problem unsolved because no solver is worth its price.
+    answer is worth 1, or ten of the dearest call if that is more, and the whole time limit a tenth
+    of an answer. Only if one of them is set does the agent leave a problem unsolved because no
+    solver is worth its price.
 
     With `order` on "auto", solvers are ordered and skipped by their expected value. With "given"
     they run in your order. Fast solvers that are not weighed get `fast_share` of the time together.
@@ -75,6 +77,12 @@ class Policy:
     def has_prices(self) -> bool:
         """Whether the user has said what an answer or a second is worth."""
         return self.answer_worth is not None or self.second_worth is not None
+
+    def worth_of_an_answer(self, dearest_call: float) -> float:
+        """In money, where no solver is expected to spend more than `dearest_call`."""
+        if self.has_prices:
+            return self.answer_worth or 1.0
+        return max(1.0, dearest_call / _WORTH_OF_THE_DEAREST_CALL)
 
     def horizon(self, time_limit: float) -> float:
         """The seconds that one answer is worth."""

@@ -21,7 +21,7 @@ class Forecast:
 
     On `failures` of them it gave no answer that could be used, and `timeouts` of those were cut
     short. On `improvements` of them the agent looked for a cheaper answer than its one, and saved
-    the mean share `saving` of the cost.
+    the mean share `saving` of the cost. `median_money` is that of the runs which cost any.
     """
 
     runs: int = 0
@@ -32,6 +32,7 @@ class Forecast:
     saving: float = 0.0
     money: float = 0.0
     timeouts: int = 0
+    median_money: float = 0.0
 
 
 NO_FORECAST = Forecast()

@@ -102,7 +102,7 @@ class Solver(Protocol[P_contra, A]):
     exception is recorded as a crash, and the agent goes on without it. `solve` may be async.
 
     It may also be `Selective`, `Resumable` or `Anytime`, or follow the protocols `Learns`,
-    `Practises`, `HasPrice`, `HasRounds`, `HasStartupTime` and `HasTimeWeight`.
+    `Practises`, `HasPrice`, `HasRounds`, `HasStartupTime`, `HasTimeWeight` and `Thrifty`.
     """
 
     @property

@@ -61,6 +61,8 @@ class Solver(Generic[P, A]):
             for this solver on one problem.
     """
 
+    thrifty = True  # Each request is cut to the money that is left.
+
     def __init__(
         self,
         model: str,
