@@ -139,6 +139,10 @@ py::tuple forecast_of(const SharedTask& shared, const py::str& plan,
     TimedPlan timed = read_plan(validator, text, deadline);
     Forecast result = forecast(shared.task, timed, running_ends, deadline);
     if (validator.check(timed.steps, result.timings, deadline).valid) return result;
+    // Steps that only must not share an instant are no threat, since one of them can wait.
+    TimedPlan spaced{timed.steps, result.timings};
+    const bool is_a_clash = validator.fault && validator.fault->kind == TimedFault::kInterference;
+    if (is_a_clash && space_out(validator, spaced, deadline)) return result;
     std::string lines;
     for (const std::string& line : timed_lines(shared.task, timed.steps, result.timings)) {
       lines += line + "\n";
@@ -152,6 +156,19 @@ py::tuple forecast_of(const SharedTask& shared, const py::str& plan,
   }
   return py::make_tuple(timings, found.free_steps, found.late_steps, found.held_steps,
                         fault ? py::object(packed(*fault)) : py::none());
+}
+
+bool cannot_go_on(const SharedTask& shared) {
+  Deadline deadline = interruptible(Deadline::kNever);
+  return is_doomed(shared.task, deadline);
+}
+
+std::vector<std::string> steps_holding_windows(const SharedTask& shared) {
+  std::vector<std::string> texts;
+  for (const RunningStep& step : open_windows(shared.task)) {
+    texts.push_back(text_of(shared.task, step));
+  }
+  return texts;
 }
 
 bool settles(const SharedTask& shared, double seconds) {
@@ -174,7 +191,8 @@ void bind_execution(py::module_& module, TaskClass& task) {
       .def("after", &after)
       .def("after_step", &after_step)
       .def("can_settle", &settles)
-      .def("is_doomed", [](Self self) { return is_doomed(self.task); })
+      .def("is_doomed", &cannot_go_on)
+      .def("open_windows", &steps_holding_windows)
       .def("remains", &remains)
       .def("schedule", &schedule)
       .def("forecast", &forecast_of);

@@ -94,13 +94,42 @@ class Repairer {
     const auto is_for_it = [&](const Errand& errand) { return errand.goal == goal; };
     others.erase(std::remove_if(others.begin(), others.end(), is_for_it), others.end());
     const std::vector<Place> places = places_for(goal, others);
-    for (std::size_t count = 0; count < std::min(places.size(), kMostPlacesTried); ++count) {
-      if (count >= kPlacesTried && current_.missed.empty()) break;
-      const auto& [rank, index, key] = places[count];
-      Errands list = others;
-      list.insert(list.begin() + index, {Errand{goal, key}, Errand{goal, kNone, key}});
-      try_out(std::move(list));
+    std::vector<Place> tried;  // the best comes first
+    for (const Place& place : places) {
+      if (tried.size() == kMostPlacesTried) break;
+      if (tried.size() >= kPlacesTried && current_.missed.empty()) break;
+      const bool is_best = try_out(with_order(others, goal, place, place.index));
+      tried.insert(is_best ? tried.begin() : tried.end(), place);
     }
+    tried.resize(std::min(tried.size(), kPlacesTried));
+    for (const Place& place : tried) {
+      const auto is_its_own = [&](const Errand& e) { return have_one_robot(e.key, place.key); };
+      if (std::none_of(others.begin() + place.index, others.end(), is_its_own)) continue;
+      const std::vector<std::size_t> rests = later_places_for_the_rest(goal, place, others);
+      if (rests.empty()) break;  // robots seem to take one order at a time
+      for (const std::size_t rest : rests) try_out(with_order(others, goal, place, rest));
+    }
+  }
+
+  // The order begins at `place`, and goes on before the errand with the index `rest`.
+  static Errands with_order(Errands list, GoalNumber goal, const Place& place, std::size_t rest) {
+    list.insert(list.begin() + rest, Errand{goal, kNone, place.key});
+    list.insert(list.begin() + place.index, Errand{goal, place.key});
+    return list;
+  }
+
+  // After each further errand that its robot can do with this order on board.
+  std::vector<std::size_t> later_places_for_the_rest(GoalNumber goal, const Place& place,
+                                                     const Errands& list) {
+    std::vector<std::size_t> places;
+    roster_.truncate(0);
+    for (std::size_t index = 0; index < place.index; ++index) roster_.add(list[index]);
+    if (!roster_.add(Errand{goal, place.key}) || roster_.is_met(goal)) return places;
+    for (std::size_t index = place.index; index < list.size(); ++index) {
+      if (!roster_.add(list[index]) || places.size() == kPlacesTried) break;
+      if (have_one_robot(list[index].key, place.key)) places.push_back(index + 1);
+    }
+    return places;
   }
 
   // At the beginning, and after each errand of the robot or the machine that would take it on. The
@@ -110,7 +139,7 @@ class Repairer {
     std::vector<TimedStepId> keys;
     const auto add_places = [&](std::size_t first, TimedStepId after) {
       orders_.list_next_keys(goal, roster_.sketch, keys);
-      const auto is_of_another = [&](TimedStepId key) { return !roster_.interact(key, after); };
+      const auto is_of_another = [&](TimedStepId key) { return !have_one_robot(key, after); };
       if (after != kNone)
         keys.erase(std::remove_if(keys.begin(), keys.end(), is_of_another), keys.end());
       if (keys.empty()) return;
@@ -122,6 +151,7 @@ class Repairer {
     };
     roster_.truncate(0);
     roster_.outlook.taste = {/*effort_weight=*/1};
+    note_whether_keys_interact(goal, list);
     add_places(0, kNone);
     for (std::size_t index = 0; index < list.size(); ++index) {
       if (roster_.add(list[index]) && list[index].key != kNone)
@@ -131,6 +161,22 @@ class Repairer {
     return places;
   }
 
+  void note_whether_keys_interact(GoalNumber goal, const Errands& list) {
+    std::vector<TimedStepId> keys;
+    orders_.list_next_keys(goal, roster_.sketch, keys);
+    do_keys_interact_ = std::any_of(keys.begin(), keys.end(), [&](TimedStepId key) {
+      const auto interacts = [&](const Errand& other) { return roster_.interact(key, other.key); };
+      return std::any_of(list.begin(), list.end(), interacts);
+    });
+  }
+
+  // The loads of a truck with no limit touch nothing in common. Then only their objects tell.
+  bool have_one_robot(TimedStepId one, TimedStepId other) const {
+    if (do_keys_interact_ || one == kNone || other == kNone) return roster_.interact(one, other);
+    const Span<ObjectId> mine = table_.arguments_of(one), theirs = table_.arguments_of(other);
+    return std::find_first_of(mine.begin(), mine.end(), theirs.begin(), theirs.end()) != mine.end();
+  }
+
   // It passes the errands of others that end sooner, so that the list stays in the order of time.
   Place place_from(std::size_t first, TimedStepId key, Outlook::Estimate estimate, GoalNumber goal,
                    const Errands& list) const {
@@ -138,7 +184,7 @@ class Repairer {
     std::size_t index = list.size();
     for (std::size_t other = 0; other < list.size(); ++other) {
       const double end = list[other].timing.end();
-      const bool is_its_own = roster_.interact(list[other].key, key);
+      const bool is_its_own = have_one_robot(list[other].key, key);
       if (is_its_own) (other < first ? begins : ends) = end;
       if (is_its_own && other >= first) index = std::min(index, other);
     }
@@ -174,19 +220,20 @@ class Repairer {
     }
   }
 
-  // It becomes the current one if it is better. A sidestep only misses no more goals.
-  void try_out(Errands list, bool takes_sidesteps = false) {
+  // Whether it is better, and so becomes the current one. A sidestep only misses no more goals.
+  bool try_out(Errands list, bool takes_sidesteps = false) {
     std::optional<std::vector<GoalNumber>> missed =
         mend(roster_, std::move(list), current_.missed.size(), random_, deadline_);
-    if (!missed) return;
+    if (!missed) return false;
     Outcome outcome{roster_.errands(), std::move(*missed)};
-    if (!interleaving_.run(outcome.errands)) return;
+    if (!interleaving_.run(outcome.errands)) return false;
     outcome.cost = interleaving_.execution.cost();
     outcome.new_steps = count_new_steps();
-    if (!is_better(outcome, takes_sidesteps)) return;
+    if (!is_better(outcome, takes_sidesteps)) return false;
     has_attempt_ = true;
     current_ = std::move(outcome);
     if (current_.missed.empty()) best_plan_ = interleaving_.execution.plan();
+    return true;
   }
 
   bool is_better(const Outcome& outcome, bool takes_sidesteps) const {
@@ -228,6 +275,7 @@ class Repairer {
   bool has_attempt_ = false;  // whether `current_` has been carried out
   std::optional<TimedPlan> best_plan_;
   std::size_t inserted_ = 0;
+  bool do_keys_interact_ = true;  // of the order that is being inserted, with any of the others
 };
 
 }  // namespace

@@ -19,6 +19,7 @@ double last_end(const Task& task) {
 // A metric that counts time is then lower by a constant, which leaves the best plans the same.
 void set_clock_back(Task& task) {
   task.running.clear();
+  task.just_taken.clear();
   task.origin = std::exchange(task.time, 0);
   for (TimedLiteral& literal : task.timed_literals) {
     literal.time = without_rounding_error(literal.time - task.origin);
@@ -115,6 +116,46 @@ bool is_undone_before(double time, const Condition& need, Atom atom, const Task&
   });
 }
 
+// Whether a running step lacks what it needs over all already. Every plan is then invalid.
+bool is_breached(const Task& task, Deadline& deadline) {
+  Validator validator(task, deadline);
+  validator.check(Plan(), {}, deadline, kDefaultTolerance, {/*until=*/-1});
+  return validator.fault.has_value();
+}
+
+bool is_needed_by_an_action(SymbolId symbol, bool truth, const Task& task) {
+  bool is_needed = false;
+  for (const Action& action : task.actions) {
+    each_condition(action.precondition, [&](const Condition& condition) {
+      is_needed |= condition.kind == Condition::kAtom && condition.atom.symbol == symbol &&
+                   condition.negated != truth;
+    });
+  }
+  return is_needed;
+}
+
+bool holds_window(const RunningStep& step, const Task& task) {
+  Binding binding{};
+  const std::vector<Effect>& effects = step.bind(task, binding).effect.nested;
+  const auto is_window = [&](const Pattern& pattern, bool truth) {
+    const auto closes_it = [&](const Effect& effect) {
+      return effect.moment == Moment::kEnd &&
+             undoes(effect, binding, pattern.ground(binding), truth);
+    };
+    return std::any_of(effects.begin(), effects.end(), closes_it) &&
+           is_needed_by_an_action(pattern.symbol, truth, task);
+  };
+  for (const Effect& effect : effects) {
+    if (effect.moment != Moment::kStart || !is_unconditional(effect)) continue;
+    for (const bool truth : {true, false}) {
+      for (const Pattern& pattern : truth ? effect.adds : effect.deletes) {
+        if (is_window(pattern, truth)) return true;
+      }
+    }
+  }
+  return false;
+}
+
 // With their due effects.
 std::vector<RunningStep> running_steps_of(const Task& task, Deadline& deadline) {
   Validator validator(task, deadline);
@@ -165,7 +206,16 @@ bool can_settle(const Task& task, Deadline& deadline) {
   return !validator.fault;
 }
 
-bool is_doomed(const Task& task) {
+std::vector<RunningStep> open_windows(const Task& task) {
+  std::vector<RunningStep> windows;
+  const auto holds_one = [&](const RunningStep& step) { return holds_window(step, task); };
+  std::copy_if(task.running.begin(), task.running.end(), std::back_inserter(windows), holds_one);
+  return windows;
+}
+
+bool is_doomed(const Task& task, Deadline& deadline) {
+  if (task.running.empty()) return false;
+  if (is_breached(task, deadline)) return true;
   Binding binding{};
   for (const RunningStep& step : task.running) {
     for (const Condition& need : step.bind(task, binding).precondition) {

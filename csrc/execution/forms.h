@@ -14,9 +14,13 @@ Task settled_task(const Task& task, Deadline& deadline);
 // Whether the running steps can end with no help from others. If not, that form is of no use.
 bool can_settle(const Task& task, Deadline& deadline);
 
-// Whether the end of a running step, or a timed literal, undoes what a running step needs over all.
-// No plan can prevent that.
-bool is_doomed(const Task& task);
+// Whether a running step lacks what it needs over all, or will since the end of another or a timed
+// literal undoes that. No plan can prevent it.
+bool is_doomed(const Task& task, Deadline& deadline);
+
+// The running steps that hold a window open, such as a door: their start brought about what some
+// action may need, and their end undoes it.
+std::vector<RunningStep> open_windows(const Task& task);
 
 // The rest of each running step is an action of its own, which must start at once and which the
 // goal asks for. It has exactly the plans of the task.

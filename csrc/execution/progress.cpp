@@ -116,6 +116,7 @@ Progress task_after(Validator& validator, std::string_view plan, RunScope scope,
   task.warnings = task.domain_slips;  // the others have places in the first task's text
   task.time = scope.until;
   task.running = validator.run.still_running();
+  task.just_taken = validator.run.just_taken();
   std::vector<TimedLiteral>& literals = task.timed_literals;
   const auto has_come = [&](const TimedLiteral& literal) { return scope.includes(literal.time); };
   literals.erase(literals.begin(),

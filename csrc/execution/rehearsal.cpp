@@ -76,7 +76,7 @@ class PlanInTask::Rehearser {
     move_up_what_it_needs(event);
     const Action& action = bind(event.index);
     const bool applies = holds_at(moment, action);
-    if (may_be_done && !applies) {
+    if (may_be_done && (!applies || has_been_left_behind(event))) {
       result_.is_left_out[event.index] = true;
       return;
     }
@@ -85,6 +85,20 @@ class PlanInTask::Rehearser {
     apply(timed_effects(action), moment);
     if (event.kind == Event::kStart) result_.faults += !holds_at(Moment::kOverAll, action);
     result_.order.push_back(event);
+  }
+
+  // Whether a step that should be over lacks what it needs over all, as when its robot has gone on.
+  bool has_been_left_behind(const Event& start) {
+    if (old_.timings[start.index].end() > old_.done_until) return false;
+    const std::vector<Access>& accesses = plan_.footprint_of(start.index).accesses;
+    return std::any_of(accesses.begin(), accesses.end(), [&](const Access& hold) {
+      if (hold.kind != Access::kHold || hold.need == Reads::Read::kAny) return false;
+      const auto provides_it = [&](const Access& own) {
+        return own.item == hold.item && is_write(own) && !own.is_at_end;
+      };
+      return is_lacking(start, hold) && !follows_clock(plan_.footprints_.atom_of(hold.item)) &&
+             std::none_of(accesses.begin(), accesses.end(), provides_it);
+    });
   }
 
   void let_end(std::uint32_t step, double time) {

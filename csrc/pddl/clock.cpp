@@ -24,21 +24,35 @@ DueEffect read_due_effect(Node item, const Action& action, Declarations& declara
   return due;
 }
 
-RunningStep read_running_step(Node item, Declarations& declarations, const Task& task) {
-  if (item.size() != 5) item.expect_operands(3);
-  const Node call = item[2];
+// Without its times.
+RunningStep read_step(Node call, Declarations& declarations, const Task& task) {
   call.expect_list("a step");
   const ActionId action = task.action_names.find(call.head());
   if (action == kNone) {
     call.fail("undeclared action " + call[0].shown() + task.action_names.hint(call.head()));
   }
-  RunningStep step{action, {}, number_in(item[1]), number_in(item[3])};
+  RunningStep step{action, {}, 0, 0};
   for (const Node object : call.after(1)) step.arguments.push_back(declarations.object(object));
+  return step;
+}
+
+std::string read_taken_step(Node item, Declarations& declarations, const Task& task) {
+  item.expect_operands(1);
+  const RunningStep step = read_step(item[1], declarations, task);
+  item[1].expect_operands(task.actions[step.action].parameters.size());
+  return text_of(task, step);
+}
+
+RunningStep read_running_step(Node item, Declarations& declarations, const Task& task) {
+  if (item.size() != 5) item.expect_operands(3);
+  RunningStep step = read_step(item[2], declarations, task);
+  step.start = number_in(item[1]);
+  step.duration = number_in(item[3]);
   if (item.size() == 5) {
     if (item[4].head() != "due") item[4].fail("expected (due ...), found " + item[4].shown());
     step.due_effects.emplace();
     for (const Node due : item[4].after(1)) {
-      step.due_effects->push_back(read_due_effect(due, task.actions[action], declarations));
+      step.due_effects->push_back(read_due_effect(due, task.actions[step.action], declarations));
     }
   }
   if (const auto objection = objection_to(step, task)) item.fail(*objection);
@@ -60,6 +74,15 @@ PriorUse read_prior_use(Node item, Declarations& declarations, FormulaReader& fo
   return {number_in(item[1]), kind, formulas.target(item[2], is_function)};
 }
 
+// Some may have been removed since the step was taken.
+bool has_all_objects_of(const std::string& step, const Task& task) {
+  for (std::size_t space = step.find(' '); space != step.npos; space = step.find(' ', space + 1)) {
+    const std::size_t end = step.find_first_of(" )", space + 1);
+    if (task.object_names.find(step.substr(space + 1, end - space - 1)) == kNone) return false;
+  }
+  return true;
+}
+
 bool fit(const std::vector<ObjectId>& objects, const std::vector<Variable>& variables,
          const Task& task) {
   const auto has_its_type = [&](ObjectId object, const Variable& variable) {
@@ -77,6 +100,8 @@ void read_clock(Node section, Declarations& declarations, FormulaReader& formula
   for (const Node item : section.after(2)) {
     if (item.head() == "running") {
       task.running.push_back(read_running_step(item, declarations, task));
+    } else if (item.head() == "taken") {
+      task.just_taken.push_back(read_taken_step(item, declarations, task));
     } else {
       task.prior_uses.push_back(read_prior_use(item, declarations, formulas));
     }
@@ -85,7 +110,7 @@ void read_clock(Node section, Declarations& declarations, FormulaReader& formula
 }
 
 std::string clock_section(const Task& task) {
-  if (!task.is_under_way() && task.prior_uses.empty()) return "";
+  if (!task.is_under_way() && task.prior_uses.empty() && task.just_taken.empty()) return "";
   const Printer printer(task);
   std::string text = "(:clock " + number_text(task.time) + "\n";
   for (const RunningStep& step : task.running) {
@@ -101,6 +126,9 @@ std::string clock_section(const Task& task) {
       text += ")";
     }
     text += ")\n";
+  }
+  for (const std::string& step : task.just_taken) {
+    if (has_all_objects_of(step, task)) text += " (taken " + step + ")\n";
   }
   for (const PriorUse& use : task.prior_uses) {
     text += std::string(" (") + PriorUse::kWords[use.kind] + " " + number_text(use.time) + " " +

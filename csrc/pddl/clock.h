@@ -3,10 +3,11 @@
 //
 //   (:clock 12
 //    (running 5 (drive r0 w1 w2) 24)
+//    (taken (release r1))
 //    (adds 12 (free r1)))
 //
-// A running step has its start and its duration, and may end in (due (EFFECT OBJECT ...) ...). Any
-// other item is a prior use.
+// A running step has its start and its duration, and may end in (due (EFFECT OBJECT ...) ...). A
+// step that is `taken` began and ended at the time of the clock. Any other item is a prior use.
 #pragma once
 
 #include "pddl/formula_reader.h"

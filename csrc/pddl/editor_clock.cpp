@@ -32,7 +32,10 @@ bool has_happened(double time, const Task& task) {
 void TaskEditor::set_time(double time) {
   if (!(time >= 0 && std::isfinite(time))) throw EditError("the time must be a number from 0");
   has_new_clock_ = true;
-  if (time != task_.time) task_.prior_uses.clear();
+  if (time != task_.time) {
+    task_.prior_uses.clear();
+    task_.just_taken.clear();
+  }
   task_.time = time + 0.0;  // never -0
 }
 
@@ -74,6 +77,7 @@ void TaskEditor::take_clock_of(const Task& other) {
   }
 
   task_.time = other.time;
+  task_.just_taken = other.just_taken;
   task_.prior_uses.clear();
   for (const PriorUse& use : other.prior_uses) {
     const NamedAtom atom = named(other, use.atom.base);

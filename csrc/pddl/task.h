@@ -200,6 +200,7 @@ struct Task {
   std::vector<TimedLiteral> timed_literals;  // that are still to come, in the order of their times
   double time = 0;                           // of the initial state
   std::vector<RunningStep> running;
+  std::vector<std::string> just_taken;  // the steps that began and ended at `time`, as text
   std::vector<PriorUse> prior_uses;
   double origin = 0;  // of a form whose clock has been set back to 0: what that clock read
 

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "pddl/printer.h"
 #include "support/sort.h"
 #include "temporal/durations.h"
 
@@ -103,6 +104,33 @@ std::vector<RunningStep> TimedRun::still_running() const {
   return steps;
 }
 
+std::vector<std::string> TimedRun::just_taken() const {
+  std::vector<std::string> steps;
+  if (scope_.until == task_.time) steps = task_.just_taken;
+  for (std::uint32_t step = 0; step < timings_.size(); ++step) {
+    const Timing timing = timings_[step];
+    if (timing.start != scope_.until || !scope_.includes(timing.end())) continue;
+    if (is_taken(step)) steps.push_back(text_of_step(step));
+  }
+  return steps;
+}
+
+std::string TimedRun::text_of_step(std::uint32_t step) const {
+  return Printer(task_).step(plan_->action(step), plan_->arguments(step).begin());
+}
+
+// Of equal steps at the task's time, it has seen the first ones.
+bool TimedRun::was_just_taken(std::uint32_t step) const {
+  if (task_.just_taken.empty()) return false;
+  const std::string text = text_of_step(step);
+  auto times_taken = std::count(task_.just_taken.begin(), task_.just_taken.end(), text);
+  deadline_->tick(task_.just_taken.size() + step);
+  for (std::uint32_t earlier = 0; earlier < step && times_taken > 0; ++earlier) {
+    times_taken -= timings_[earlier].start == task_.time && text_of_step(earlier) == text;
+  }
+  return times_taken > 0;
+}
+
 // Whether a step has started by the end of the run.
 bool TimedRun::is_taken(std::uint32_t step) const {
   if (step >= timings_.size()) return true;
@@ -114,7 +142,8 @@ bool TimedRun::is_taken(std::uint32_t step) const {
            std::equal(running.arguments.begin(), running.arguments.end(),
                       plan_->arguments(step).begin());
   };
-  return start == task_.time && std::none_of(task_.running.begin(), task_.running.end(), is_it);
+  if (start < task_.time || was_just_taken(step)) return false;
+  return std::none_of(task_.running.begin(), task_.running.end(), is_it);
 }
 
 void TimedRun::list_events() {

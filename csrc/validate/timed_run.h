@@ -73,6 +73,7 @@ class TimedRun {
 
   // After a run that was not whole: the steps that go on, and what the last happenings have used.
   std::vector<RunningStep> still_running() const;
+  std::vector<std::string> just_taken() const;
   const std::vector<Touch>& last_touches() const { return last_touches_; }
 
   // Both also take the number of a running step.
@@ -100,6 +101,8 @@ class TimedRun {
 
   void list_events();
   bool is_taken(std::uint32_t step) const;
+  bool was_just_taken(std::uint32_t step) const;
+  std::string text_of_step(std::uint32_t step) const;
   std::optional<TimedFault> resume_running_steps();
   std::optional<TimedFault> check_prior_uses(Span<Event> events);
   std::optional<TimedFault> check_invariants_at(double now);

@@ -45,9 +45,7 @@ def with_running(task: _native.Task, running: Iterable[RunningStep]) -> _native.
 
 def with_news(task: _native.Task, ends: Any, failed: Any) -> _native.Task:
     """The task in which some running steps end at other times, and the `failed` ones never do."""
-    running = [RunningStep(*step) for step in task.running()]
-    for step in items(failed, "steps") if not isinstance(failed, RunningStep) else [failed]:
-        del running[find_running(running, step)]
+    running = _without([RunningStep(*step) for step in task.running()], failed)
     new_ends: Mapping[Any, Any] = {}
     if ends is not None:
         new_ends = dictionary(ends, "ends", '{"(drive r0 w1 w2)": 30}')
@@ -55,6 +53,18 @@ def with_news(task: _native.Task, ends: Any, failed: Any) -> _native.Task:
         place = find_running(running, step)
         running[place] = running[place]._replace(end=checked_time(end))
     return with_running(task, running)
+
+
+def without_failed(begun: Iterable[str], failed: Any) -> tuple[str, ...]:
+    """The same for the steps that have begun in a task without a clock."""
+    running = _without([RunningStep(step, 0, 0) for step in begun], failed)
+    return tuple(each.step for each in running)
+
+
+def _without(running: list[RunningStep], failed: Any) -> list[RunningStep]:
+    for step in items(failed, "steps") if not isinstance(failed, RunningStep) else [failed]:
+        del running[find_running(running, step)]
+    return running
 
 
 def find_running(running: list[RunningStep], step: Any) -> int:

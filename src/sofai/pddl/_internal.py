@@ -129,6 +129,17 @@ def is_under_way(task: Task) -> bool:
     return task._native.is_under_way()
 
 
+def begun_steps(task: Task) -> tuple[str, ...]:
+    """Of a task without a clock: the steps that have started, and have had no effect yet."""
+    return task._begun
+
+
+def with_begun_steps(task: Task, steps: list[str]) -> Task:
+    marked = task._derived(task._native)
+    marked._begun = tuple(steps)
+    return marked
+
+
 def settled_form(task: Task, seconds: float = inf) -> Task | None:
     """The task as it will be once its running steps have ended, or None if they need help to.
 

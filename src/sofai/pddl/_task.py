@@ -44,7 +44,15 @@ class Task(_native.Judge):
     `time_limit` raises `OutOfTime` after that many seconds, and Ctrl-C interrupts it.
     """
 
-    __slots__ = ("__weakref__", "_domain_text", "_family", "_files", "_native", "_problem_text")
+    __slots__ = (
+        "__weakref__",
+        "_begun",
+        "_domain_text",
+        "_family",
+        "_files",
+        "_native",
+        "_problem_text",
+    )
 
     def __init__(
         self, domain: str, problem: str, files: tuple[str, str], time_limit: float = inf, /
@@ -61,6 +69,8 @@ class Task(_native.Judge):
         self._domain_text = domain
         self._problem_text = problem
         self._files = files
+        # Without a clock, the steps that a dispatcher has seen start. They have had no effect yet.
+        self._begun: tuple[str, ...] = ()
 
     def _derived(self, native: _native.Task) -> Task:
         """Wrap a compiled task that was derived from this one."""
@@ -171,6 +181,11 @@ class Task(_native.Judge):
         from sofai.pddl._replace import replaced
 
         native, start = self._native, None
+        begun = self._begun if state is None else ()
+        if begun and failed:
+            from sofai.pddl._clock import without_failed
+
+            begun, failed = without_failed(begun, failed), ()
         if state is not None and self._has_clock(state):
             native = self._with_clock_of(state)
         elif state is not None:
@@ -188,7 +203,9 @@ class Task(_native.Judge):
                     native = replaced(native, None, (), (), None, goals, objects, timed=timed)
                     goals = objects = clock["timed"] = None
                 native = moved_on(native, "", time)
-        return self._derived(replaced(native, start, add, remove, values, goals, objects, **clock))
+        task = self._derived(replaced(native, start, add, remove, values, goals, objects, **clock))
+        task._begun = begun
+        return task
 
     @property
     def warnings(self) -> list[str]:
@@ -302,7 +319,8 @@ class Task(_native.Judge):
         return self._native.adopt_state(state._task._native, state._native)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Task, (*self._texts, self._files), (None, {"_family": self._family})
+        slots = {"_family": self._family, "_begun": self._begun}
+        return Task, (*self._texts, self._files), (None, slots)
 
     def __deepcopy__(self, memo: object) -> Task:
         return self

@@ -10,7 +10,15 @@ from sofai.errors import InputError
 from sofai.pddl import Task
 from sofai.pddl._clock import RunningStep, checked_time, moved_on, text_and_start, with_running
 from sofai.pddl._derive import derived_from
-from sofai.pddl._internal import check_plan, compiled, is_temporal, is_under_way, remains_of
+from sofai.pddl._internal import (
+    begun_steps,
+    check_plan,
+    compiled,
+    is_temporal,
+    is_under_way,
+    remains_of,
+    with_begun_steps,
+)
 from sofai.pddl._verdict import timed_reason
 from sofai.planning._result import Result
 from sofai.planning._steps import Step, schedule_of, step_of
@@ -152,10 +160,13 @@ class _InOrder:
         self._first_task = task
         self._state = task.initial_state
         self._ended: dict[int, Step] = {}
+        for text in begun_steps(task):
+            self._take_over(text)
 
     @property
     def task(self) -> Task:
-        return self._first_task.replace(state=self._state)
+        task = self._first_task.replace(state=self._state)
+        return with_begun_steps(task, [step.text for step in self.running.values()])
 
     def ready(self, time: float, leeway: float) -> list[Step]:
         return [step for step in self.waiting.values() if not self._awaited_by(step)]
@@ -192,6 +203,16 @@ class _InOrder:
 
     def history(self) -> list[str]:
         return [step.text for step in self._ended.values()]
+
+    def _take_over(self, text: str) -> None:
+        for step in self.ready(0.0, 0.0):
+            if step.text == text:
+                self.start(step.index, 0.0)
+                return
+        raise InputError(
+            f"the plan does not begin with the running step {text}: "
+            "replan when that has ended, or name it in replace(failed=)"
+        )
 
     def _awaited_by(self, step: Step) -> list[int]:
         return [other for other in step.waits_for if other not in self._ended]

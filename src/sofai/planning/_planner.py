@@ -130,7 +130,7 @@ class Planner:
         )
         self._catalogue = catalogue
         self._memory_limit = catalogue.memory_limit
-        self._rest_of_last_plan: list[str] = []  # without its first step
+        self._last_plan: list[str] = []
         if not self._loads_models_on_demand:
             for module in ("_reason", "_replanning"):  # a solve may have no time to import them
                 __import__(f"sofai.planning.{module}")
@@ -279,10 +279,10 @@ class Planner:
             from sofai.planning._replanning import solvers_of_previous
 
             s1_first, warnings = solvers_of_previous(previous, task, self.agent, budget)
-        elif self._rest_of_last_plan and not is_temporal(task):
+        elif len(self._last_plan) > 1:
             from sofai.planning._replanning import solvers_of_rest
 
-            s1_last = solvers_of_rest(self._rest_of_last_plan, task, budget)
+            s1_last = solvers_of_rest(self._last_plan, task, budget)
         before = budget.spent
         on_plan, progress = listeners
 
@@ -300,8 +300,8 @@ class Planner:
                 s1_first=s1_first,
                 s1_last=s1_last,
             )
-            if previous is None and decision.status is Status.SOLVED and not is_temporal(task):
-                self._rest_of_last_plan = (decision.answer or [])[1:]
+            if previous is None and decision.status is Status.SOLVED:
+                self._last_plan = list(decision.answer or [])
             # A loop that replans after each step would otherwise store every state on its way.
             is_new = decision.solver != KEPT
             if is_new:

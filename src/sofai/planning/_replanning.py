@@ -17,6 +17,7 @@ from sofai.pddl._derive import derive, state_after
 from sofai.pddl._internal import (
     Plan,
     Remains,
+    begun_steps,
     check_plan,
     compiled,
     is_temporal,
@@ -38,12 +39,18 @@ _CONFIDENCE = 0.5
 _CONFIDENCE_UNDER_WAY = 1.0
 # If a timed plan has come to take this share longer, its last orders may go to others.
 _TOLERATED_GROWTH = 0.25
+# A window that stays open for less than this share of the plan's time can save little.
+_LONG_WINDOW = 0.1
 # Finishing a repair gets a wait too short to notice, since its steps may have led into a dead end.
 _MOST_FINISHING_SECONDS = 0.1
 # Each end of a timed plan that is tried takes a whole validation.
 _MOST_TIMED_ENDS = 4
 # Choosing among those leaves the rest of the time for the agent to return the best.
 _CHOOSING_SHARE = 0.8
+
+
+def _confidence_in(task: Task) -> float:
+    return _CONFIDENCE_UNDER_WAY if begun_steps(task) else _CONFIDENCE
 
 
 class Kept:
@@ -55,7 +62,7 @@ class Kept:
         self._remainder = remainder
 
     def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:
-        return Proposal(self._remainder, _CONFIDENCE, "the earlier plan still holds")
+        return Proposal(self._remainder, _confidence_in(task), "the earlier plan still holds")
 
 
 class Repair:
@@ -69,11 +76,12 @@ class Repair:
 
     def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:
         budget = context.budget
+        confidence = _confidence_in(task)
         task = planning_form(task, budget.left)
         plan, bridges = compiled(task).repaired(self._plan, budget.left)
         note = f"bridged {bridges} {'gap' if bridges == 1 else 'gaps'} in the earlier plan"
         if check_plan(task, plan, budget.left).valid:
-            return Proposal(plan, _CONFIDENCE, note)
+            return Proposal(plan, confidence, note)
         if not plan:
             raise GaveUp("nothing of the earlier plan is of use")
         try:
@@ -81,7 +89,7 @@ class Repair:
             whole = plan.followed_by(rest, budget.left)
         except (GaveUp, OutOfTime):
             return Proposal(plan, _CONFIDENCE, f"{note}, but could not finish it")
-        return Proposal(whole, _CONFIDENCE, f"{note}, and added {len(rest)} steps at its end")
+        return Proposal(whole, confidence, f"{note}, and added {len(rest)} steps at its end")
 
     def _rest_after(self, task: Task, plan: Plan, budget: Budget) -> Plan:
         """Steps from the end of `plan` to the goal, from the solvers that can be this quick."""
@@ -118,10 +126,21 @@ class RepairInTime:
             if plan is not None and (not remains.valid or is_worth_more(task, plan, remains.plan)):
                 orders = "1 order" if count == 1 else f"{count} orders"
                 note = f"mended the errands of the earlier plan, and inserted {orders}"
+                if self._reopens_a_window(task, plan):
+                    confidence = _CONFIDENCE
                 return Proposal(plan, confidence, note)
         if remains.valid:
             return Proposal(remains.plan, confidence, "gave the earlier plan's steps new times")
         return Repair(remains.plan.text(), self._agent).solve(task, context)
+
+    def _reopens_a_window(self, task: Task, plan: Plan) -> bool:
+        """Mending takes running steps to have ended, so the search may do without the new one."""
+        windows = compiled(task).open_windows()
+        soon = task.time + _LONG_WINDOW * (self._remains.old_end - task.time)
+        long_ones = [each.step for each in task.running if each.step in windows and each.end > soon]
+        return any(
+            plan.text().count(step) > self._remains.plan.text().count(step) for step in long_ones
+        )
 
     def _mended(self, task: Task, due_by: float, budget: Budget) -> tuple[Plan | None, int]:
         """A valid plan or None, and the number of orders that were inserted."""
@@ -151,7 +170,7 @@ def solvers_of_previous(
     return [solver], warnings
 
 
-def solvers_of_rest(rest: list[str], task: Task, budget: Budget) -> Sequence[PlanSolver]:
+def solvers_of_rest(last: list[str], task: Task, budget: Budget) -> Sequence[PlanSolver]:
     """The solver that keeps the rest of the planner's own last plan, if that holds.
 
     It is for a caller who plans afresh after every step. A solver that is not optimal could send a
@@ -159,7 +178,10 @@ def solvers_of_rest(rest: list[str], task: Task, budget: Budget) -> Sequence[Pla
     is cheaper than this rest, then every step that is taken brings the goal nearer.
     """
     try:
-        checked = check_plan(task, rest, budget.left)
+        if is_temporal(task):
+            rest = remains_of(task, last, budget.left) if is_under_way(task) else None
+            return [Kept(rest.plan)] if rest and rest.valid and rest.unreadable is None else ()
+        checked = check_plan(task, last[1:], budget.left)
     except OutOfTime:
         return ()
     return [Kept(checked.plan)] if checked.valid else ()

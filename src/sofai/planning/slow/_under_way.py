@@ -1,8 +1,8 @@
 """The embedded search on a task that has a clock, and perhaps running steps.
 
 It searches the forms of csrc/execution/forms.h. The settled form suits every worker, and nearly
-always has a plan. The resumed form joins in if it yields none, since only that can make use of a
-running step, or prove that there is no plan.
+always has a plan. Only the resumed form can make use of a running step, or prove that there is no
+plan. It joins in if the other yields none, and looks for cheaper plans too while a window is open.
 """
 
 from collections.abc import Callable
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 # Until there is a plan, the forms take turns of this length at first, and then of twice as much.
 _FIRST_TURN_SECONDS = 0.1
 _SHARE_OF_RESUMED_FORM = 0.25
+# Both look for a cheaper plan within the agent's first round of improvement.
+_FIRST_IMPROVING_SECONDS = 0.005
 
 
 class SearchUnderWay:
@@ -32,8 +34,9 @@ class SearchUnderWay:
         self._is_settled_exact = not task.running
         self._has_resumed_given_up = self._is_settled_exact and settled is not None
         self._seconds_settled = self._seconds_resumed = 0.0
-        self._best: Plan | None = None
-        self._incumbent: Plan | None = None  # another solver's, which people may count on
+        self._has_open_window = bool(compiled(task).open_windows())
+        self._best: Plan | None = None  # the latest plan that an engine found
+        self._incumbent: Plan | None = None  # the plan to beat, which people may count on
         self._finder: SearchSession | None = None
 
     lower_bound = None  # the engines' bounds say nothing of a temporal task
@@ -56,6 +59,7 @@ class SearchUnderWay:
             try:
                 found = self._in_real_time(session, session.resume(turn))
                 if self._is_news(found.answer):
+                    self._incumbent = found.answer
                     return found
                 context.budget.check()
             except OutOfTime:
@@ -77,13 +81,16 @@ class SearchUnderWay:
 
     def _next_turn(self, context: Context[Answer]) -> tuple["SearchSession", float]:
         left = context.budget.left
-        if self._finder is not None:
+        if self._finder is not None and not self._has_open_window:
             return self._finder, left
         if self._settled is not None and self._has_resumed_given_up:
             return self._settled, left
-        owed = _SHARE_OF_RESUMED_FORM * self._seconds_settled - self._seconds_resumed
-        if self._settled is not None and owed < _SHARE_OF_RESUMED_FORM * _FIRST_TURN_SECONDS:
-            return self._settled, max(_FIRST_TURN_SECONDS, self._seconds_settled)
+        share, first_turn = _SHARE_OF_RESUMED_FORM, _FIRST_TURN_SECONDS
+        if self._has_open_window and self._incumbent is not None:
+            share, first_turn = 1.0, _FIRST_IMPROVING_SECONDS
+        owed = share * self._seconds_settled - self._seconds_resumed
+        if self._settled is not None and owed < share * first_turn:
+            return self._settled, max(first_turn, self._seconds_settled)
         if self._resumed is None:
             self._resumed = self._open_session(resumed_form(self._task, left))
         return self._resumed, left if self._settled is None else owed
@@ -104,5 +111,6 @@ class SearchUnderWay:
             self._resumed, self._has_resumed_given_up = None, True
         else:
             self._settled = None
-        if self._finder is not None or (self._settled is None and self._has_resumed_given_up):
+        was_the_only_one = self._finder is not None and not self._has_open_window
+        if was_the_only_one or (self._settled is None and self._has_resumed_given_up):
             raise GaveUp("it has run out of plans to try") if is_proof else failure
