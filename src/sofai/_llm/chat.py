@@ -113,7 +113,7 @@ class Chat:
         """
         self._model = self._model or self._only_model(budget)
         while True:
-            request = self._paid_request(conversation, budget)
+            request = self._request(conversation, budget)
             response = self._send_with_retries(request, budget)
             if response["status"] < FIRST_FAILURE_STATUS:
                 break
@@ -135,20 +135,15 @@ class Chat:
             conversation.cut_off_limits.clear()
         return reply
 
-    def _paid_request(self, conversation: Conversation, budget: Budget) -> dict[str, Any]:
-        """A request whose money is set aside, since others may be under way on the same budget."""
-        request = self._request(conversation, inf)
-        cost = self._highest_cost(request)
-        if cost > 0 and (held := budget.hold(cost)) < cost:
-            return self._request(conversation, held)
-        return request
-
     def _highest_cost(self, request: dict[str, Any]) -> float:
         prompt_tokens = estimate_tokens(request["messages"])
         return self._prices.cost(prompt_tokens, request[self._limit_parameter])
 
-    def _request(self, conversation: Conversation, money: float) -> dict[str, Any]:
-        """A request that fits, with its reply, the context and the tokens and money left."""
+    def _request(self, conversation: Conversation, budget: Budget) -> dict[str, Any]:
+        """A request that fits, with its reply, the context and the tokens and money left.
+
+        Its money is set aside, since others may be under way on the same budget.
+        """
         tokens_left = self._options.max_tokens - self._usage.tokens
         room = min(self._context.tokens, tokens_left)
         tool = self._tool if "tools" in self._optional_parameters else None
@@ -157,14 +152,17 @@ class Chat:
         messages = conversation.messages(
             room - self._reply_tokens, tool, as_turns=self._sends_turns
         )
-        reply_tokens = min(self._reply_tokens, room - estimate_tokens(messages))
+        prompt_tokens = estimate_tokens(messages)
+        reply_tokens = min(self._reply_tokens, room - prompt_tokens)
 
         went_on = isinstance(self._channel, RecordedRun) and self._channel.went_on
         if not went_on and (obstacle := self._obstacle(conversation, reply_tokens)):
             if tokens_left < self._context.tokens:
                 raise GaveUp(f"the budget of {self._options.max_tokens} tokens allows no more")
             raise GaveUp(f"{obstacle} {self._context}")
-        affordable = self._prices.reply_tokens(money, estimate_tokens(messages))
+        cost = self._prices.cost(prompt_tokens, reply_tokens)
+        money = budget.hold(cost) if cost > 0 else 0.0
+        affordable = self._prices.reply_tokens(money, prompt_tokens) if money < cost else inf
         if affordable < reply_tokens:
             reply_tokens = int(affordable)
             if self._obstacle(conversation, reply_tokens):

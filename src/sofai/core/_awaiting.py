@@ -9,12 +9,10 @@ from contextvars import ContextVar, copy_context
 from math import inf
 from typing import TypeVar
 
-from sofai.core.budget import Budget
+from sofai.core.budget import POLL_SECONDS, Budget
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-_POLL_SECONDS = 0.02  # a stop is noticed within this time
 
 _callers_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("sofai_loop", default=None)
 _own_loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process, since a fork has no threads
@@ -38,7 +36,7 @@ def result_of(awaitable: Awaitable[T], budget: Budget | None) -> T:
 
 
 def _patience(budget: Budget | None) -> float:
-    return _POLL_SECONDS if budget is None else min(budget.left + 0.001, _POLL_SECONDS)
+    return POLL_SECONDS if budget is None else min(budget.left + 0.001, POLL_SECONDS)
 
 
 def _own_loop() -> asyncio.AbstractEventLoop:

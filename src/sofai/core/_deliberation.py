@@ -411,7 +411,7 @@ class Deliberation(Generic[P, A]):
         awaited: Proposal[A] = _awaited(proposal, context.budget)
         if not hasattr(awaited, "answer"):
             raise TypeError(f"a solver must return a Proposal, not {awaited!r:.80}")
-        if not -_ROUNDING <= awaited.confidence <= 1 + _ROUNDING:
+        if not _is_from_0_to_1(awaited.confidence):
             raise ValueError(f"a confidence must be from 0 to 1, not {awaited.confidence}")
         return awaited
 
@@ -447,10 +447,14 @@ class Deliberation(Generic[P, A]):
         return Status.FAILED
 
 
+def _is_from_0_to_1(number: float) -> bool:
+    return -_ROUNDING <= number <= 1 + _ROUNDING
+
+
 def _as_judgement(judged: Any, answer: A) -> Judgement[A]:
     try:
         judgement = judged if isinstance(judged, Judgement) else Judgement(answer, float(judged))
-        is_quality = -_ROUNDING <= judgement.quality <= 1 + _ROUNDING
+        is_quality = _is_from_0_to_1(judgement.quality)
     except (TypeError, ValueError):
         is_quality = False
     if not is_quality:

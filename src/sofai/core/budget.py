@@ -20,7 +20,7 @@ _SPENDING = Lock()
 
 _HOLDING = Condition()
 _holds: dict[int, tuple["Budget", float]] = {}  # by thread: the money that it has set aside
-_POLL_SECONDS = 0.02  # a thread that waits for money notices a stop within this time
+POLL_SECONDS = 0.02  # a thread that waits notices a stop within this time
 
 
 class Budget:
@@ -102,7 +102,7 @@ class Budget:
         with _HOLDING:
             while _money_not_held(self) < (held := min(money, self.money_left)):
                 self.check()
-                _HOLDING.wait(_POLL_SECONDS)
+                _HOLDING.wait(POLL_SECONDS)
             _holds[get_ident()] = self, held
         return held
 

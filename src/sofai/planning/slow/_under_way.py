@@ -34,10 +34,11 @@ class SearchUnderWay:
         self._is_settled_exact = not task.running
         self._has_resumed_given_up = self._is_settled_exact and settled is not None
         self._seconds_settled = self._seconds_resumed = 0.0
+        self._is_doomed = compiled(task).is_doomed()
         self._has_open_window = bool(compiled(task).open_windows())
         self._best: Plan | None = None  # the latest plan that an engine found
         self._incumbent: Plan | None = None  # the plan to beat, which people may count on
-        self._finder: SearchSession | None = None
+        self._finder: SearchSession | None = None  # which then gets all the time
 
     lower_bound = None  # the engines' bounds say nothing of a temporal task
 
@@ -46,7 +47,7 @@ class SearchUnderWay:
         return max((each.headway for each in (self._settled, self._resumed) if each), default=0.0)
 
     def resume(self, context: Context[Answer]) -> Proposal[Answer]:
-        if compiled(self._task).is_doomed():
+        if self._is_doomed:
             raise Unsolvable("a running step cannot go on")
         hint = context.checked_hint
         if isinstance(hint, Plan) and hint != self._best and check_plan(self._task, hint).valid:
@@ -81,7 +82,7 @@ class SearchUnderWay:
 
     def _next_turn(self, context: Context[Answer]) -> tuple["SearchSession", float]:
         left = context.budget.left
-        if self._finder is not None and not self._has_open_window:
+        if self._finder is not None:
             return self._finder, left
         if self._settled is not None and self._has_resumed_given_up:
             return self._settled, left
@@ -99,7 +100,9 @@ class SearchUnderWay:
         checked = check_plan(self._task, found.answer)
         if not checked.valid:
             raise GaveUp("its plan does not fit the running steps")
-        self._finder, self._best = session, checked.plan
+        self._best = checked.plan
+        if not self._has_open_window:
+            self._finder = session
         return replace(found, answer=checked.plan, optimal=False)
 
     def _give_up(self, session: "SearchSession", failure: Exception) -> None:
@@ -111,6 +114,5 @@ class SearchUnderWay:
             self._resumed, self._has_resumed_given_up = None, True
         else:
             self._settled = None
-        was_the_only_one = self._finder is not None and not self._has_open_window
-        if was_the_only_one or (self._settled is None and self._has_resumed_given_up):
+        if self._finder is not None or (self._settled is None and self._has_resumed_given_up):
             raise GaveUp("it has run out of plans to try") if is_proof else failure
