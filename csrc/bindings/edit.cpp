@@ -1,7 +1,7 @@
 #include "bindings/edit.h"
 
 #include "pddl/editor.h"
-#include "pddl/printer.h"
+#include "pddl/writer.h"
 
 namespace sofai {
 namespace {
@@ -113,7 +113,7 @@ std::shared_ptr<SharedTask> derive(const SharedTask& base, const State* state,
                                    const py::dict& values, const py::object& goals,
                                    const py::dict& add_objects, const py::iterable& remove_objects,
                                    const py::object& metric, double seconds,
-                                   const py::kwargs& clock) {
+                                   const py::kwargs& more) {
   Deadline deadline = interruptible(seconds);
   TaskEditor editor(base.task, deadline);
   if (state) editor.set_state(*state);
@@ -129,16 +129,19 @@ std::shared_ptr<SharedTask> derive(const SharedTask& base, const State* state,
     for (const py::handle goal : goals) all.push_back(goal_of(goal, deadline));
     editor.set_goals(all);
   }
+  if (more.contains("constraints")) {
+    std::vector<std::string> texts;
+    for (const py::handle item : more["constraints"]) {
+      if (!PyUnicode_Check(item.ptr()))
+        refuse("a constraint is text such as \"(always (safe))\"", item);
+      texts.push_back(text_of(item));
+    }
+    editor.set_constraints(texts);
+  }
   if (!metric.is_none()) editor.set_metric(text_of(metric));
-  if (!clock.empty()) edit_clock(editor, clock, deadline);
+  if (!more.empty()) edit_clock(editor, more, deadline);
   py::gil_scoped_release released;
   return std::make_shared<SharedTask>(editor.finish());
-}
-
-py::list goal_texts(const SharedTask& shared) {
-  py::list texts;
-  for (const Condition& goal : shared.task.goals) texts.append(Printer(shared.task).text(goal));
-  return texts;
 }
 
 State adopt_state(const SharedTask& shared, const SharedTask& owner, const State& state) {
@@ -167,7 +170,8 @@ void require_type(const SharedTask& shared, const py::object& name) {
 
 void bind_edit(TaskClass& task) {
   task.def("derive", &derive)
-      .def("goal_texts", &goal_texts)
+      .def("goal_texts", [](const SharedTask& self) { return goal_texts(self.task); })
+      .def("constraint_texts", [](const SharedTask& self) { return constraint_texts(self.task); })
       .def("require_type", &require_type)
       .def("adopt_state", &adopt_state)
       .def("state_names", &state_names)

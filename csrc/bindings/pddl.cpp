@@ -93,7 +93,9 @@ std::shared_ptr<SharedTask> in_form(const SharedTask& shared, double seconds) {
 py::dict counts(const SharedTask& shared) {
   using namespace py::literals;
   const Task& task = shared.task;
-  return py::dict("actions"_a = task.actions.size(), "goals"_a = task.goals.size(),
+  const auto is_hard = [](const Constraint& constraint) { return constraint.is_hard(); };
+  const std::size_t hard = std::count_if(task.constraints.begin(), task.constraints.end(), is_hard);
+  return py::dict("actions"_a = task.actions.size(), "goals"_a = task.goals.size() + hard,
                   "fluents"_a = task.initial.facts.size() + task.initial.values.size(),
                   "predicates"_a = task.symbols.size(), "objects"_a = task.object_names.size());
 }

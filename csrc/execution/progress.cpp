@@ -121,6 +121,8 @@ Progress task_after(Validator& validator, std::string_view plan, RunScope scope,
   const auto has_come = [&](const TimedLiteral& literal) { return scope.includes(literal.time); };
   literals.erase(literals.begin(),
                  std::partition_point(literals.begin(), literals.end(), has_come));
+  const std::vector<Atom>& marks = validator.monitor.changed_marks;
+  changed.insert(changed.end(), marks.begin(), marks.end());
   copy_into_initial_state(validator.world, std::move(changed), task);
   keep_recent_uses(validator.run, task);
   find_features(task);

@@ -19,6 +19,10 @@ class UnusedFinder {
 
   void run() {
     each_use(task_, [&](const Use& use) { note(use); });
+    for (const SymbolId id : task_.symbol_ids()) {
+      const Symbol::Role role = task_.symbols[id].role;
+      if (role == Symbol::kMark || role == Symbol::kViolations) is_used_symbol_[id] = true;
+    }
     report_types();
     report_constants();
     report_symbols();

@@ -10,11 +10,11 @@ namespace {
 
 template <class Visit>
 void each_update(const Task& task, Visit visit) {
-  for (const Action& action : task.actions) {
+  each_schema(task, [&](const Action& action) {
     each_effect(action.effect, [&](const Effect& effect) {
       for (const Update& update : effect.updates) visit(update);
     });
-  }
+  });
 }
 
 const char* feature_of(const Condition& condition) {
@@ -62,9 +62,23 @@ bool has_plain_costs(const Task& task, bool& fractional) {
   return plain;
 }
 
+void find_constraint_features(Task& task) {
+  for (const Constraint& constraint : task.constraints) {
+    if (!constraint.is_hard()) task.features.insert("preferences");
+    if (constraint.section != Constraint::kGoal) task.features.insert("constraints");
+    task.has_quantifiers |= !constraint.variables.empty();
+    for (const Modality& part : constraint.parts) task.has_quantifiers |= !part.variables.empty();
+  }
+  each_update(task, [&](const Update& update) {
+    const bool counts = task.symbols[update.function.symbol].role == Symbol::kViolations;
+    if (counts) task.features.insert("preferences");
+  });
+}
+
 void find_numeric_features(Task& task) {
   bool fractional = false;
-  if (!has_plain_costs(task, fractional)) {
+  if (!has_plain_costs(task, fractional) || task.features.count("continuous-effects") ||
+      !task.processes.empty()) {
     task.features.insert("numeric-fluents");
     return;
   }
@@ -109,7 +123,8 @@ void stratify(Task& task, const Declarations& declarations, Deadline& deadline) 
 
 void find_tallies(Task& task) {
   for (Symbol& symbol : task.symbols) {
-    symbol.is_tally = symbol.source == Source::kFluentValue && symbol.types.empty();
+    symbol.is_tally = symbol.source == Source::kFluentValue && symbol.types.empty() &&
+                      symbol.role != Symbol::kMark;
   }
   const auto read = [&](const Expression& expression) {
     each_expression(expression, [&](const Expression& inner) {
@@ -126,13 +141,13 @@ void find_tallies(Task& task) {
 
 std::vector<bool> symbols_changed_by_actions(const Task& task) {
   std::vector<bool> is_changed(task.symbols.size());
-  for (const Action& action : task.actions) {
+  each_schema(task, [&](const Action& action) {
     each_effect(action.effect, [&](const Effect& effect) {
       for (const Pattern& add : effect.adds) is_changed[add.symbol] = true;
       for (const Pattern& gone : effect.deletes) is_changed[gone.symbol] = true;
       for (const Update& update : effect.updates) is_changed[update.function.symbol] = true;
     });
-  }
+  });
   return is_changed;
 }
 
@@ -164,17 +179,25 @@ void find_features(Task& task) {
       }
     });
   });
-  for (const Action& action : task.actions) {
+  task.is_hybrid = !task.processes.empty() || !task.events.empty();
+  each_schema(task, [&](const Action& action) {
     each_effect(action.effect, [&](const Effect& effect) {
       if (!effect.variables.empty()) task.features.insert("universal-effects");
       if (!effect.conditions.empty()) task.features.insert("conditional-effects");
+      if (effect.moment != Moment::kOverAll) return;
+      task.features.insert("continuous-effects");
+      task.is_hybrid = true;
     });
-  }
+  });
+  if (!task.processes.empty()) task.features.insert("processes");
+  if (!task.events.empty()) task.features.insert("events");
+  find_constraint_features(task);
   const auto is_durative = [](const Action& action) { return action.is_durative; };
   const bool has_durations = std::any_of(task.actions.begin(), task.actions.end(), is_durative);
   if (has_durations) task.features.insert("durative-actions");
   if (!task.timed_literals.empty()) task.features.insert("timed-initial-literals");
-  task.is_temporal = has_durations || !task.timed_literals.empty() || task.is_under_way();
+  task.is_temporal =
+      has_durations || task.is_hybrid || !task.timed_literals.empty() || task.is_under_way();
   if (!task.rules.empty()) task.features.insert("derived-predicates");
   for (const char* feature : {"existential-conditions", "universal-conditions", "universal-effects",
                               "derived-predicates"}) {

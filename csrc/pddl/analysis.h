@@ -11,7 +11,7 @@ void stratify(Task& task, const Declarations& declarations, Deadline& deadline);
 // Marks the counters that no condition or effect reads.
 void find_tallies(Task& task);
 
-// By symbol. Any other that is fluent follows the clock alone.
+// By symbol, with those of processes and events. Any other that is fluent follows the clock alone.
 std::vector<bool> symbols_changed_by_actions(const Task& task);
 
 // Keeps the first of equal goals, so that none counts twice towards correctness. The atoms must be

@@ -33,6 +33,7 @@ class Declarations {
 
   // A domain that is read without a problem may also name objects that a problem has to declare.
   void start(Reading reading) { reading_ = reading; }
+  bool is_reading_fragment() const { return reading_ == Reading::kFragment; }
 
   void read_types(Node section);
   void read_constants(Node section);

@@ -50,24 +50,13 @@ bool have_same_atom(const Condition& one, const Condition& other) {
          objects_in(one.atom) == objects_in(other.atom);
 }
 
-// Finds the wrong types inside compound and numeric goals. Those of the base task may stay.
-void refuse_wrong_arguments(const Task& task, const Task& base, Deadline& deadline) {
-  const std::vector<Finding> slips = find_wrong_arguments_in_goals(task, deadline);
-  if (slips.empty()) return;
-  const std::vector<Finding> old_slips = find_wrong_arguments_in_goals(base, deadline);
-  for (const Finding& slip : slips) {
-    const auto is_same = [&](const Finding& old) { return old.message == slip.message; };
-    if (std::none_of(old_slips.begin(), old_slips.end(), is_same)) throw EditError(slip.message);
-  }
-}
-
 // Such a function may turn into a tally once it has a value.
 bool has_counter_without_value(const Task& task) {
   return std::any_of(task.symbols.begin(), task.symbols.end(), [&](const Symbol& symbol) {
     const auto is_its = [&](const Value& value) { return value.first == symbol.base; };
     const std::vector<Value>& values = task.initial.values;
     return symbol.source == Source::kFluentValue && symbol.types.empty() && !symbol.is_tally &&
-           std::none_of(values.begin(), values.end(), is_its);
+           symbol.role != Symbol::kMark && std::none_of(values.begin(), values.end(), is_its);
   });
 }
 
@@ -153,6 +142,7 @@ void TaskEditor::set_value(const NamedAtom& function, double value) {
 void TaskEditor::set_goals(const std::vector<Goal>& goals) {
   has_new_goals_ = true;
   task_.goals.clear();
+  drop_constraints_of(Constraint::kGoal);
   std::optional<FragmentReader> reader;
   for (const Goal& goal : goals) {
     if (const NamedLiteral* named = std::get_if<NamedLiteral>(&goal)) {
@@ -172,7 +162,20 @@ void TaskEditor::set_goals(const std::vector<Goal>& goals) {
       for (Condition& part : reader->goals(text)) add_goal(std::move(part));
     });
   }
-  if (reader) refuse_wrong_arguments(task_, base_, deadline_);
+  if (reader) refuse_wrong_arguments();
+  needs_new_numbers_ |=
+      !task_.constraints.empty() && task_.constraints.back().section == Constraint::kGoal;
+}
+
+// Finds the wrong types inside constraints and compound goals. Those of the base task may stay.
+void TaskEditor::refuse_wrong_arguments() const {
+  const std::vector<Finding> slips = find_wrong_arguments_in_goals(task_, deadline_);
+  if (slips.empty()) return;
+  const std::vector<Finding> old_slips = find_wrong_arguments_in_goals(base_, deadline_);
+  for (const Finding& slip : slips) {
+    const auto is_same = [&](const Finding& old) { return old.message == slip.message; };
+    if (std::none_of(old_slips.begin(), old_slips.end(), is_same)) throw EditError(slip.message);
+  }
 }
 
 void TaskEditor::set_metric(std::string_view text) {
@@ -307,6 +310,7 @@ void TaskEditor::compile_literal_goals() {
 void TaskEditor::number_anew() {
   append_base_atoms();
   if (!removed_.empty()) drop_removed_objects();
+  drop_unused_marks();
   widen_positions(facts_);
   widen_positions(values_);
   find_tallies(task_);
@@ -436,7 +440,8 @@ void TaskEditor::renumber_declarations(const std::vector<ObjectId>& new_ids) {
   }
 }
 
-// Drops the goals, the timed literals and the prior uses that name a removed object.
+// Drops the goals, the constraints, the timed literals and the prior uses that name a removed
+// object.
 void TaskEditor::renumber_formulas(const std::vector<ObjectId>& new_ids) {
   bool names_removed_object = false;
   const auto renumber = [&](Pattern& pattern) {
@@ -456,6 +461,13 @@ void TaskEditor::renumber_formulas(const std::vector<ObjectId>& new_ids) {
     if (!names_removed_object) goals.push_back(std::move(goal));
   }
   task_.goals = std::move(goals);
+  std::vector<Constraint> constraints;
+  for (Constraint& constraint : task_.constraints) {
+    names_removed_object = false;
+    if (constraint.section != Constraint::kDomain) each_pattern_of_constraint(constraint, renumber);
+    if (!names_removed_object) constraints.push_back(std::move(constraint));
+  }
+  task_.constraints = std::move(constraints);
   std::vector<TimedLiteral> literals;
   for (TimedLiteral& literal : task_.timed_literals) {
     names_removed_object = false;

@@ -71,7 +71,9 @@ class TaskEditor {
   void remove_fact(const NamedAtom& fact);
   void set_value(const NamedAtom& function, double value);
 
-  void set_goals(const std::vector<Goal>& goals);
+  void set_goals(const std::vector<Goal>& goals);  // with their preferences
+  // Replaces the problem's own. One that the base task has too keeps its marks.
+  void set_constraints(const std::vector<std::string>& texts);
   void set_metric(std::string_view text);  // such as "minimize (total-cost)"
 
   // These three replace what the base task has. The state stays as it is, so it must be that of the
@@ -85,6 +87,10 @@ class TaskEditor {
 
   // For the forms of a task. A flag is a new fact without arguments.
   Pattern add_flag(const std::string& name, bool is_true);
+  SymbolId add_symbol(const std::string& name, std::vector<TypeId> types, Source source);
+  void add_fact(SymbolId symbol, Span<ObjectId> arguments);
+  void set_value(SymbolId symbol, Span<ObjectId> arguments, double value);
+  Task& formulas();  // which may be changed in any way that keeps the symbols and the objects
   void add_action(const std::string& name, Action action);
   void add_goal(Condition goal);
   void add_timed_literal(TimedLiteral literal);
@@ -124,6 +130,9 @@ class TaskEditor {
   void change_values_in_place();
   void compile_literal_goals();
   void number_anew();
+  void refuse_wrong_arguments() const;
+  void drop_constraints_of(Constraint::Section section);
+  void drop_unused_marks();
 
   bool is_removed(ObjectId object) const { return object < removed_.size() && removed_[object]; }
   void require_removable() const;

@@ -98,24 +98,6 @@ void TaskEditor::take_clock_of(const Task& other) {
   }
 }
 
-Pattern TaskEditor::add_flag(const std::string& name, bool is_true) {
-  needs_new_numbers_ = true;
-  Pattern flag;
-  flag.symbol = SymbolId(task_.symbols.size());
-  Symbol& symbol = task_.symbols.emplace_back();
-  symbol.name = name;
-  symbol.source = flag.source = Source::kFluent;
-  if (is_true) facts_.entries.push_back({flag.symbol, 0, 0});
-  return flag;
-}
-
-void TaskEditor::add_action(const std::string& name, Action action) {
-  needs_new_numbers_ = true;
-  task_.action_names.add(name);
-  assert(task_.action_names.size() == task_.actions.size() + 1);
-  task_.actions.push_back(std::move(action));
-}
-
 void TaskEditor::add_timed_literal(TimedLiteral literal) {
   has_new_clock_ = true;
   task_.timed_literals.push_back(std::move(literal));

@@ -74,7 +74,8 @@ struct Expression {
   std::vector<Expression> operands;
 };
 
-// When a durative action needs a condition, or has an effect. All else happens at the start.
+// When a durative action needs a condition, or has an effect. All else happens at the start. An
+// effect over all is continuous: it has only increases and decreases, whose amounts are rates.
 enum class Moment : std::uint8_t { kStart, kOverAll, kEnd };
 
 inline const char* words_for(Moment moment) {
@@ -100,6 +101,19 @@ struct Condition {
   std::vector<Variable> variables;
   std::vector<Condition> parts;  // conjuncts of kAnd and kExists, disjuncts of kOr and kForall
 };
+
+// Neither it nor the condition holds where a comparison is undefined.
+inline Condition negation(Condition condition) {
+  constexpr Condition::Kind kDuals[] = {Condition::kOr, Condition::kAnd, Condition::kForall,
+                                        Condition::kExists};
+  if (condition.kind < Condition::kAnd) {
+    condition.negated = !condition.negated;
+    return condition;
+  }
+  condition.kind = kDuals[condition.kind - Condition::kAnd];
+  for (Condition& part : condition.parts) part = negation(std::move(part));
+  return condition;
+}
 
 // Whether it compares ?duration with a bound, which is its second side.
 inline bool is_duration_constraint(const Condition& condition) {

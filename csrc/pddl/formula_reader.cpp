@@ -34,6 +34,21 @@ std::optional<Moment> moment_of(Node node) {
   return std::nullopt;
 }
 
+std::optional<Modality::Kind> modality_of(Node node) {
+  if (moment_of(node) == Moment::kEnd) return Modality::kAtEnd;
+  const int kind = index_in(Modality::kWords, node.head());
+  if (kind < 0 || !node[node.size() - 1].is_list()) return std::nullopt;
+  return static_cast<Modality::Kind>(kind);
+}
+
+bool mentions_time_passing(Node node) {
+  if (!node.is_list()) return node.word() == "#t";
+  for (const Node item : node) {
+    if (mentions_time_passing(item)) return true;
+  }
+  return false;
+}
+
 void absorb(std::vector<Condition>& parts, Condition::Kind kind, Condition part) {
   if (part.kind == kind) {
     std::move(part.parts.begin(), part.parts.end(), std::back_inserter(parts));
@@ -70,6 +85,12 @@ std::vector<Variable> FormulaReader::enter_head(Node head) {
   std::vector<Variable> variables = declarations_.read_variables(head.after(1), scope_.size());
   scope_.insert(scope_.end(), variables.begin(), variables.end());
   return variables;
+}
+
+std::vector<Variable> FormulaReader::enter_quantifier(Node node) {
+  node.expect_operands(2);
+  node[1].expect_list("variables");
+  return enter(node[1].after(0), node[1]);
 }
 
 void FormulaReader::leave(const std::vector<Variable>& variables) {
@@ -109,6 +130,47 @@ void FormulaReader::allow_total_cost(Node node) {
   }
 }
 
+Pattern FormulaReader::violations(Node place, std::string_view name) {
+  Pattern counter;
+  counter.symbol =
+      declarations_.add_symbol(place, std::string(kViolationsPrefix) + std::string(name), {}, true);
+  task_.symbols[counter.symbol].source = Source::kFluentValue;
+  task_.symbols[counter.symbol].role = Symbol::kViolations;
+  return counter;
+}
+
+Effect FormulaReader::counting_violations(Node preference, std::string_view name, Node body,
+                                          std::vector<Variable> variables) {
+  Condition is_met;
+  is_met.parts = conjuncts(body);
+  if (is_met.parts.size() == 1) is_met = Condition(is_met.parts[0]);
+  Effect effect;
+  effect.variables = std::move(variables);
+  absorb(effect.conditions, Condition::kAnd, negation(std::move(is_met)));
+  sort_by_level(effect.conditions, effect.variables);
+  effect.updates.push_back(
+      {Update::kIncrease, violations(preference, name), {Expression::kNumber, 1, {}, {}}});
+  return effect;
+}
+
+// Reads (is-violated NAME). Some published metrics name preferences that their problem lacks.
+Pattern FormulaReader::counter(Node node) {
+  node.expect_operands(1);
+  const std::string_view name = Declarations::checked_name(node[1], "a preference");
+  if (declarations_.find_symbol(std::string(kViolationsPrefix) + std::string(name), true) ==
+      kNone) {
+    Names known;
+    for (const Symbol& symbol : task_.symbols) {
+      if (symbol.role == Symbol::kViolations) known.add(preference_name(symbol));
+    }
+    const std::string message = "there is no preference " + quoted(name);
+    if (declarations_.is_reading_fragment()) node[1].fail(message + known.hint(name));
+    task_.warnings.push_back(node[1].where() + ": " + message + ", so it is never violated" +
+                             known.hint(name));
+  }
+  return violations(node, name);
+}
+
 Pattern FormulaReader::pattern(Node node, bool function) {
   deadline_.tick(32);
   if (function) {
@@ -120,6 +182,9 @@ Pattern FormulaReader::pattern(Node node, bool function) {
   if (declarations_.find_symbol(name.word(), function) == kNone || !is_atom(node)) {
     refuse_if_unsupported(node);
     if (!function) reject_moment(node);
+    if (!function && modality_of(node)) {
+      node.fail(quoted(node.head()) + " belongs in (:constraints ...), and cannot be nested");
+    }
   }
   Pattern pattern;
   pattern.symbol = declarations_.symbol(name, function);
@@ -137,7 +202,11 @@ Pattern FormulaReader::pattern(Node node, bool function) {
 Expression FormulaReader::expression(Node node, bool in_metric) {
   Expression result;
   if (parse_number(node.word(), result.number)) return result;
-  if (node.word() == "#t") node.refuse("continuous effects");
+  if (node.word() == "#t") {
+    node.fail(
+        "#t belongs in a process, or in a durative action's effect outside 'at start' and "
+        "'at end', as in (decrease (fuel) (* #t 2))");
+  }
   if (is_duration(node)) {
     result.kind = Expression::kDuration;
     return result;
@@ -156,6 +225,10 @@ Expression FormulaReader::expression(Node node, bool in_metric) {
       node.expect_operands(2);
     }
     for (const Node item : node.after(1)) result.operands.push_back(expression(item, in_metric));
+  } else if (node.head() == "is-violated" && declarations_.find_symbol(name, true) == kNone) {
+    if (!in_metric) node.fail("'is-violated' belongs in the :metric");
+    result.kind = Expression::kFunction;
+    result.function = counter(node);
   } else {
     result.kind = Expression::kFunction;
     result.function = pattern(node, true);
@@ -163,8 +236,33 @@ Expression FormulaReader::expression(Node node, bool in_metric) {
   return result;
 }
 
-std::vector<Condition> FormulaReader::conjuncts(Node node) {
+// What an amount that is a multiple of #t comes to in one unit of time.
+Expression FormulaReader::rate(Node node) {
+  if (node.word() == "#t") return {Expression::kNumber, 1, {}, {}};
+  const std::string_view head = node.head();
+  std::size_t moving = 0;  // of the operands
+  for (const Node item : node.after(1)) moving += mentions_time_passing(item);
+  const bool is_sum = (head == "+" || head == "-") && moving > 0 && moving + 1 == node.size();
+  const bool is_multiple = moving == 1 && node.size() > 2 &&
+                           (head == "*" || (head == "/" && mentions_time_passing(node[1])));
+  if (!is_sum && !is_multiple) {
+    node.fail("a continuous effect changes a function by (* #t RATE), found " + node.shown());
+  }
+  Expression result{static_cast<Expression::Kind>(index_in(Expression::kWords, head)), 0, {}, {}};
+  if (head == "-" && node.size() == 2) result.operands.emplace_back();
+  for (const Node item : node.after(1)) {
+    if (head == "*" && item.word() == "#t") continue;
+    result.operands.push_back(mentions_time_passing(item) ? rate(item) : expression(item));
+  }
+  return result.operands.size() == 1 ? Expression(result.operands[0]) : result;
+}
+
+std::vector<Condition> FormulaReader::conjuncts(Node node, OnPreference on_preference) {
+  std::swap(on_preference, on_preference_);
+  const std::size_t outer = std::exchange(outer_variables_, scope_.size());
   Condition whole = condition(node, false);
+  outer_variables_ = outer;
+  std::swap(on_preference, on_preference_);
   if (whole.kind == Condition::kAnd) return std::move(whole.parts);
   std::vector<Condition> parts;
   parts.push_back(std::move(whole));
@@ -184,6 +282,7 @@ Condition FormulaReader::condition(Node node, bool negated) {
     }
     if (head == "exists" || head == "forall") return quantifier(node, negated);
     if (index_in(Condition::kRelations, head) >= 0) return comparison(node, negated);
+    if (head == "preference") return preference(node, negated);
     if (head == "when") node.fail("'when' belongs in effects; a condition uses 'imply'");
   }
   Condition result;
@@ -191,6 +290,18 @@ Condition FormulaReader::condition(Node node, bool negated) {
   result.negated = negated;
   result.atom = pattern(node, false);
   return result;
+}
+
+// In its place there stays a condition that always holds.
+Condition FormulaReader::preference(Node node, bool negated) {
+  if (!on_preference_ || negated) {
+    node.fail(
+        "a preference belongs in a goal, a precondition or (:constraints ...), and inside "
+        "nothing but 'and' and 'forall'");
+  }
+  ++preferences_met_;
+  OnPreference(on_preference_).operator()(node, {scope_.begin() + outer_variables_, scope_.end()});
+  return {};
 }
 
 Condition FormulaReader::junction(Node node, bool negated) {
@@ -201,23 +312,32 @@ Condition FormulaReader::junction(Node node, bool negated) {
   result.kind = written_as_or != negated ? Condition::kOr : Condition::kAnd;  // De Morgan's laws
   result.parts.reserve(node.size());
   bool flip = implies;  // (imply a b) is (or (not a) b)
+  OnPreference held_back;
+  if (result.kind == Condition::kOr) std::swap(held_back, on_preference_);
   for (const Node item : node.after(1)) {
     absorb(result.parts, result.kind, condition(item, negated != flip));
     flip = false;
   }
+  if (held_back) std::swap(held_back, on_preference_);
   if (result.parts.size() == 1) return std::move(result.parts[0]);
   return result;
 }
 
 Condition FormulaReader::quantifier(Node node, bool negated) {
-  node.expect_operands(2);
-  node[1].expect_list("variables");
   const bool exists = (node.head() == "exists") != negated;
   Condition result;
   result.kind = exists ? Condition::kExists : Condition::kForall;
-  result.variables = enter(node[1].after(0), node[1]);
-  absorb(result.parts, exists ? Condition::kAnd : Condition::kOr, condition(node[2], negated));
+  result.variables = enter_quantifier(node);
+  OnPreference held_back;
+  if (exists) std::swap(held_back, on_preference_);
+  const std::size_t preferences = preferences_met_;
+  Condition body = condition(node[2], negated);
+  if (held_back) std::swap(held_back, on_preference_);
   leave(result.variables);
+  const bool has_only_preferences =
+      preferences_met_ > preferences && body.kind == Condition::kAnd && body.parts.empty();
+  if (has_only_preferences) return body;
+  absorb(result.parts, exists ? Condition::kAnd : Condition::kOr, std::move(body));
   sort_by_level(result.parts, result.variables);
   return result;
 }
@@ -253,6 +373,13 @@ void FormulaReader::read_effect(Node node, Effect& effect) {
   const std::string_view head = is_atom(node) ? "atom" : node.head();
   if (head == "and" || node.size() == 0) {
     for (const Node item : node.after(1)) read_effect(item, effect);
+  } else if (is_continuous_ && head != "when" && head != "forall") {
+    if (head != "increase" && head != "decrease") {
+      node.fail("a continuous effect is an increase or a decrease, found " + node.shown());
+    }
+    node.expect_operands(2);
+    const Update::Kind kind = head == "increase" ? Update::kIncrease : Update::kDecrease;
+    effect.updates.push_back({kind, target(node[1], true), rate(node[2])});
   } else if (head == "not") {
     node.expect_operands(1);
     effect.deletes.push_back(target(node[1], false));
@@ -269,11 +396,15 @@ void FormulaReader::read_effect(Node node, Effect& effect) {
   }
 }
 
+void FormulaReader::read_continuous_effect(Node node, Effect& effect) {
+  is_continuous_ = true;
+  read_effect(node, effect);
+  is_continuous_ = false;
+}
+
 void FormulaReader::read_nested_effect(Node node, Effect& effect) {
   if (node.head() == "forall") {
-    node.expect_operands(2);
-    node[1].expect_list("variables");
-    effect.variables = enter(node[1].after(0), node[1]);
+    effect.variables = enter_quantifier(node);
     node = node[2];
   }
   if (node.head() == "when" && !is_atom(node)) {

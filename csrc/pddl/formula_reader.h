@@ -8,6 +8,13 @@ namespace sofai {
 // That of (at start ...), (over all ...) or (at end ...). Any other node has none.
 std::optional<Moment> moment_of(Node node);
 
+// That of (always ...), (at end ...) and the like. Any other node has none.
+std::optional<Modality::Kind> modality_of(Node node);
+
+inline bool is_conjunction(Node node) { return node.head() == "and" || node.size() == 0; }
+
+bool mentions_time_passing(Node node);  // which is written #t
+
 // Adds `part` to the parts of a junction of this kind, without nesting it in its like.
 void absorb(std::vector<Condition>& parts, Condition::Kind kind, Condition part);
 
@@ -16,20 +23,33 @@ void sort_by_level(std::vector<Condition>& parts, const std::vector<Variable>& v
 
 class FormulaReader {
  public:
+  // It is given a (preference ...), and the variables of the quantifiers around that.
+  using OnPreference = std::function<void(Node, std::vector<Variable>)>;
+
   FormulaReader(Task& task, Declarations& declarations, Deadline& deadline)
       : task_(task), declarations_(declarations), deadline_(deadline) {}
 
   // Brings variables into scope until `leave`.
   std::vector<Variable> enter(Node::Range list, Node place);
-  std::vector<Variable> enter_head(Node head);  // of a rule, where a variable may repeat
+  std::vector<Variable> enter_head(Node head);        // of a rule, where a variable may repeat
+  std::vector<Variable> enter_quantifier(Node node);  // (forall (VARIABLES) BODY)
   void leave(const std::vector<Variable>& variables);
 
-  std::vector<Condition> conjuncts(Node node);
+  // Preferences are left out of the result. Without `on_preference` there must be none.
+  std::vector<Condition> conjuncts(Node node, OnPreference on_preference = {});
   void read_effect(Node node, Effect& effect);
+  // The same for increases and decreases by multiples of #t. It gives their rates.
+  void read_continuous_effect(Node node, Effect& effect);
   Expression expression(Node node, bool in_metric = false);
   Pattern pattern(Node node, bool function);
   // Reads what an effect changes, and marks its symbol as fluent.
   Pattern target(Node node, bool function);
+
+  // The function (is-violated NAME), which this declares.
+  Pattern violations(Node place, std::string_view name);
+  // The effect by which a step counts each time that it does not meet a preference.
+  Effect counting_violations(Node preference, std::string_view name, Node body,
+                             std::vector<Variable> variables);
 
   // Declares (total-cost) if `node` is that and the domain forgot to.
   void allow_total_cost(Node node);
@@ -42,6 +62,9 @@ class FormulaReader {
   Condition junction(Node node, bool negated);
   Condition quantifier(Node node, bool negated);
   Condition comparison(Node node, bool negated);
+  Condition preference(Node node, bool negated);
+  Pattern counter(Node node);
+  Expression rate(Node node);
   void read_nested_effect(Node node, Effect& effect);
   Term term(Node node);
   bool is_term(Node node) const;
@@ -51,6 +74,9 @@ class FormulaReader {
   Declarations& declarations_;
   Deadline& deadline_;
   std::vector<Variable> scope_;
+  OnPreference on_preference_;  // set only where a preference may stand
+  std::size_t outer_variables_ = 0, preferences_met_ = 0;
+  bool is_continuous_ = false;  // of the effect that is being read
 };
 
 }  // namespace sofai

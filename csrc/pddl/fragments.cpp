@@ -77,13 +77,16 @@ FragmentReader::FragmentReader(Task& task, Deadline& deadline)
     : task_(task),
       deadline_(deadline),
       declarations_(declared_, deadline),
-      formulas_(declared_, declarations_, deadline) {
+      formulas_(declared_, declarations_, deadline),
+      constraints_(declared_, declarations_, formulas_) {
   declared_.type_names = task.type_names;
   declared_.types = task.types;
   declared_.object_names = task.object_names;
   const Node nowhere(nullptr, 0);  // only a symbol that is declared twice needs its place
   for (const Symbol& symbol : task.symbols) {
-    declarations_.add_symbol(nowhere, symbol.name, symbol.types, symbol.is_function());
+    const SymbolId id =
+        declarations_.add_symbol(nowhere, symbol.name, symbol.types, symbol.is_function());
+    declared_.symbols[id].role = symbol.role;
   }
 }
 
@@ -91,11 +94,17 @@ std::vector<Condition> FragmentReader::goals(std::string_view text) {
   const Document document("", text, deadline_);
   std::vector<Condition> all;
   for (const Node item : document.top()) {
-    std::vector<Condition> parts = formulas_.conjuncts(item);
+    std::vector<Condition> parts = constraints_.read_goal(item);
     std::move(parts.begin(), parts.end(), std::back_inserter(all));
   }
   pass_on_new_declarations();
   return all;
+}
+
+void FragmentReader::read_constraints(std::string_view text) {
+  const Document document("", text, deadline_);
+  for (const Node item : document.top()) constraints_.read_constraints(item, Constraint::kProblem);
+  pass_on_new_declarations();
 }
 
 Metric FragmentReader::metric(std::string_view text) {
@@ -113,8 +122,13 @@ Metric FragmentReader::metric(std::string_view text) {
   return result;
 }
 
-// A formula can declare (total-cost) and (either ...) types just by using them.
+// A formula can declare (total-cost) and (either ...) types just by using them, and a constraint
+// declares its marks.
 void FragmentReader::pass_on_new_declarations() {
+  for (Constraint& each : std::exchange(declared_.constraints, {})) {
+    task_.constraints.push_back(std::move(each));
+  }
+  if (declared_.step_count) task_.step_count = declared_.step_count;
   for (const SymbolId id : Ids<SymbolId>(task_.symbols.size(), declared_.symbols.size())) {
     task_.symbols.push_back(declared_.symbols[id]);
   }

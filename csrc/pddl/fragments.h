@@ -1,7 +1,7 @@
 // Reads single parts of a problem from text: a fact, a goal or a metric. Faults are ParseErrors.
 #pragma once
 
-#include "pddl/formula_reader.h"
+#include "pddl/constraint_reader.h"
 #include "pddl/named_state.h"
 
 namespace sofai {
@@ -17,8 +17,10 @@ class FragmentReader {
  public:
   FragmentReader(Task& task, Deadline& deadline);
 
-  // The conjuncts of one or more conditions in parentheses.
+  // The conjuncts of one or more conditions in parentheses. Preferences among them go into the
+  // task's constraints, as does all that the next one reads.
   std::vector<Condition> goals(std::string_view text);
+  void read_constraints(std::string_view text);
   // "minimize (total-cost)", alone or inside (:metric ...).
   Metric metric(std::string_view text);
 
@@ -31,6 +33,7 @@ class FragmentReader {
   Task declared_;  // the task's names, declared again because the parser's tables are gone
   Declarations declarations_;
   FormulaReader formulas_;
+  ConstraintReader constraints_;
 };
 
 }  // namespace sofai

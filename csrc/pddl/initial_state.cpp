@@ -59,7 +59,7 @@ void InitialStateBuilder::finish() {
   for (const SymbolId id : task_.symbol_ids()) {
     Symbol& symbol = task_.symbols[id];
     if (!symbol.is_function() || !symbol.types.empty()) continue;
-    if (symbol.name == "total-cost") {
+    if (symbol.name == "total-cost" || symbol.role == Symbol::kViolations) {
       add_value(id, nullptr, 0);  // it starts at 0 unless it was given a value
     } else if (!fluent_values_.find(symbol.base)) {
       symbol.is_tally = false;  // states must show whether it has been given a value yet
@@ -131,14 +131,21 @@ void InitReader::read_value(Node item) {
   const Node function = item[1];
   formulas_.allow_total_cost(function);
   const Node name = function.is_list() ? function[0] : function;
-  if (is_stray_function(name)) {
+  const bool counts_violations = function.head() == "is-violated" && function.size() == 2 &&
+                                 declarations_.find_symbol("is-violated", true) == kNone;
+  if (!counts_violations && is_stray_function(name)) {
     if (stray_functions_.find(name.word()) != kNone) return;
     stray_functions_.add(name.word());
     task_.warnings.push_back(name.where() + ": the domain declares no function " + name.shown() +
                              ", so its value is ignored");
     return;
   }
-  const std::size_t start = read_ground(function, true);
+  const std::size_t start = words_.size();
+  if (counts_violations) {  // so far, in a task that has moved on
+    words_.push_back(formulas_.violations(function, function[1].word()).symbol);
+  } else {
+    read_ground(function, true);
+  }
   double number;
   if (!parse_number(item[2].word(), number)) {
     item[2].fail("expected a number, found " + item[2].shown());

@@ -175,6 +175,14 @@ class MissingValueFinder {
       check(action.precondition, action, Harm::kBlocksStep);
       check(action.effect, action);
     }
+    for (reader_ = {Owner::kProcess}; reader_.index < task_.processes.size(); ++reader_.index) {
+      const Action& process = task_.processes[reader_.index];
+      check(process.precondition, process, Harm::kOther);
+      for (const Update& update : process.effect.updates) {
+        check(update.function, process, Harm::kOther);
+        check(update.amount, process, Harm::kOther);
+      }
+    }
     const Action no_action;
     reader_ = {Owner::kGoal};
     check(task_.goals, no_action, Harm::kOther);

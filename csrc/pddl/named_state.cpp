@@ -10,6 +10,7 @@ bool have_same_atoms(const Symbol& one, const Symbol& other) {
     return a.low == b.low && a.high == b.high;
   };
   return one.base == other.base && one.source == other.source && one.is_tally == other.is_tally &&
+         (one.role == Symbol::kDeclared || one.name == other.name) &&
          std::equal(one.positions.begin(), one.positions.end(), other.positions.begin(),
                     other.positions.end(), same_range);
 }
@@ -21,7 +22,11 @@ std::optional<Atom> number_in_states(const Task& task, const NamedAtom& atom, So
            symbol.types.size() + 1 == atom.size() && symbol.name == atom[0];
   };
   const auto symbol = std::find_if(task.symbols.begin(), task.symbols.end(), is_its_symbol);
-  if (symbol == task.symbols.end()) throw std::length_error("the state is of another domain");
+  if (symbol == task.symbols.end()) {
+    const bool is_mark = atom[0].find(kMarkSign) != std::string::npos;  // of another constraint
+    if (is_mark) return std::nullopt;
+    throw std::length_error("the state is of another domain");
+  }
   if (symbol->is_tally || symbol->source != source) return std::nullopt;
   std::vector<ObjectId> arguments;
   for (std::size_t index = 1; index < atom.size(); ++index) {
@@ -78,7 +83,8 @@ State numbered(const Task& task, const NamedState& state) {
   }
   // A counter that only this task's goal reads was left out of the state, and starts anew.
   for (const Value& initial : task.initial.values) {
-    if (!task.symbols[task.symbol_of(initial.first)].types.empty()) continue;
+    const Symbol& symbol = task.symbols[task.symbol_of(initial.first)];
+    if (!symbol.types.empty() || symbol.role == Symbol::kMark) continue;
     const auto is_it = [&](const Value& value) { return value.first == initial.first; };
     if (std::none_of(result.values.begin(), result.values.end(), is_it)) {
       result.values.push_back(initial);
@@ -94,7 +100,8 @@ State adopted(const Task& task, const Task& owner, const State& state) {
   State result = numbered(task, named(owner, state));
   const auto is_missing = [&](Atom atom) {
     const SymbolId id = task.symbol_of(atom);
-    return id < owner.symbols.size() && owner.symbols[id].source != task.symbols[id].source;
+    return task.symbols[id].role != Symbol::kMark && id < owner.symbols.size() &&
+           owner.symbols[id].source != task.symbols[id].source;
   };
   for (const Atom fact : task.initial.facts) {
     if (is_missing(fact)) result.facts.push_back(fact);
@@ -113,7 +120,8 @@ std::uint64_t hash_by_names(const Task& task, const State& state) {
   const auto hash_of_atom = [&](Atom atom) {
     if (id == kNone || atom >= task.symbols[id].end()) id = task.symbol_of(atom);
     const Symbol& symbol = task.symbols[id];
-    std::uint64_t hash = id;
+    std::uint64_t hash =
+        symbol.role == Symbol::kMark ? stable_hash(symbol.name) : std::uint64_t{id};
     for (std::size_t index = 0; index < symbol.positions.size(); ++index) {
       hash = mix(hash, stable_hash(task.object_names[symbol.argument(atom, index)]));
     }

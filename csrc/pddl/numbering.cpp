@@ -16,10 +16,12 @@ template <class Visit>
 class PatternWalk {
  public:
   PatternWalk(Task& task, Visit visit) : visit_(visit) {
-    for (Action& action : task.actions) {
+    each_schema(task, [&](Action& action) {
       walk(action.parameters, action.precondition);
       walk(action.effect);
-    }
+    });
+    for (Constraint& constraint : task.constraints) walk(constraint);
+    if (task.step_count) visit_(*task.step_count, types_);
     for (Rule& rule : task.rules) {
       walk(rule.parameters, rule.body);
       visit_(rule.head, types_);
@@ -43,6 +45,20 @@ class PatternWalk {
       if (condition.kind == Condition::kAtom) visit_(condition.atom, types_);
       for (Expression& side : condition.sides) walk(side);
       walk(condition.variables, condition.parts);
+    }
+  }
+
+  void walk(Constraint& constraint) {
+    for (const Variable& variable : constraint.variables) types_[variable.slot] = variable.type;
+    for (auto* own : {&constraint.violations, &constraint.broken}) {
+      if (*own) visit_(**own, types_);
+    }
+    for (Modality& part : constraint.parts) {
+      walk(part.variables, part.first);
+      walk(part.variables, part.second);
+      for (auto* mark : {&part.seen, &part.waits, &part.due}) {
+        if (*mark) visit_(**mark, types_);
+      }
     }
   }
 

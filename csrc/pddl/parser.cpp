@@ -3,6 +3,7 @@
 #include "pddl/analysis.h"
 #include "pddl/clashing_literals.h"
 #include "pddl/clock.h"
+#include "pddl/constraint_reader.h"
 #include "pddl/initial_state.h"
 #include "pddl/numbering.h"
 #include "pddl/sections.h"
@@ -57,6 +58,7 @@ class Parser {
         deadline_(deadline),
         declarations_(task, deadline),
         formulas_(task, declarations_, deadline),
+        constraints_(task, declarations_, formulas_),
         initial_(task, declarations_, formulas_, deadline) {}
 
   void read(const Sections& domain, const Sections& problem) {
@@ -74,8 +76,12 @@ class Parser {
     for (const Node section : domain.all(":derived")) declare_derived(section);
     for (const Node section : domain.all(":derived")) read_rule(section);
     for (const Node section : domain.actions()) read_action(section);
+    for (const Node section : domain.all(":process")) read_process_or_event(section);
+    for (const Node section : domain.all(":event")) read_process_or_event(section);
+    read_constraints(domain, Constraint::kDomain);
     declarations_.start(Reading::kProblem);
     read_goal(problem);
+    read_constraints(problem, Constraint::kProblem);
     read_metrics(problem.all(":metric"));
     declarations_.close_types();
     for (const Node section : problem.all(":init")) initial_.read(section.after(1));
@@ -159,10 +165,40 @@ class Parser {
       if (!duration) section[1].fail("the durative action " + quoted(name) + " has no :duration");
       TimedReader(formulas_).read(*duration, condition, effect, action);
     } else {
-      if (condition) action.precondition = formulas_.conjuncts(*condition);
+      if (condition) read_precondition(*condition, action);
       if (effect) formulas_.read_effect(*effect, action.effect);
     }
     formulas_.leave(action.parameters);
+  }
+
+  void read_precondition(Node node, Action& action) {
+    action.precondition =
+        formulas_.conjuncts(node, [&](Node preference, std::vector<Variable> variables) {
+          const PreferenceNode written(preference);
+          action.effect.nested.push_back(formulas_.counting_violations(
+              preference, written.name, written.body, std::move(variables)));
+        });
+  }
+
+  void read_process_or_event(Node section) {
+    const bool is_process = section.head() == ":process";
+    NamedAction& read = (is_process ? task_.processes : task_.events).emplace_back();
+    read.name = Declarations::checked_name(section[1], is_process ? "a process" : "an event");
+    const auto [parameters, condition, effect, duration] = action_parts(section, false);
+    if (parameters) {
+      parameters->expect_list("parameters");
+      read.parameters = formulas_.enter(parameters->after(0), *parameters);
+    }
+    if (condition) read.precondition = formulas_.conjuncts(*condition);
+    if (effect && is_process) formulas_.read_continuous_effect(*effect, read.effect);
+    if (effect && !is_process) formulas_.read_effect(*effect, read.effect);
+    formulas_.leave(read.parameters);
+  }
+
+  void read_constraints(const Sections& file, Constraint::Section origin) {
+    for (const Node section : file.all(":constraints")) {
+      for (const Node item : section.after(1)) constraints_.read_constraints(item, origin);
+    }
   }
 
   static std::array<std::optional<Node>, 4> action_parts(Node section, bool is_durative) {
@@ -195,7 +231,7 @@ class Parser {
     const auto section = problem.only(":goal");
     if (!section) problem.definition().fail("the problem has no :goal section");
     if (section->size() > 2) (*section)[2].fail("put several goals inside (and ...)");
-    task_.goals = formulas_.conjuncts((*section)[1]);
+    task_.goals = constraints_.read_goal((*section)[1]);
   }
 
   void read_metrics(const std::vector<Node>& sections) {
@@ -226,6 +262,7 @@ class Parser {
   Deadline& deadline_;
   Declarations declarations_;
   FormulaReader formulas_;
+  ConstraintReader constraints_;
   InitReader initial_;
 };
 

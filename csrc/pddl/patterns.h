@@ -34,13 +34,24 @@ inline bool are_written_alike(const Pattern& one, const Pattern& other) {
   return one.symbol == other.symbol && one.terms == other.terms;
 }
 
-// The patterns in the actions and in the rules for derived predicates.
+// With its marks and its counter.
+template <class C, class Visit>
+void each_pattern_of_constraint(C& constraint, Visit&& visit) {
+  if (constraint.violations) visit(*constraint.violations);
+  each_mark(constraint, visit);
+  for (auto& part : constraint.parts) {
+    for (auto& condition : part.first) each_pattern_of_condition(condition, visit);
+    for (auto& condition : part.second) each_pattern_of_condition(condition, visit);
+  }
+}
+
+// The patterns in its actions, processes, events, constraints and rules for derived predicates.
 template <class T, class Visit>
 void each_pattern_of_domain(T& task, Visit&& visit) {
   const auto visit_all = [&](auto& conditions) {
     for (auto& condition : conditions) each_pattern_of_condition(condition, visit);
   };
-  for (auto& action : task.actions) {
+  each_schema(task, [&](auto& action) {
     visit_all(action.precondition);
     each_effect(action.effect, [&](auto& effect) {
       visit_all(effect.conditions);
@@ -51,8 +62,11 @@ void each_pattern_of_domain(T& task, Visit&& visit) {
         each_pattern_of_expression(update.amount, visit);
       }
     });
-  }
+  });
   for (auto& rule : task.rules) visit_all(rule.body);
+  for (auto& constraint : task.constraints) {
+    if (constraint.section == Constraint::kDomain) each_pattern_of_constraint(constraint, visit);
+  }
 }
 
 // The objects that the domain or the metric names. One may come up more than once.

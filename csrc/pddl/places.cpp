@@ -34,7 +34,8 @@ void find_target(Node list, const Place& place, std::optional<Node>& found) {
 }  // namespace
 
 bool Place::is_in_problem() const {
-  return section == ":objects" || section == ":init" || section == ":goal" || section == ":metric";
+  return section == ":objects" || section == ":init" || section == ":goal" ||
+         section == ":constraints" || section == ":metric";
 }
 
 std::string written(const Task& task, const Pattern& pattern, const Scope& scope) {
@@ -47,9 +48,17 @@ std::string written(const Task& task, const Pattern& pattern, const Scope& scope
 }
 
 Place place_of(const Task& task, Owner owner, std::string target) {
-  static constexpr const char* kSections[] = {":action", ":derived", ":goal", ":metric"};
-  const std::string action =
-      owner.kind == Owner::kAction ? task.action_names[ActionId(owner.index)] : "";
+  static constexpr const char* kSections[] = {":action", ":derived", ":goal",
+                                              ":metric", ":process", ":event"};
+  static constexpr const char* kOfConstraints[] = {":constraints of the domain", ":constraints",
+                                                   ":goal"};
+  if (owner.kind == Owner::kConstraint) {
+    return {kOfConstraints[task.constraints[owner.index].section], "", std::move(target)};
+  }
+  std::string action;
+  if (owner.kind == Owner::kAction) action = task.action_names[ActionId(owner.index)];
+  if (owner.kind == Owner::kProcess) action = task.processes[owner.index].name;
+  if (owner.kind == Owner::kEvent) action = task.events[owner.index].name;
   return {kSections[owner.kind], action, std::move(target)};
 }
 
@@ -61,6 +70,15 @@ std::string name_of(const Task& task, Owner owner) {
       return "the rule for " + quoted(task.symbols[task.rules[owner.index].head.symbol].name);
     case Owner::kGoal:
       return "the goal";
+    case Owner::kProcess:
+      return "the process " + quoted(task.processes[owner.index].name);
+    case Owner::kEvent:
+      return "the event " + quoted(task.events[owner.index].name);
+    case Owner::kConstraint: {
+      const std::optional<Pattern>& counter = task.constraints[owner.index].violations;
+      if (!counter) return "a constraint";
+      return "the preference " + quoted(preference_name(task.symbols[counter->symbol]));
+    }
     default:
       return "the metric";
   }
@@ -68,7 +86,8 @@ std::string name_of(const Task& task, Owner owner) {
 
 Node locate(const Sections& file, const Place& place) {
   std::optional<Node> first, found;
-  for (const Node section : place.section == ":action" ? file.actions() : file.all(place.section)) {
+  const std::string keyword = place.section.substr(0, place.section.find(' '));
+  for (const Node section : keyword == ":action" ? file.actions() : file.all(keyword)) {
     if (!place.action.empty() && section[1].word() != place.action) continue;
     if (!first) first = place.action.empty() ? section : section[1];
     if (!place.target.empty()) find_target(section, place, found);

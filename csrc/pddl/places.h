@@ -10,9 +10,10 @@ namespace sofai {
 struct Place {
   bool is_in_problem() const;
 
-  std::string section;  // a keyword, such as ":action"
-  std::string action;   // its name, if the section is an action
-  std::string target;   // a word or an atom there, as it is written; if empty, the section itself
+  // A keyword, such as ":action". The constraints of the domain are ":constraints of the domain".
+  std::string section;
+  std::string action;  // its name, if the section is an action, a process or an event
+  std::string target;  // a word or an atom there, as it is written; if empty, the section itself
   bool is_last_match = false;
 };
 

@@ -15,6 +15,10 @@ std::string wrap(const char* word, const std::string& items, bool single) {
   return single ? items.substr(1) : "(" + std::string(word) + items + ")";
 }
 
+std::string for_all(const std::string& variables, const std::string& body) {
+  return variables.empty() ? body : "(forall (" + variables + ") " + body + ")";
+}
+
 }  // namespace
 
 std::string number_text(double number) {
@@ -133,7 +137,38 @@ std::string Printer::text(const Effect& effect) {
   for (const std::string& part : parts(effect)) append_word(result, part);
   result += ")";
   if (!conditions.empty()) result = "(when (and" + conditions + ") " + result + ")";
-  return variables.empty() ? result : "(forall (" + variables + ") " + result + ")";
+  return for_all(variables, result);
+}
+
+std::string Printer::conjunction(const std::vector<Condition>& parts) {
+  return wrap("and", joined(parts), parts.size() == 1);
+}
+
+std::string Printer::text(const Modality& modality) {
+  const std::string variables = declare(modality.variables);
+  std::string result = std::string("(") + Modality::kWords[modality.kind];
+  if (modality.has_from()) append_word(result, number_text(modality.from));
+  if (modality.has_until()) append_word(result, number_text(modality.until));
+  append_word(result, conjunction(modality.first));
+  if (modality.has_second()) append_word(result, conjunction(modality.second));
+  return for_all(variables, result + ")");
+}
+
+std::string Printer::instance(const Constraint& constraint) {
+  std::string parts;
+  for (const Modality& part : constraint.parts) {
+    append_word(parts,
+                constraint.section == Constraint::kGoal ? conjunction(part.first) : text(part));
+  }
+  const std::string body = wrap("and", parts, constraint.parts.size() == 1);
+  if (constraint.is_hard()) return body;
+  return "(preference " + preference_name(task_.symbols[constraint.violations->symbol]) + " " +
+         body + ")";
+}
+
+std::string Printer::text(const Constraint& constraint) {
+  const std::string variables = declare(constraint.variables);
+  return for_all(variables, instance(constraint));
 }
 
 std::string Printer::joined(const std::vector<Condition>& parts) {

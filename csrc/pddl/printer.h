@@ -26,6 +26,9 @@ class Printer {
   std::string text(const Expression& expression) const;
   std::string text(const Condition& condition);
   std::string text(const Effect& effect);
+  std::string text(const Constraint& constraint);
+  // One instance of it. Its variables must be bound.
+  std::string instance(const Constraint& constraint);
   std::vector<std::string> parts(const Effect& effect);  // its variables must be in scope
   std::string junction(const char* word, const std::vector<Condition>& parts);
 
@@ -43,6 +46,8 @@ class Printer {
   }
   std::string joined(const std::vector<Condition>& parts);
   std::string quantified(const Condition& condition);
+  std::string conjunction(const std::vector<Condition>& parts);
+  std::string text(const Modality& modality);
 
   const Task& task_;
   bool plain_;

@@ -5,17 +5,6 @@
 namespace sofai {
 namespace {
 
-// "(:constraints)" or "(:constraints (and))", which generators write.
-bool constrains_nothing(Node section) {
-  if (section.head() != ":constraints") return false;
-  for (const Node item : section.after(1)) {
-    const bool is_empty_and = item.head() == "and" && item.size() == 1;
-    const bool is_empty_list = item.is_list() && item.size() == 0;
-    if (!is_empty_and && !is_empty_list) return false;
-  }
-  return true;
-}
-
 // The bytes of all words in `node`, and one more for each word and each list.
 std::size_t text_size(Node node) {
   std::size_t size = node.word().size() + 1;
@@ -55,13 +44,14 @@ Names keywords(std::initializer_list<const char*> words) {
 
 Sections::Sections(const Document& document, std::string_view kind)
     : definition_(find_definition(document, std::string(kind))) {
-  static const Names kDomain = keywords({":requirements", ":types", ":constants", ":predicates",
-                                         ":functions", ":derived", ":action", ":durative-action"});
-  static const Names kProblem = keywords(
-      {":requirements", ":domain", ":objects", ":init", ":clock", ":goal", ":metric", ":length"});
+  static const Names kDomain =
+      keywords({":requirements", ":types", ":constants", ":predicates", ":functions", ":derived",
+                ":action", ":durative-action", ":process", ":event", ":constraints"});
+  static const Names kProblem = keywords({":requirements", ":domain", ":objects", ":init", ":clock",
+                                          ":goal", ":constraints", ":metric", ":length"});
   const Names& known = kind == "domain" ? kDomain : kProblem;
   for (const Node section : definition_.after(2)) {
-    if (known.find(section.head()) != kNone || constrains_nothing(section)) continue;
+    if (known.find(section.head()) != kNone) continue;
     refuse_if_unsupported(section);
     section.fail("expected a section of a " + std::string(kind) + ", found " + section.shown() +
                  known.hint(section.head()));

@@ -58,6 +58,9 @@ class LackFinder {
     for (const TimedLiteral& literal : task_.timed_literals) {
       for (const Pattern& add : literal.effect.adds) is_possible_[add.symbol] = true;
     }
+    for (const Action& event : task_.events) {
+      each_added_symbol(event, [&](SymbolId symbol) { is_possible_[symbol] = true; });
+    }
     for (const Action& action : task_.actions) {
       if (action.is_durative) deadline_.tick(task_.static_values.size());
       is_needed_.emplace_back(task_, action);
@@ -165,7 +168,7 @@ std::vector<Finding> find_gaps_in_init(const Task& task, Deadline& deadline) {
       if (update.kind == Update::kAssign) is_set[update.function.symbol] = true;
     }
   };
-  for (const Action& action : task.actions) each_effect(action.effect, note);
+  each_schema(task, [&](const Action& action) { each_effect(action.effect, note); });
   for (const TimedLiteral& literal : task.timed_literals) note(literal.effect);
   std::vector<Finding> findings = LackFinder(task, is_set, deadline).run();
   append(findings, find_missing_values(task, is_set, deadline));

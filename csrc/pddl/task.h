@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "pddl/constraint.h"
 #include "pddl/fact_set.h"
 #include "pddl/formula.h"
 #include "pddl/names.h"
@@ -17,6 +18,11 @@
 namespace sofai {
 
 constexpr TypeId kObjectType(0);
+
+// The names of marks have this sign in them, and those of preferences' counters begin like this.
+constexpr char kMarkSign = '@';
+constexpr const char* kStepCountName = "steps@plan";
+constexpr std::string_view kViolationsPrefix = "is-violated ";
 
 struct Task;
 
@@ -44,6 +50,13 @@ struct Symbol {
     Atom mask = 0;
   };
 
+  enum Role : std::uint8_t {
+    kDeclared,
+    kMark,          // of a constraint
+    kViolations,    // (is-violated NAME), which starts at 0
+    kObjectFluent,  // a predicate whose last argument is the fluent's value
+  };
+
   bool is_function() const { return source >= Source::kStaticValue; }
   Atom end() const { return base + size; }
 
@@ -65,6 +78,7 @@ struct Symbol {
   std::string name;
   std::vector<TypeId> types;
   Source source = Source::kStatic;
+  Role role = kDeclared;
   std::vector<Position> positions;
   Atom base = 0, size = 1;
   std::uint32_t stratum = 0;         // of a derived predicate
@@ -73,6 +87,11 @@ struct Symbol {
   bool is_tally = false;
 };
 
+// Of the preference whose violations the symbol counts.
+inline std::string preference_name(const Symbol& counter) {
+  return counter.name.substr(kViolationsPrefix.size());
+}
+
 // A durative action's `precondition` holds its conditions of all moments, and its duration
 // constraints. Its `effect` has only nested effects, each of one moment.
 struct Action {
@@ -80,6 +99,12 @@ struct Action {
   std::vector<Condition> precondition;
   Effect effect;
   bool is_durative = false;
+};
+
+// A process or an event of PDDL+ (Fox and Long, JAIR 2006), which happens whenever its precondition
+// holds. A process has only increases and decreases, whose amounts are rates.
+struct NamedAction : Action {
+  std::string name;
 };
 
 // A timed initial literal or value. Its effect adds, deletes or assigns one ground atom.
@@ -167,6 +192,9 @@ struct Task {
   // Only the validator and csrc/execution take such a task. All that plans takes a form of it.
   bool is_under_way() const { return time > 0 || !running.empty(); }
 
+  // Whether it is beyond PDDL 2.2. The engine takes only the form of it that csrc/compile makes.
+  bool needs_compiling() const { return is_hybrid || !constraints.empty(); }
+
   SymbolId symbol_of(Atom atom) const {
     const auto after = [&](Atom wanted, SymbolId id) { return wanted < symbols[id].base; };
     return *(std::upper_bound(symbols_by_base.begin(), symbols_by_base.end(), atom, after) - 1);
@@ -179,9 +207,10 @@ struct Task {
   std::set<std::string> features;
   // Whether there are quantifiers or derived predicates. One step may then take very long.
   bool has_quantifiers = false;
-  // Whether there are durative actions, timed literals or a clock. Only the validator and
-  // csrc/temporal know their meaning, so all that plans takes the task's one-step form.
+  // Whether there are durative actions, timed literals, processes, events or a clock. Only the
+  // validator and csrc/temporal know their meaning, so all that plans takes a form of the task.
   bool is_temporal = false;
+  bool is_hybrid = false;  // it has continuous effects, processes or events
 
   NamesOf<TypeId> type_names;
   Names object_names;
@@ -192,8 +221,12 @@ struct Task {
   std::vector<Symbol> symbols;
   std::vector<SymbolId> symbols_by_base;
   std::vector<Action> actions;
+  std::vector<NamedAction> processes, events;
   std::vector<Rule> rules;
   std::vector<Condition> goals;
+  std::vector<Constraint> constraints;
+  // A mark, if some constraint names a time. It is the clock of a task that is not temporal.
+  std::optional<Pattern> step_count;
   std::optional<Metric> metric;
   std::optional<Atom> total_cost;  // set if the metric is the sum of fixed action costs
 
@@ -230,15 +263,29 @@ inline Span<Effect> timed_effects(const Action& action) {
   return action.is_durative ? Span<Effect>(action.effect.nested) : Span<Effect>(&action.effect, 1);
 }
 
+// Calls `visit` on each action, process and event.
+template <class T, class Visit>
+void each_schema(T& task, Visit&& visit) {
+  for (auto& action : task.actions) visit(action);
+  for (auto& process : task.processes) visit(process);
+  for (auto& event : task.events) visit(event);
+}
+
 // Calls `visit` on each list of conditions in a task.
 template <class T, class Visit>
 void each_condition_list(T& task, Visit&& visit) {
-  for (auto& action : task.actions) {
+  each_schema(task, [&](auto& action) {
     visit(action.precondition);
     each_effect(action.effect, [&](auto& effect) { visit(effect.conditions); });
-  }
+  });
   for (auto& rule : task.rules) visit(rule.body);
   visit(task.goals);
+  for (auto& constraint : task.constraints) {
+    for (auto& part : constraint.parts) {
+      visit(part.first);
+      visit(part.second);
+    }
+  }
 }
 
 }  // namespace sofai

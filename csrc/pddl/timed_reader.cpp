@@ -1,27 +1,17 @@
 #include "pddl/timed_reader.h"
 
+#include "pddl/constraint_reader.h"
 #include "pddl/unsupported.h"
 
 namespace sofai {
-namespace {
-
-bool is_conjunction(Node node) { return node.head() == "and" || node.size() == 0; }
-
-bool mentions_continuous_time(Node node) {
-  if (!node.is_list()) return node.word() == "#t";
-  for (const Node item : node) {
-    if (mentions_continuous_time(item)) return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 void TimedReader::read(Node duration, std::optional<Node> condition, std::optional<Node> effect,
                        Action& action) {
   formulas_.allows_duration = true;
   read_constraints(duration, Moment::kStart, action.precondition);
+  counting_ = &action.effect.nested;
   if (condition) read_conditions(*condition, action.precondition);
+  counting_ = nullptr;
   if (effect) read_effects(*effect, {}, action.effect.nested);
   formulas_.allows_duration = false;
 }
@@ -48,7 +38,13 @@ void TimedReader::read_constraints(Node node, Moment moment, std::vector<Conditi
 void TimedReader::read_conditions(Node node, std::vector<Condition>& conditions) {
   node.expect_list("a condition");
   if (const std::optional<Moment> moment = moment_of(node)) {
-    for (Condition& part : formulas_.conjuncts(node[2])) {
+    FormulaReader::OnPreference on_preference;
+    if (counting_) {
+      on_preference = [&](Node preference, std::vector<Variable> variables) {
+        read_preference(preference, moment, std::move(variables));
+      };
+    }
+    for (Condition& part : formulas_.conjuncts(node[2], on_preference)) {
       part.moment = *moment;
       conditions.push_back(std::move(part));
     }
@@ -56,6 +52,8 @@ void TimedReader::read_conditions(Node node, std::vector<Condition>& conditions)
     for (const Node item : node.after(1)) read_conditions(item, conditions);
   } else if (node.head() == "forall") {
     read_universal_condition(node, conditions);
+  } else if (node.head() == "preference" && counting_) {
+    read_preference(node, std::nullopt, {});
   } else {
     refuse_if_unsupported(node);
     node.fail(
@@ -65,13 +63,42 @@ void TimedReader::read_conditions(Node node, std::vector<Condition>& conditions)
   }
 }
 
+// The moment stands either around the preference or inside it. One over all counts as violated at
+// the end, and that is taken back if its condition has held throughout.
+void TimedReader::read_preference(Node node, std::optional<Moment> moment,
+                                  std::vector<Variable> variables) {
+  PreferenceNode written(node);
+  if (!moment) {
+    moment = moment_of(written.body);
+    if (!moment) {
+      written.body.fail(
+          "a durative action's preference needs (at start ...), (over all ...) or "
+          "(at end ...) around " +
+          written.body.shown());
+    }
+    written.body = written.body[2];
+  }
+  variables.insert(variables.begin(), quantified_.begin(), quantified_.end());
+  Effect effect = formulas_.counting_violations(node, written.name, written.body, variables);
+  effect.moment = moment == Moment::kStart ? Moment::kStart : Moment::kEnd;
+  if (moment == Moment::kOverAll) {
+    effect.conditions.clear();
+    counting_->push_back(effect);
+    effect.conditions = formulas_.conjuncts(written.body);
+    sort_by_level(effect.conditions, effect.variables);
+    effect.updates[0].kind = Update::kDecrease;
+  }
+  for (Condition& condition : effect.conditions) condition.moment = *moment;
+  counting_->push_back(std::move(effect));
+}
+
 // Each conjunct gets a quantifier of its own, since their moments may differ.
 void TimedReader::read_universal_condition(Node node, std::vector<Condition>& conditions) {
-  node.expect_operands(2);
-  node[1].expect_list("variables");
-  const std::vector<Variable> variables = formulas_.enter(node[1].after(0), node[1]);
+  const std::vector<Variable> variables = formulas_.enter_quantifier(node);
+  quantified_.insert(quantified_.end(), variables.begin(), variables.end());
   std::vector<Condition> parts;
   read_conditions(node[2], parts);
+  quantified_.resize(quantified_.size() - variables.size());
   formulas_.leave(variables);
   for (Condition& part : parts) {
     Condition& all = conditions.emplace_back();
@@ -91,9 +118,7 @@ void TimedReader::read_effects(Node node, Effect frame, std::vector<Effect>& eff
   } else if (is_conjunction(node)) {
     for (const Node item : node.after(1)) read_effects(item, frame, effects);
   } else if (node.head() == "forall") {
-    node.expect_operands(2);
-    node[1].expect_list("variables");
-    const std::vector<Variable> variables = formulas_.enter(node[1].after(0), node[1]);
+    const std::vector<Variable> variables = formulas_.enter_quantifier(node);
     frame.variables.insert(frame.variables.end(), variables.begin(), variables.end());
     read_effects(node[2], std::move(frame), effects);
     formulas_.leave(variables);
@@ -101,8 +126,8 @@ void TimedReader::read_effects(Node node, Effect frame, std::vector<Effect>& eff
     node.expect_operands(2);
     read_conditions(node[1], frame.conditions);
     read_effects(node[2], std::move(frame), effects);
-  } else if (mentions_continuous_time(node)) {
-    node.refuse("continuous effects");
+  } else if (mentions_time_passing(node)) {
+    read_timed_effect(node, std::move(frame), effects);
   } else {
     refuse_if_unsupported(node);
     node.fail("a durative action's effect needs (at start ...) or (at end ...) around " +
@@ -112,19 +137,27 @@ void TimedReader::read_effects(Node node, Effect frame, std::vector<Effect>& eff
 
 // All of an action's plain effects of one moment are joined into one.
 void TimedReader::read_timed_effect(Node node, Effect frame, std::vector<Effect>& effects) {
-  frame.moment = *moment_of(node);
-  if (frame.moment == Moment::kOverAll)
+  frame.moment = moment_of(node).value_or(Moment::kOverAll);
+  const bool is_continuous = frame.moment == Moment::kOverAll;
+  if (is_continuous && !mentions_time_passing(node)) {
     node.fail("an effect happens at start or at end, not over all");
+  }
   for (const Condition& condition : frame.conditions) {
-    if (condition.moment > frame.moment)
-      node.fail("an effect at start cannot depend on a later condition");
+    if (condition.moment <= frame.moment) continue;
+    node.fail(is_continuous ? "a continuous effect cannot depend on a condition at end"
+                            : "an effect at start cannot depend on a later condition");
   }
   sort_by_level(frame.conditions, frame.variables);
   const auto can_take_it = [&](const Effect& effect) {
     return is_unconditional(frame) && is_unconditional(effect) && effect.moment == frame.moment;
   };
   const auto found = std::find_if(effects.begin(), effects.end(), can_take_it);
-  formulas_.read_effect(node[2], found == effects.end() ? effects.emplace_back(frame) : *found);
+  Effect& effect = found == effects.end() ? effects.emplace_back(frame) : *found;
+  if (is_continuous) {
+    formulas_.read_continuous_effect(moment_of(node) ? node[2] : node, effect);
+  } else {
+    formulas_.read_effect(node[2], effect);
+  }
 }
 
 }  // namespace sofai

@@ -20,7 +20,13 @@ class TimedReader {
   void read_effects(Node node, Effect frame, std::vector<Effect>& effects);
   void read_timed_effect(Node node, Effect frame, std::vector<Effect>& effects);
 
+  void read_preference(Node node, std::optional<Moment> moment, std::vector<Variable> variables);
+
   FormulaReader& formulas_;
+  // While the action's own conditions are read: the effects that count its violated preferences,
+  // and the variables of the quantifiers around the node.
+  std::vector<Effect>* counting_ = nullptr;
+  std::vector<Variable> quantified_;
 };
 
 }  // namespace sofai

@@ -226,7 +226,7 @@ std::vector<Finding> find_wrong_arguments(const Task& task, ObjectId typed_objec
 std::vector<Finding> find_wrong_arguments_in_goals(const Task& task, Deadline& deadline) {
   ArgumentChecker checker(task, task.object_names.size(), deadline);
   each_use(task, [&](const Use& use) {
-    if (use.owner.kind == Owner::kGoal) checker.check(use);
+    if (use.owner.kind == Owner::kGoal || use.owner.kind == Owner::kConstraint) checker.check(use);
   });
   return std::move(checker.findings);
 }

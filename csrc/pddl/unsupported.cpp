@@ -12,12 +12,6 @@ struct Extension {
 
 const std::vector<Extension>& extensions() {
   static const std::vector<Extension> kExtensions = {
-      {"processes", {":process"}},
-      {"events", {":event"}},
-      {"preferences", {"preference", "is-violated"}},
-      {"trajectory constraints",
-       {":constraints", "always", "sometime", "within", "at-most-once", "sometime-after",
-        "sometime-before", "always-within", "hold-during", "hold-after"}},
       {"hierarchical tasks",
        {":hierarchy", ":task", ":method", ":durative-method", ":htn", ":tasks", ":subtasks",
         ":ordered-tasks", ":ordered-subtasks", ":ordering", ":expansion", ":only-in-expansions"}},
@@ -51,7 +45,7 @@ bool has_list_inside(Node node) {
 
 void refuse_if_unsupported(Node node) {
   const std::string_view word = node.is_list() ? node.head() : node.word();
-  const bool is_keyword = word.substr(0, 1) == ":" || node.head() == "is-violated";
+  const bool is_keyword = word.substr(0, 1) == ":";
   if (!is_keyword && !has_list_inside(node)) return;
   for (const auto& [name, words] : extensions()) {
     if (std::find(words.begin(), words.end(), word) != words.end()) node.refuse(name);

@@ -7,10 +7,10 @@ namespace sofai {
 
 // The part of a task that a formula belongs to.
 struct Owner {
-  enum Kind { kAction, kRule, kGoal, kMetric };
+  enum Kind { kAction, kRule, kGoal, kMetric, kProcess, kEvent, kConstraint };
 
   Kind kind;
-  std::uint32_t index = 0;  // of the action or the rule
+  std::uint32_t index = 0;  // among those of its kind
 };
 
 using Scope = std::array<const Variable*, kMaxVariables>;  // by slot
@@ -38,10 +38,16 @@ class UseWalk {
   explicit UseWalk(Visit& visit) : visit_(visit) {}
 
   void walk(const Task& task) {
-    for (owner_ = {Owner::kAction}; owner_.index < task.actions.size(); ++owner_.index) {
-      const Action& action = task.actions[owner_.index];
-      walk(action.parameters, action.precondition);
-      walk(action.effect);
+    walk_schemas(Owner::kAction, task.actions);
+    walk_schemas(Owner::kProcess, task.processes);
+    walk_schemas(Owner::kEvent, task.events);
+    for (owner_ = {Owner::kConstraint}; owner_.index < task.constraints.size(); ++owner_.index) {
+      const Constraint& constraint = task.constraints[owner_.index];
+      walk(constraint.variables, {});
+      for (const Modality& part : constraint.parts) {
+        walk(part.variables, part.first);
+        walk(part.variables, part.second);
+      }
     }
     for (owner_ = {Owner::kRule}; owner_.index < task.rules.size(); ++owner_.index) {
       walk(task.rules[owner_.index].parameters, task.rules[owner_.index].body);
@@ -53,6 +59,15 @@ class UseWalk {
   }
 
  private:
+  template <class Schemas>
+  void walk_schemas(Owner::Kind kind, const Schemas& schemas) {
+    for (owner_ = {kind}; owner_.index < schemas.size(); ++owner_.index) {
+      const Action& action = schemas[owner_.index];
+      walk(action.parameters, action.precondition);
+      walk(action.effect);
+    }
+  }
+
   void found(const Pattern& pattern, Use::Role role) { visit_(Use{pattern, role, owner_, scope_}); }
 
   void walk(const Expression& expression) {

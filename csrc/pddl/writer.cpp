@@ -29,6 +29,7 @@ std::string initial_lines(const Task& task, const Printer& printer, Deadline& de
   }
   for (const auto* values : {&task.static_values, &task.initial.values, &task.tallies}) {
     for (const auto& [atom, value] : *values) {
+      if (value == 0 && task.symbols[task.symbol_of(atom)].role == Symbol::kViolations) continue;
       add_line(text, "(= " + printer.atom(atom) + " " + number_text(value) + ")", deadline);
     }
   }
@@ -278,6 +279,23 @@ std::pair<std::string, std::string> write_plain(const Task& task, Deadline& dead
   return {writer.domain(), writer.problem()};
 }
 
+std::vector<std::string> goal_texts(const Task& task) {
+  std::vector<std::string> texts;
+  for (const Condition& goal : task.goals) texts.push_back(Printer(task).text(goal));
+  for (const Constraint& each : task.constraints) {
+    if (each.section == Constraint::kGoal) texts.push_back(Printer(task).text(each));
+  }
+  return texts;
+}
+
+std::vector<std::string> constraint_texts(const Task& task) {
+  std::vector<std::string> texts;
+  for (const Constraint& each : task.constraints) {
+    if (each.section == Constraint::kProblem) texts.push_back(Printer(task).text(each));
+  }
+  return texts;
+}
+
 std::string write_problem(const Task& task, Deadline& deadline) {
   Printer printer(task);
   const bool is_typed = task.types.size() > 1;
@@ -291,7 +309,12 @@ std::string write_problem(const Task& task, Deadline& deadline) {
   text += section(":objects", objects);
   text += "(:init\n" + initial_lines(task, printer, deadline) + ")\n";
   text += clock_section(task);
-  text += "(:goal " + printer.junction("and", task.goals) + ")\n";
+  text += "(:goal (and";
+  for (const std::string& goal : goal_texts(task)) text += " " + goal;
+  text += "))\n";
+  std::string constraints;
+  for (const std::string& each : constraint_texts(task)) add_line(constraints, each, deadline);
+  if (!constraints.empty()) text += "(:constraints (and\n" + constraints + "))\n";
   if (task.metric) text += metric_section(*task.metric, printer);
   return text + ")\n";
 }

@@ -103,6 +103,13 @@ class World {
   bool predict(const Action& action, Binding& binding, Change& change);
   void commit(const Change& change);
 
+  // Changes that are no step: those of time passing, and the marks of constraints.
+  void set_value(Atom fluent, double value) {
+    values_[fluent] = value;
+    if (!derivations_.empty()) forget_derivations();
+  }
+  void set_mark(Atom mark, bool truth) { truth ? facts_.insert(mark) : facts_.erase(mark); }
+
   // The parts of `predict`, for several effects that happen at once. `collect` adds to a change
   // what an effect does, where its own variables are bound and its own conditions hold.
   void begin(Change& change);

@@ -31,18 +31,6 @@ void add_conjuncts(Condition condition, std::vector<Condition>& conjuncts) {
 
 }  // namespace
 
-Condition negation(Condition condition) {
-  static constexpr Condition::Kind kDuals[] = {Condition::kOr, Condition::kAnd, Condition::kForall,
-                                               Condition::kExists};
-  if (condition.kind < Condition::kAnd) {
-    condition.negated = !condition.negated;
-    return condition;
-  }
-  condition.kind = kDuals[condition.kind - Condition::kAnd];
-  for (Condition& part : condition.parts) part = negation(std::move(part));
-  return condition;
-}
-
 bool is_among(const Pattern& pattern, const std::vector<Pattern>& patterns) {
   const auto is_alike = [&](const Pattern& other) { return are_written_alike(pattern, other); };
   return std::any_of(patterns.begin(), patterns.end(), is_alike);

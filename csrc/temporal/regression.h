@@ -8,9 +8,6 @@
 
 namespace sofai {
 
-// Neither it nor the condition holds where a comparison is undefined.
-Condition negation(Condition condition);
-
 bool is_among(const Pattern& pattern, const std::vector<Pattern>& patterns);
 
 // Gives `effect` also the adds, deletes, updates and nested effects of `more`.

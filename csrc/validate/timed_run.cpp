@@ -50,6 +50,8 @@ std::optional<TimedFault> TimedRun::execute(const Plan& plan, Span<Timing> timin
   events_to_isolate_.clear();
   world_.set_deadline(deadline);
   world_.reset();
+  now_ = task_.time;
+  if (monitor_.is_active()) monitor_.begin(deadline);
   last_touches_.clear();
   last_prior_use_ = -Deadline::kNever;
   for (const PriorUse& use : task_.prior_uses)
@@ -64,6 +66,7 @@ std::optional<TimedFault> TimedRun::execute(const Plan& plan, Span<Timing> timin
     if (auto fault = check_invariants(events)) return fault;
     first += events.size();
   }
+  if (!scope_.is_whole()) monitor_.wait(now_, scope_.until, deadline);
   return std::nullopt;
 }
 
@@ -243,12 +246,24 @@ std::optional<TimedFault> TimedRun::happen(Span<Event> events) {
   const Change& change = is_crowded_ ? joint_change_ : change_;
   if (observer) observer(change);
   invariants_.note(change);
-  world_.commit(change);
-  // The length of a sequential plan is the number of commits, and each step counts.
-  for (std::size_t count = 1; count < events.size() && !task_.is_temporal; ++count) {
-    world_.commit({});
-  }
+  commit(change, events);
   return std::nullopt;
+}
+
+void TimedRun::commit(const Change& change, Span<Event> events) {
+  if (!task_.is_temporal) {  // its length and its clock count each step
+    for (const Event& event : events) {
+      if (monitor_.is_active()) monitor_.before_step(*deadline_);
+      world_.commit(&event == events.begin() ? change : Change());
+      if (monitor_.is_active()) monitor_.after_step(Monitor::kAllSymbols, *deadline_);
+    }
+    return;
+  }
+  const double time = events[0].time;
+  monitor_.wait(now_, time, *deadline_);
+  now_ = time;
+  world_.commit(change);
+  if (monitor_.is_active()) monitor_.observe(time, *deadline_);
 }
 
 // Increases that do not interfere can still overflow together.

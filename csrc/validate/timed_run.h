@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "pddl/tolerance.h"
+#include "sim/monitor.h"
 #include "validate/invariants.h"
 
 namespace sofai {
@@ -64,8 +65,13 @@ bool needs_promise(const Effect& effect);
 // It belongs to one thread, and reuses its buffers.
 class TimedRun {
  public:
-  TimedRun(const Task& task, World& world, Change& change, Binding& binding)
-      : task_(task), world_(world), change_(change), binding_(binding), invariants_(task, world) {}
+  TimedRun(const Task& task, World& world, Monitor& monitor, Change& change, Binding& binding)
+      : task_(task),
+        world_(world),
+        monitor_(monitor),
+        change_(change),
+        binding_(binding),
+        invariants_(task, world) {}
 
   // Leaves the world in the last state, or in that of the fault. The steps may come in any order.
   std::optional<TimedFault> execute(const Plan& plan, Span<Timing> timings, Tolerance tolerance,
@@ -108,6 +114,7 @@ class TimedRun {
   std::optional<TimedFault> check_invariants_at(double now);
   Span<Event> happening_at(std::size_t first) const;
   std::optional<TimedFault> happen(Span<Event> events);
+  void commit(const Change& change, Span<Event> events);
   TimedFault overflow();
   std::optional<TimedFault> check_conditions(std::uint32_t step, Moment moment, double time);
   void collect(const Event& event);
@@ -126,6 +133,7 @@ class TimedRun {
 
   const Task& task_;
   World& world_;
+  Monitor& monitor_;
   Change& change_;
   Binding& binding_;
   const Plan* plan_ = nullptr;
@@ -133,6 +141,7 @@ class TimedRun {
   Tolerance tolerance_ = 0;
   Deadline* deadline_ = nullptr;
   RunScope scope_;
+  double now_ = 0;  // when the world's state came about
   double last_prior_use_ = 0;
 
   std::vector<Event> events_;

@@ -10,8 +10,10 @@ struct Verdict {
   bool valid;
   std::size_t applied;      // the length of the applicable prefix
   std::size_t failed_step;  // from 1, or 0 where every step applies
-  double correctness;       // satisfied goals / goals, after the applicable prefix
-  double value;             // of the applicable prefix; NaN if the metric is undefined
+  // Satisfied goals / goals, after the applicable prefix. Each hard constraint counts as a goal,
+  // but one that is broken beyond repair makes it 0.
+  double correctness;
+  double value;  // of the applicable prefix; NaN if the metric is undefined
 };
 
 // Checks plans of one task. It belongs to one thread, and reuses its buffers. After a check,
@@ -19,7 +21,11 @@ struct Verdict {
 class Validator {
  public:
   Validator(const Task& task, Deadline& deadline)
-      : task(task), reader(task), world(task, deadline), run(task, world, change, binding) {}
+      : task(task),
+        reader(task),
+        world(task, deadline),
+        monitor(task, world),
+        run(task, world, monitor, change, binding) {}
   Validator(const Validator&) = delete;
 
   // Afterwards `reader` holds the plan, at least up to its failing step.
@@ -37,6 +43,7 @@ class Validator {
   const Task& task;
   PlanReader reader;
   World world;
+  Monitor monitor;
   Change change;
   Binding binding{};
 
@@ -46,9 +53,11 @@ class Validator {
   std::optional<TimedFault> fault;
 
  private:
+  void begin(Deadline& deadline);
+  bool take(const Plan& plan, std::size_t step, Deadline& deadline);
   Verdict take_in_order(Deadline& deadline);
   Verdict check_timed(Deadline& deadline, double tolerance, RunScope scope = {});
-  Verdict conclude(std::size_t applied, bool all_applied);
+  Verdict conclude(std::size_t applied, bool all_applied, Deadline& deadline);
 };
 
 }  // namespace sofai
