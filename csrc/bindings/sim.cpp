@@ -4,6 +4,7 @@
 #include "sim/walk.h"
 #include "validate/replay.h"
 #include "validate/step.h"
+#include "validate/violations.h"
 
 namespace sofai {
 namespace {
@@ -28,7 +29,7 @@ py::dict explain(SharedTask& shared, const py::str& plan, double seconds, double
   {
     py::gil_scoped_release released;
     const auto validator = shared.validator.borrow(shared.task, deadline);
-    found = diagnose(*validator, validator->check(text, deadline, tolerance), deadline);
+    found = diagnose_with_violations(*validator, text, tolerance, deadline);
   }
   return packed(found);
 }
@@ -78,8 +79,19 @@ py::object apply_text(SharedTask& shared, const State& state, const py::str& ste
 
 State end_of_plan(SharedTask& shared, const TaskPlan& plan, double seconds) {
   const State& initial = shared.task.initial;
-  return in_state(shared, initial, seconds, [&](Successors& successors, Deadline&) {
-    return state_after(successors, initial, plan.steps_for(shared));
+  return in_state(shared, initial, seconds, [&](Successors& successors, Deadline& deadline) {
+    const Plan& steps = plan.steps_for(shared);
+    if (shared.task.constraints.empty()) return state_after(successors, initial, steps);
+    return state_with_marks(*shared.validator.borrow(shared.task, deadline), initial, steps,
+                            deadline);
+  });
+}
+
+bool is_goal(SharedTask& shared, const State& state, double seconds) {
+  return in_state(shared, state, seconds, [&](Successors& successors, Deadline& deadline) {
+    return successors.is_goal() &&
+           (shared.task.constraints.empty() ||
+            meets_constraints(*shared.validator.borrow(shared.task, deadline), state, deadline));
   });
 }
 
@@ -112,11 +124,15 @@ py::dict values(const SharedTask& shared, const State& state) {
 }  // namespace
 
 py::dict packed(const Diagnosis& found) {
-  return py::dict("cause"_a = found.cause, "step"_a = decoded(found.step), "line"_a = found.line,
-                  "detail"_a = decoded(found.detail), "hint"_a = found.hint,
-                  "precondition"_a = unmet_list(found.precondition),
-                  "goals"_a = unmet_list(found.goals), "time"_a = found.time,
-                  "moment"_a = found.moment);
+  py::list violations;
+  for (const auto& [name, text, time] : found.violations) {
+    violations.append(py::make_tuple(name, text, time));
+  }
+  return py::dict(
+      "violations"_a = violations, "cause"_a = found.cause, "step"_a = decoded(found.step),
+      "line"_a = found.line, "detail"_a = decoded(found.detail), "hint"_a = found.hint,
+      "precondition"_a = unmet_list(found.precondition), "goals"_a = unmet_list(found.goals),
+      "time"_a = found.time, "moment"_a = found.moment);
 }
 
 void bind_sim(py::module_& module, TaskClass& task) {
@@ -133,11 +149,7 @@ void bind_sim(py::module_& module, TaskClass& task) {
       .def("apply", &apply_text)
       .def("state_after", &end_of_plan)
       .def("random_walk", &end_of_random_walk)
-      .def("is_goal",
-           [](SharedTask& shared, const State& state, double seconds) {
-             return in_state(shared, state, seconds,
-                             [](Successors& here, Deadline&) { return here.is_goal(); });
-           })
+      .def("is_goal", &is_goal)
       .def("facts", &facts)
       .def("values", &values);
 }

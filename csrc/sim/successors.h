@@ -35,6 +35,7 @@ class Successors {
   }
   std::size_t satisfied_goals() { return world_.satisfied_goals(); }
   bool is_goal() { return world_.holds(task_.goals, binding_); }
+  const State& state() const { return *state_; }
   World& world() { return world_; }
 
   // Applies an applicable action, and returns its cost.

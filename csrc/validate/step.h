@@ -13,4 +13,11 @@ namespace sofai {
 std::variant<State, Diagnosis> apply_step(Validator& validator, Successors& successors,
                                           std::string_view text, Deadline& deadline);
 
+// The state that a plan reaches from `state`, with the marks of the task's constraints. All its
+// steps must apply.
+State state_with_marks(Validator& validator, State state, const Plan& plan, Deadline& deadline);
+
+// Whether a plan can end in this state of a sequential task, as to its hard constraints.
+bool meets_constraints(Validator& validator, const State& state, Deadline& deadline);
+
 }  // namespace sofai

@@ -38,6 +38,7 @@ class Diagnosis(TypedDict):
     hint: str
     precondition: list[Unmet]
     goals: list[Unmet]
+    violations: list[tuple[str, str, float | None]]
     time: float | None
     moment: str
 
@@ -152,10 +153,11 @@ class Task:
         metric: str | None,
         seconds: float,
         /,
-        **clock: Any,
+        **more: Any,
     ) -> Task:
-        """`clock` takes `clock_of`, `time`, `timed` and `running`, in that order."""
+        """`more` takes `constraints`, `clock_of`, `time`, `timed` and `running`, in that order."""
     def goal_texts(self) -> list[str]: ...
+    def constraint_texts(self) -> list[str]: ...
     def require_type(self, name: str, /) -> None: ...
     def adopt_state(self, owner: Task, state: State, /) -> State:
         """A state of `owner`, a task of the same domain, in this task's numbers."""

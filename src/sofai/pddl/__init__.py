@@ -8,6 +8,7 @@ TYPE_CHECKING = False  # importing typing would slow the start of sofai-val
 if TYPE_CHECKING:
     from sofai.pddl._clock import RunningStep
     from sofai.pddl._domain import Domain, load_domain, loads_domain
+    from sofai.pddl._violation import Violation
 
 __all__ = [
     "Domain",
@@ -16,6 +17,7 @@ __all__ = [
     "State",
     "Task",
     "Verdict",
+    "Violation",
     "load",
     "load_domain",
     "loads",
@@ -24,11 +26,15 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """Import the names for domains and clocks on first use, since no command needs them."""
+    """Import these names on first use, since few commands need them."""
     if name == "RunningStep":
         from sofai.pddl._clock import RunningStep
 
         return RunningStep
+    if name == "Violation":
+        from sofai.pddl._violation import Violation
+
+        return Violation
     if name in __all__:
         from sofai.pddl import _domain
 

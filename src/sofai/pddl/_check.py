@@ -17,7 +17,7 @@ OUT_OF_MEMORY = "out of memory"  # the message of the error for a file that did 
 
 Severity = Literal["error", "warning", "note"]
 _SEVERITIES = ("error", "warning", "note")
-_PROBLEM_SECTIONS = (":objects", ":init", ":goal", ":metric")
+_PROBLEM_SECTIONS = (":objects", ":init", ":goal", ":constraints", ":metric")
 
 # A section's keyword, the name of an action, and a word or an atom there.
 _Place = tuple[str, str, str]

@@ -64,6 +64,7 @@ class Domain:
         goals: Iterable[Goal] = (),
         metric: str | None = None,
         *,
+        constraints: Iterable[str] = (),
         timed: Iterable[TimedLiteral] = (),
         time: float = 0.0,
         running: Iterable[tuple[Fact, float, float]] = (),
@@ -75,6 +76,9 @@ class Domain:
         ("not", fact), or the text of any condition. `metric` is text, such as
         "minimize (total-cost)". Without it, a plan's cost is its length. If the domain names
         objects that are not among its constants, `objects` must list them.
+
+        A goal can also be a preference, as in "(preference early (at r0 w1))". A constraint is
+        text, such as "(always (safe r0))", and can be a preference too.
 
         A timed literal is (10, fact), (20, ("not", fact)) or (5, ("=", function, 3)). The facts and
         values are those of `time`. A step that is running then is (step, start, end).
@@ -92,6 +96,7 @@ class Domain:
             goals,
             objects,
             metric,
+            constraints,
             timed=timed,
             time=time,
             running=running,

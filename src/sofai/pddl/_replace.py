@@ -17,6 +17,7 @@ def replaced(
     goals: Any,
     objects: Any,
     metric: Any = None,
+    constraints: Any = None,
     *,
     timed: Any = None,
     time: Any = None,
@@ -29,11 +30,13 @@ def replaced(
     goals = None if goals is None else items(goals, "goals")
     if metric is not None and not isinstance(metric, str):
         raise InputError(f'a metric is text such as "minimize (total-cost)", not {metric!r:.80}')
-    clock = {} if time is None else {"time": time}
+    more = {} if time is None else {"time": time}
+    if constraints is not None:
+        more["constraints"] = items(constraints, "constraints")
     if timed is not None:
-        clock["timed"] = items(timed, "timed literals")
+        more["timed"] = items(timed, "timed literals")
     if running is not None:
-        clock["running"] = items(running, "running steps")
+        more["running"] = items(running, "running steps")
     added: dict[str, str] = {}
     if objects is not None:
         added, gone = _changes_of_objects(task, objects)
@@ -41,9 +44,11 @@ def replaced(
             # In a step of its own, so that whatever still names such an object is refused.
             smaller = task.derive(state, (), remove, {}, None, {}, gone, None, inf)
             if goals is None:
-                _require_same_goals(task, smaller)
+                _require_kept("goal", task.goal_texts(), smaller.goal_texts())
+            if constraints is None:
+                _require_kept("constraint", task.constraint_texts(), smaller.constraint_texts())
             task, state, remove = smaller, None, ()
-    return task.derive(state, add, remove, values, goals, added, (), metric, inf, **clock)
+    return task.derive(state, add, remove, values, goals, added, (), metric, inf, **more)
 
 
 def items(given: Any, what: str) -> Iterable[Any]:
@@ -107,11 +112,11 @@ def _folded(name: str) -> str:
     return name.encode(errors="replace").lower().decode()
 
 
-def _require_same_goals(task: _native.Task, smaller: _native.Task) -> None:
-    kept = set(smaller.goal_texts())
-    for goal in task.goal_texts():
-        if goal not in kept:
+def _require_kept(kind: str, before: list[str], after: list[str]) -> None:
+    kept = set(after)
+    for text in before:
+        if text not in kept:
             raise InputError(
-                f"the goal {goal} names an object that would be removed. List every object of "
-                "each type that you give, or give new goals"
+                f"the {kind} {text} names an object that would be removed. List every object of "
+                f"each type that you give, or give new {kind}s"
             )

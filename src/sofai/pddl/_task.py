@@ -115,8 +115,13 @@ class Task(_native.Judge):
 
     @property
     def goals(self) -> list[str]:
-        """The distinct conjuncts of the goal, such as "(at r0 w2)"."""
+        """The distinct conjuncts of the goal, such as "(at r0 w2)", and then its preferences."""
         return self._native.goal_texts()
+
+    @property
+    def constraints(self) -> list[str]:
+        """The conjuncts of the problem's `:constraints`, such as "(always (safe))"."""
+        return self._native.constraint_texts()
 
     @property
     def time(self) -> float:
@@ -162,6 +167,8 @@ class Task(_native.Judge):
         goals: Iterable[Goal] | None = None,
         objects: Mapping[str, Iterable[str]] | None = None,
         *,
+        constraints: Iterable[str] | None = None,
+        metric: str | None = None,
         timed: Iterable[TimedLiteral] | None = None,
         time: float | None = None,
         running: Iterable[tuple[Fact, float, float]] | None = None,
@@ -171,8 +178,9 @@ class Task(_native.Judge):
         """A new task, like this one but for what is given. `Domain.task` describes the forms.
 
         It starts from `state`, less the facts `remove`, with the facts `add` and with `values`.
-        `goals` replaces all goals. Each type in `objects` gets exactly the objects listed, and
-        an object that goes takes its facts and values with it.
+        `goals` replaces all goals, and `constraints` all those of the problem. Each type in
+        `objects` gets exactly the objects listed, and an object that goes takes its facts and
+        values with it.
 
         `timed` replaces all timed literals, and `running` all running steps. `ends` gives running
         steps new ends, and those in `failed` stop without their effects at the end. `time` then
@@ -200,10 +208,13 @@ class Task(_native.Judge):
                 clock["time"] = time
             elif time is not None:
                 if timed is not None:  # some may be due on the way
-                    native = replaced(native, None, (), (), None, goals, objects, timed=timed)
-                    goals = objects = clock["timed"] = None
+                    native = replaced(
+                        native, None, (), (), None, goals, objects, None, constraints, timed=timed
+                    )
+                    goals = objects = constraints = clock["timed"] = None
                 native = moved_on(native, "", time)
-        task = self._derived(replaced(native, start, add, remove, values, goals, objects, **clock))
+        changes = (add, remove, values, goals, objects, metric, constraints)
+        task = self._derived(replaced(native, start, *changes, **clock))
         task._begun = begun
         return task
 
@@ -288,7 +299,7 @@ class Task(_native.Judge):
         return State(self, result)
 
     def is_goal(self, state: State, *, time_limit: float = inf) -> bool:
-        """Whether every goal holds in `state`, once running steps and timed literals are over."""
+        """Whether a valid plan can end in `state`, once running steps and timed literals are over."""
         if self._has_clock(state):
             return self._at(state).check_text("", time_limit)[1]
         return self._native.is_goal(self._own(state), time_limit)

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from sofai._native import Diagnosis, Unmet
+    from sofai.pddl._violation import Violation
 
 _MOST_LISTED = 20  # conditions in one sentence; more would swamp a reader or a prompt
 # By the moment at which a step of a timed plan fails. A step that takes no time has none.
@@ -78,28 +79,53 @@ class Verdict(Scored):
         return _texts(self._explained["goals"])
 
     @property
+    def violations(self) -> list[Violation]:
+        """The constraints and preferences that the plan does not meet, the earliest first."""
+        if not self._has_constraints:
+            return []
+        from sofai.pddl._violation import Violation
+
+        found = self._explained["violations"]
+        return [Violation(name or None, text, time) for name, text, time in found]
+
+    @property
     def reason(self) -> str | None:
         """Why the plan is invalid, in one sentence. None for a valid plan."""
         if self.valid:
             return None
         found = self._explained
+        if found["cause"] == "violated-constraint":
+            unmet = f", and does not reach {_listed(found['goals'])}" if found["goals"] else ""
+            return f"The plan violates {self._violated(hard=True)}{unmet}."
         if self.failed_step is None:
             return timed_reason(found)
         return f"Step {self.failed_step}, {fault(found)}"
 
     def to_json(self) -> dict[str, Any]:
-        """All fields, as `sofai validate --json` prints them. A temporal task's have `time`."""
+        """All fields, as `sofai validate --json` prints them.
+
+        A temporal task's have `time`, and those of one with preferences or constraints have
+        `violations`.
+        """
         fields = {name: getattr(self, name) for name in _JSON_FIELDS}
+        if self._has_constraints:
+            fields["violations"] = [each._asdict() for each in self.violations]
         return fields | {"time": self.time} if self._task._native.is_temporal() else fields
 
     def __str__(self) -> str:
         """The whole verdict in plain words, fit for a language model's prompt."""
         if self.valid:
             value = "undefined" if self.value is None else f"{self.value:.15g}"
-            return f"The plan is valid. Its value is {value}."
+            given_up = f" It gives up {self._violated(hard=False)}." if self.violations else ""
+            return f"The plan is valid. Its value is {value}.{given_up}"
         lines = [f"The plan is invalid. {self.reason}"]
         if self.failed_step is not None and (goals := self._explained["goals"]):
             lines.append(f"Goals not reached before that step: {_listed(goals)}.")
+        if any(not each.name and each.time is not None for each in self.violations):
+            if self.cause != "violated-constraint":
+                lines.append(f"Before that, it violates {self._violated(hard=True)}.")
+            lines.append("Correctness: 0, since no further step can make up for that.")
+            return "\n".join(lines)
         total = self._task._native.counts()["goals"]
         met = round(self.correctness * total)
         lines.append(f"Correctness: {self.correctness:.3g} ({met} of {total} goals).")
@@ -119,6 +145,16 @@ class Verdict(Scored):
 
     def __hash__(self) -> int:
         return hash((self.valid, self.failed_step, self.correctness))
+
+    @property
+    def _has_constraints(self) -> bool:
+        return not self._task._native.features().isdisjoint(("preferences", "constraints"))
+
+    def _violated(self, hard: bool) -> str:
+        """Those of one kind, each with its time."""
+        has_clock = self._task._native.is_temporal()
+        found = [each for each in self.violations if (each.name is None) == hard]
+        return _joined([violation_text(each, has_clock) for each in found])
 
     @property
     def _explained(self) -> Diagnosis:
@@ -171,6 +207,15 @@ def _timed_fault(found: Diagnosis) -> str:
     return f"{failure}: it needs {_listed(found['precondition'])}{span}{remark}"
 
 
+def violation_text(violation: Violation, has_clock: bool) -> str:
+    _, text, time = violation
+    if time is None:
+        return text
+    if has_clock:
+        return f"{text} at time {time:.15g}"
+    return f"{text} at step {time:.15g}" if time else f"{text} from the start"
+
+
 def _texts(conditions: list[Unmet]) -> list[str]:
     return list(dict.fromkeys(unmet[1] for unmet in conditions))
 
@@ -182,8 +227,11 @@ def with_values(unmet: Unmet) -> str:
 
 
 def _listed(conditions: list[Unmet]) -> str:
-    """The conditions as "a, b and c"."""
-    texts = list(dict.fromkeys(map(with_values, conditions)))
+    return _joined(list(dict.fromkeys(map(with_values, conditions))))
+
+
+def _joined(texts: list[str]) -> str:
+    """The texts as "a, b and c"."""
     if len(texts) > _MOST_LISTED:
         texts[_MOST_LISTED:] = [f"{len(texts) - _MOST_LISTED} more"]
     *others, last = texts
