@@ -49,7 +49,10 @@ struct SharedTask : std::enable_shared_from_this<SharedTask> {
   // use. A sequential task is its own. The last two are those of execution/forms.h, and a task that
   // is not under way is its own. One that is has the planning form of its settled form, and the
   // optimistic form of its resumed form.
-  enum Form { kOneStep, kPlanning, kOptimistic, kSettled, kResumed, kForms };
+  //
+  // A task that needs compiling has the two forms of compile/compile.h, and any other is its own.
+  // It has the settled form of its compiled form, and the others of its plain form.
+  enum Form { kOneStep, kPlanning, kOptimistic, kSettled, kResumed, kPlain, kCompiled, kForms };
   std::shared_ptr<SharedTask> in_form(Form form, Deadline deadline = Deadline()) const;
   std::shared_ptr<SharedTask> if_made(Form form) const;  // or null
 

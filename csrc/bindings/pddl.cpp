@@ -1,5 +1,6 @@
 #include "bindings/common.h"
 #include "bindings/edit.h"
+#include "compile/compile.h"
 #include "execution/forms.h"
 #include "pddl/fact_hashes.h"
 #include "pddl/parser.h"
@@ -105,10 +106,13 @@ py::dict counts(const SharedTask& shared) {
 // The lock is not held while a form is made, since the deadline may wait for the GIL.
 std::shared_ptr<SharedTask> SharedTask::in_form(Form form, Deadline deadline) const {
   static constexpr decltype(&one_step_task) kMakers[] = {
-      one_step_task, planning_task, optimistic_task, settled_task, resumed_task};
+      one_step_task, planning_task, optimistic_task, settled_task,
+      resumed_task,  plain_task,    compiled_task};
   if (const auto known = if_made(form)) return known;
   std::shared_ptr<SharedTask> made;
-  if (task.is_under_way() && (form == kPlanning || form == kOptimistic)) {
+  if (task.needs_compiling() && form < kPlain) {
+    made = in_form(form == kSettled ? kCompiled : kPlain, deadline)->in_form(form, deadline);
+  } else if (task.is_under_way() && (form == kPlanning || form == kOptimistic)) {
     made = in_form(form == kPlanning ? kSettled : kResumed, deadline)->in_form(form, deadline);
   } else {
     made = std::make_shared<SharedTask>(kMakers[form](task, deadline));
@@ -119,7 +123,9 @@ std::shared_ptr<SharedTask> SharedTask::in_form(Form form, Deadline deadline) co
 }
 
 std::shared_ptr<SharedTask> SharedTask::if_made(Form form) const {
-  const bool is_its_own = form >= kSettled ? !task.is_under_way() : !task.is_temporal;
+  const bool is_needless =
+      form >= kPlain || (form >= kSettled ? !task.is_under_way() : !task.is_temporal);
+  const bool is_its_own = is_needless && !task.needs_compiling();
   if (is_its_own) return std::const_pointer_cast<SharedTask>(shared_from_this());
   const std::lock_guard lock(forms_mutex_);
   return forms_[form];
@@ -137,6 +143,9 @@ void bind_pddl(py::module_& module, TaskClass& task) {
       .def("is_temporal", [](Self self) { return self.task.is_temporal; })
       .def("one_step_form", &in_form<SharedTask::kOneStep>, py::arg("seconds") = Deadline::kNever)
       .def("planning_form", &in_form<SharedTask::kPlanning>, py::arg("seconds") = Deadline::kNever)
+      .def("needs_compiling", [](Self self) { return self.task.needs_compiling(); })
+      .def("compiled_form", &in_form<SharedTask::kCompiled>)
+      .def("is_exact_form", [](Self self) { return self.task.compilation->is_exact; })
       .def("settled_form", &in_form<SharedTask::kSettled>)
       .def("resumed_form", &in_form<SharedTask::kResumed>)
       .def("features", [](Self self) { return self.task.features; })

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "bindings/solve.h"
+#include "compile/compile.h"
 #include "execution/forms.h"
 #include "pddl/editor.h"
 #include "temporal/scheduler.h"
@@ -53,6 +54,7 @@ bool is_plan_for(const TaskPlan& plan, const SharedTask& shared) {
   return &owner == &shared || is_form_of(owner, shared, SharedTask::kPlanning) ||
          is_form_of(owner, shared, SharedTask::kSettled) ||
          is_form_of(owner, shared, SharedTask::kResumed) ||
+         is_form_of(owner, shared, SharedTask::kCompiled) ||
          is_form_of(shared, owner, SharedTask::kPlanning);
 }
 
@@ -60,7 +62,8 @@ bool is_plan_for(const TaskPlan& plan, const SharedTask& shared) {
 TimedPlan timed_for(const SharedTask& shared, const TaskPlan& plan, Deadline& deadline) {
   const Plan& steps = plan.steps();
   if (&plan.owner() == &shared) return {steps, plan.timings()};
-  if (plan.owner().task.is_temporal) return in_time_of(shared.task, steps, plan.timings());
+  if (plan.owner().task.is_temporal)
+    return in_time_of(shared.task, steps, plan.timings(), plan.owner().task.time);
   const Task& settled = shared.in_form(SharedTask::kSettled, deadline)->task;
   std::vector<Timing> timings = Scheduler(settled, deadline).schedule(steps);
   if (shared.task.is_under_way()) return in_time_of(shared.task, steps, timings);
@@ -73,8 +76,12 @@ py::tuple check_plan(const SharedTask& shared, const TaskPlan& plan, double seco
     return py::make_tuple(plan, true, 1.0, py::none());
   const Plan& steps = plan.steps();
   return checked_with(shared, steps.size(), seconds, [&](Validator& validator, Deadline& deadline) {
-    if (!shared.task.is_temporal)
-      return std::pair(validator.check(steps, deadline), TimedPlan{steps, {}});
+    if (!shared.task.is_temporal) {
+      TimedPlan own{
+          shared.task.constraints.empty() ? steps : without_bookkeeping(shared.task, steps), {}};
+      const Verdict verdict = validator.check(own.steps, deadline);
+      return std::pair(verdict, std::move(own));
+    }
     TimedPlan timed = timed_for(shared, plan, deadline);
     const std::size_t length = plan.owner().task.is_temporal ? timed.timings.size() : steps.size();
     return trimmed(validator, std::move(timed), length, deadline);
@@ -93,6 +100,14 @@ py::tuple check_text(const SharedTask& shared, const py::str& plan, double secon
     const std::size_t length = reader.plan().size() + reader.flaw().has_value();
     return trimmed(validator, {reader.plan(), validator.timings}, length, deadline);
   });
+}
+
+TaskPlan plan_for_compiled_form(const SharedTask& shared, const TaskPlan& plan, double seconds) {
+  Deadline deadline = interruptible(seconds);
+  const Plan& steps = plan.steps_for(shared);
+  py::gil_scoped_release released;
+  const auto form = shared.in_form(SharedTask::kCompiled, deadline);
+  return TaskPlan(*form, with_bookkeeping(form->task, steps, deadline));
 }
 
 py::list standard_steps(const SharedTask& shared, const py::str& plan) {
@@ -182,6 +197,7 @@ void bind_plan(py::module_& module, TaskClass& task) {
            [](Self self) { return "<Plan of " + counted(self.steps().size(), "step") + ">"; });
   task.def("check_plan", &check_plan)
       .def("check_text", &check_text)
+      .def("with_bookkeeping", &plan_for_compiled_form)
       .def("standard_steps", &standard_steps)
       .def("count_steps", &count_steps);
 }

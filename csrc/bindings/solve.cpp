@@ -29,6 +29,11 @@ struct Solve {
 // The context variable `_native.current_solve`. It lives as long as the process.
 py::handle current_solve_variable;
 
+bool is_searched_form(const SharedTask& form, const SharedTask& task) {
+  const std::shared_ptr<SharedTask> compiled = task.if_made(SharedTask::kCompiled);
+  return compiled && compiled->if_made(SharedTask::kPlanning).get() == &form;
+}
+
 Solve* current_solve() {
   PyObject* value;
   if (PyContextVar_Get(current_solve_variable.ptr(), Py_None, &value) != 0) {
@@ -52,7 +57,7 @@ std::shared_ptr<MemoryBudget> memory_of_validator() {
 std::shared_ptr<TaskModel> model_of(const SharedTask& sequential, std::size_t memory_cap) {
   const std::shared_ptr<const Task> task(sequential.shared_from_this(), &sequential.task);
   Solve* const solve = current_solve();
-  if (!solve || solve->task->if_made(SharedTask::kPlanning).get() != &sequential) {
+  if (!solve || !is_searched_form(sequential, *solve->task)) {
     return TaskModel::of(task, memory_within_solve(memory_cap));
   }
   if (!solve->model) solve->model = TaskModel::of(task, solve->memory);

@@ -4,6 +4,7 @@
 #include "heuristics/ff.h"
 #include "heuristics/landmark_count.h"
 #include "heuristics/lm_cut.h"
+#include "search/waivers.h"
 #include "workers/dispatching.h"
 #include "workers/eliminating.h"
 #include "workers/first_plans.h"
@@ -15,6 +16,7 @@
 #include "workers/restarts.h"
 #include "workers/routing.h"
 #include "workers/shop_scheduling.h"
+#include "workers/trading.h"
 #include "workers/windows.h"
 
 namespace sofai {
@@ -27,6 +29,8 @@ bool any_task(const Blackboard&) { return true; }
 bool temporal(const Blackboard& board) { return board.temporal; }
 
 bool timed_literals(const Blackboard& board) { return !board.temporal->timed_literals.empty(); }
+
+bool preferences(const Blackboard& board) { return has_waivers(board.model->task); }
 
 bool several_goals(const Blackboard& board) {
   return board.model->ground_model().task->goal.size() > 1;
@@ -119,6 +123,7 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"resequencing",       S::kSolution,      any_task,      kLeads,   3,    3,    no_delay,      resequence},
     {"neighbourhood",      S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      search_neighbourhood},
     {"windows",            S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      replan_windows(costs)},
+    {"trading",            S::kSolution,      preferences,   kLeads,   16,   16,   no_delay,      trade_preferences},
     {"a-star",             S::kSolution,      any_task,      kLeads,   0.5,  0.5,  after_lm_cut,  a_star(lm_cut())},
 
     // Schedules. A worker that recognises its kind of task raises its own share.

@@ -256,12 +256,12 @@ Task resumed_task(const Task& task, Deadline& deadline) {
   return editor.finish();
 }
 
-TimedPlan in_time_of(const Task& task, const Plan& steps, Span<Timing> timings) {
+TimedPlan in_time_of(const Task& task, const Plan& steps, Span<Timing> timings, double now) {
   TimedPlan plan;
   for (std::size_t step = 0; step < timings.size(); ++step) {
     if (steps.action(step) >= task.actions.size()) continue;
     plan.steps.add(steps, step);
-    const double start = without_rounding_error(task.time + timings[step].start);
+    const double start = without_rounding_error(task.time - now + timings[step].start);
     plan.timings.push_back({std::max(start, task.time), timings[step].duration});
   }
   return plan;

@@ -26,7 +26,7 @@ std::vector<RunningStep> open_windows(const Task& task);
 // goal asks for. It has exactly the plans of the task.
 Task resumed_task(const Task& task, Deadline& deadline);
 
-// A plan of one of those forms as a plan of the task.
-TimedPlan in_time_of(const Task& task, const Plan& steps, Span<Timing> timings);
+// A plan of a form as a plan of the task. `now` is what the form's clock reads.
+TimedPlan in_time_of(const Task& task, const Plan& steps, Span<Timing> timings, double now = 0);
 
 }  // namespace sofai

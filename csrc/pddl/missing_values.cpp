@@ -252,6 +252,13 @@ double initial_value(const Task& task, Atom fluent) {
   return std::nan("");
 }
 
+bool has_all_values(const Task& task, SymbolId function) {
+  const Symbol& symbol = task.symbols[function];
+  double arguments = 1;
+  for (const TypeId type : symbol.types) arguments *= task.types[type].objects.size();
+  return count_values(task, symbol) >= arguments;
+}
+
 Finding missing_value(const Task& task, Owner reader, const std::string& function, Atom missing,
                       Harm harm) {
   std::string message = name_of(task, reader) + " reads " + Printer(task).atom(missing) +

@@ -12,6 +12,9 @@ enum class Harm { kBlocksStep, kOther };
 // NaN if it has none.
 double initial_value(const Task& task, Atom fluent);
 
+// Whether the initial state gives the function a value for all arguments of their types.
+bool has_all_values(const Task& task, SymbolId function);
+
 // Says that `reader` reads `missing` through the function that is written as `function`.
 Finding missing_value(const Task& task, Owner reader, const std::string& function, Atom missing,
                       Harm harm);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -183,6 +184,14 @@ struct ObjectDeclaration {
   TypeId type;
 };
 
+// How a form that csrc/compile has made stands to its task.
+struct Compilation {
+  std::shared_ptr<const Task> source;
+  bool is_exact;                  // it has the same plans, and the cheapest ones cost the same
+  std::vector<ActionId> waivers;  // by constraint of the task, or kNone
+  ActionId observer = kNone;      // an action that must follow each of the task's own
+};
+
 struct Task {
   Ids<ActionId> action_ids() const { return Ids<ActionId>(actions.size()); }
   Ids<SymbolId> symbol_ids() const { return Ids<SymbolId>(symbols.size()); }
@@ -236,6 +245,8 @@ struct Task {
   std::vector<std::string> just_taken;  // the steps that began and ended at `time`, as text
   std::vector<PriorUse> prior_uses;
   double origin = 0;  // of a form whose clock has been set back to 0: what that clock read
+
+  std::shared_ptr<const Compilation> compilation;  // of such a form, and of those made from it
 
   State initial;
   std::vector<Value> tallies;        // the initial values of the counters that states leave out

@@ -27,7 +27,7 @@ class ScheduleMaker {
   ScheduleMaker(const Task& temporal, Deadline& deadline)
       : scheduler(temporal, deadline), deadline_(deadline), validator_(temporal, deadline) {}
 
-  // Nothing unless it is a valid plan of the temporal task.
+  // Nothing unless it is a valid plan of the temporal task, and of its source if it is a form.
   std::optional<Schedule> schedule(const Plan& plan);
   // The same for steps that have nominal times already.
   std::optional<Schedule> schedule(TimedPlan plan);
@@ -37,10 +37,11 @@ class ScheduleMaker {
   Scheduler scheduler;
 
  private:
-  Schedule with_cost(Plan plan, std::vector<Timing> timings, const Verdict& verdict) const;
+  std::optional<Schedule> with_cost(TimedPlan plan, const Verdict& verdict);
 
   Deadline& deadline_;
   Validator validator_;
+  std::optional<Validator> source_;  // of the task that a compiled form stands for
 };
 
 }  // namespace sofai

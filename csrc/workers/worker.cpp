@@ -2,6 +2,7 @@
 
 #include "search/elimination.h"
 #include "search/plan_neighbourhood.h"
+#include "search/trading.h"
 
 namespace sofai {
 namespace {
@@ -12,6 +13,8 @@ constexpr double kOnCourseBoost = 16;
 constexpr double kLeastPolishing = 700'000, kPolishingShare = 0.25;
 // Shortcuts in it then get this part as much.
 constexpr double kShortcutShare = 0.15;
+// The quickest plan gives up every preference, so it first gets up to about 30 ms to meet some.
+constexpr double kFirstTrading = 1e7;
 // A later one is shortened for about 5 ms before it is compared.
 constexpr double kLaterPolishing = 2e6;
 // Between two timed plans a worker does this many times the work of checking one. The caller's own
@@ -104,8 +107,14 @@ void Worker::offer_polished(const Path& path) {
            kPolishingShare * std::max<double>(record.work_so_far(), deadline.ticks());
   });
   if (job.keeps_turn) add_to_pool(path, /*tells_engine=*/false);
-  Path shorter = eliminate_actions(scratch(), path, work);
   const bool is_first = job.keeps_turn;
+  Path shorter = path;
+  if (is_first && has_waivers(model.task)) {
+    Trading trading(scratch(), path, seed(30));
+    trading.meet_more(kFirstTrading);
+    shorter = trading.path();
+  }
+  shorter = eliminate_actions(scratch(), shorter, work);
   if (is_first && !temporal) {
     shorter = take_shortcuts(scratch(), std::move(shorter), kShortcutShare * work);
   }

@@ -82,9 +82,22 @@ def is_temporal(task: Task) -> bool:
 def planning_form(task: Task, seconds: float = inf) -> Task:
     """The task as sequential solvers take it, with each durative action as one step.
 
-    Its plans are only candidates for a temporal task, and its lack of one proves nothing.
+    It has no constraints, and no preferences but those of its actions. Its plans are only
+    candidates for the task, and its lack of one proves nothing of a temporal task.
     """
-    return task._derived(task._native.planning_form(seconds)) if is_temporal(task) else task
+    if not is_temporal(task) and not needs_compiling(task):
+        return task
+    return task._derived(task._native.planning_form(seconds))
+
+
+def needs_compiling(task: Task) -> bool:
+    """Whether it has constraints, preferences outside its actions, or continuous change."""
+    return task._native.needs_compiling()
+
+
+def compiled_form(task: Task, seconds: float = inf) -> Task:
+    """The task in PDDL 2.2, as csrc/compile/compile.h describes. `check_plan` takes its plans."""
+    return task._derived(task._native.compiled_form(seconds))
 
 
 def check_plan(task: Task, plan: "Plan | PlanLike", seconds: float = inf) -> CheckedPlan:

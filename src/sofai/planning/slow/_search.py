@@ -13,12 +13,14 @@ from sofai.pddl._internal import (
     compiled,
     is_temporal,
     is_under_way,
+    needs_compiling,
     planning_form,
     size_of,
 )
 from sofai.planning._world import DEFAULT_MEMORY_LIMIT, Answer
 
 if TYPE_CHECKING:
+    from sofai.planning.slow._compiled import CompiledSearch, SearchesInTurn
     from sofai.planning.slow._under_way import SearchUnderWay
 
 _OUT_OF_REACH = "the goal is out of reach even without deletes"
@@ -39,9 +41,21 @@ class Search:
         self.seed = seed
         self.memory_limit = memory_limit or DEFAULT_MEMORY_LIMIT
 
-    def open_session(self, task: Task) -> "SearchSession | SearchUnderWay":
+    def open_session(
+        self, task: Task
+    ) -> "SearchSession | SearchUnderWay | CompiledSearch | SearchesInTurn":
         if self.optimal and is_temporal(task):
             raise Declined("it does not prove timed plans optimal")
+        if not needs_compiling(task):
+            return self._open_engines(task)
+        from sofai.planning.slow._compiled import CompiledSearch, SearchesInTurn
+
+        search = CompiledSearch(task, self._open_engines)
+        if not is_temporal(task):
+            return search
+        return SearchesInTurn(task, [search])
+
+    def _open_engines(self, task: Task) -> "SearchSession | SearchUnderWay":
         if is_under_way(task):
             from sofai.planning.slow._under_way import SearchUnderWay
 

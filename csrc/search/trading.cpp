@@ -1,0 +1,159 @@
+#include "search/trading.h"
+
+#include "heuristics/ff.h"
+#include "search/elimination.h"
+
+namespace sofai {
+namespace {
+
+// A search takes this many steps, and more as moves keep failing.
+constexpr double kLeastSearchSteps = 30, kSearchStepsPerFailure = 0.05;
+// A move that costs this part of a typical penalty more is taken one time in e.
+constexpr double kTemperature = 0.25;
+// Dropping needless steps gets about 0.3 ms.
+constexpr double kTidyingWork = 100'000;
+
+bool is_among(OperatorId op, const std::vector<OperatorId>& ops) {
+  return std::find(ops.begin(), ops.end(), op) != ops.end();
+}
+
+}  // namespace
+
+Trading::Trading(Scratch& scratch, const Path& plan, std::uint64_t seed)
+    : scratch_(scratch), waivers_(scratch), random_(seed) {
+  const GroundTask& task = scratch.task;
+  steps_are_free_ = !task.numbers->has_final_cost;
+  for (const OperatorId op : task.operators()) {
+    steps_are_free_ &= waivers_.is_waiver(op) || task.least_cost(op) == 0;
+  }
+  for (const OperatorId op : waivers_.all()) {
+    typical_penalty_ += task.least_cost(op) / waivers_.all().size();
+  }
+  restart_from(plan);
+}
+
+void Trading::restart_from(const Path& plan) {
+  plan_ = waivers_.complete(plan).value_or(Completed{plan, *scratch_.cost_of_plan(plan)});
+  best_cost_ = plan_.cost;
+}
+
+std::vector<OperatorId> Trading::given_up() const {
+  std::vector<OperatorId> found;
+  for (const OperatorId op : plan_.path) {
+    if (waivers_.is_waiver(op)) found.push_back(op);
+  }
+  return found;
+}
+
+void Trading::meet_more(double work) {
+  const double end = scratch_.work() + work;
+  const auto take = [&](const Terms& terms) {
+    std::optional<Completed> found = replan(terms);
+    if (found && is_cheaper(found->cost, plan_.cost)) plan_ = std::move(*found);
+  };
+  take({0, {}, {}, /*allows_others=*/true});
+  std::vector<OperatorId> open = given_up();
+  std::stable_sort(open.begin(), open.end(), [&](OperatorId a, OperatorId b) {
+    return scratch_.task.least_cost(a) > scratch_.task.least_cost(b);
+  });
+  for (const OperatorId wanted : open) {
+    if (scratch_.work() > end) break;
+    if (is_among(wanted, plan_.path)) take({plan_.path.size(), {wanted}, given_up()});
+  }
+  best_cost_ = plan_.cost;
+}
+
+void Trading::move() {
+  scratch_.deadline.tick(64 + plan_.path.size() + waivers_.all().size());
+  const bool drops = !steps_are_free_ && random_.below(5) == 0;
+  std::optional<Completed> found = drops ? without_a_step() : replan(random_terms());
+  ++failures_;
+  if (!found) return;
+  const double allowed = -kTemperature * typical_penalty_ * std::log(1 - random_.fraction());
+  if (found->cost > plan_.cost + allowed) return;
+  plan_ = std::move(*found);
+  if (!is_cheaper(plan_.cost, best_cost_)) return;
+  best_cost_ = plan_.cost;
+  failures_ = 0;
+}
+
+// The dearer of two at random.
+OperatorId Trading::choose(const std::vector<OperatorId>& waivers) {
+  const OperatorId one = waivers[random_.below(waivers.size())];
+  const OperatorId other = waivers[random_.below(waivers.size())];
+  return scratch_.task.least_cost(one) >= scratch_.task.least_cost(other) ? one : other;
+}
+
+Trading::Terms Trading::random_terms() {
+  const std::vector<OperatorId> open = given_up();
+  const std::size_t length = plan_.path.size();
+  const std::size_t cuts[] = {0, length, random_.below(length + 1), random_.below(length + 1)};
+  Terms terms{cuts[random_.below(std::size(cuts))], {}, {}};
+  while (!open.empty() && random_.below(terms.wanted.empty() ? 8 : 2) > 0) {
+    terms.wanted.push_back(choose(open));
+  }
+  terms.allows_others = random_.below(2) == 0;
+  if (!terms.allows_others || random_.below(2) == 0) terms.granted = open;
+  while (!waivers_.all().empty() && random_.below(3) == 0) {
+    terms.granted.push_back(waivers_.all()[random_.below(waivers_.all().size())]);
+  }
+  if (random_.below(3) == 0) terms.random_steps = 1 + random_.below(3);
+  return terms;
+}
+
+std::optional<Trading::Completed> Trading::replan(const Terms& terms) {
+  Transitions& transitions = scratch_.transitions;
+  const auto is_waiver = [&](OperatorId op) { return waivers_.is_waiver(op); };
+  const auto is_wanted = [&](OperatorId op) { return is_among(op, terms.wanted); };
+  Path path(plan_.path.begin(), plan_.path.begin() + terms.kept);
+  path.erase(std::find_if(path.begin(), path.end(), is_wanted), path.end());
+  while (!path.empty() && is_waiver(path.back())) path.pop_back();
+  GroundState state = scratch_.initial_state();
+  for (const OperatorId op : path) transitions.apply(op, state);
+
+  for (const OperatorId op : terms.granted) {
+    if (!is_wanted(op)) waivers_.grant(op, state);
+  }
+  for (const OperatorId op : terms.allows_others ? terms.wanted : waivers_.all()) {
+    waivers_.forbid(op, state);
+  }
+  transitions.complete(state);
+  Buffer<OperatorId> applicable(scratch_.deadline);
+  for (std::size_t count = 0; count < terms.random_steps; ++count) {
+    transitions.applicable(state, applicable);
+    applicable.resize(std::remove_if(applicable.begin(), applicable.end(), is_waiver) -
+                      applicable.begin());
+    if (applicable.empty()) break;
+    const OperatorId op = applicable[random_.below(applicable.size())];
+    if (transitions.apply(op, state)) path.push_back(op);
+  }
+
+  BestFirstSearch::Settings settings{{ff_with_lookahead(Weighting::kCosts, Weighting::kCosts)}};
+  settings.seed = 1 + random_.below(kNone - 1);
+  if (!steps_are_free_ || terms.allows_others) settings.weight = 1 + random_.below(4);
+  BestFirstSearch search(scratch_, settings, state, scratch_.task.goal);
+  const double steps = kLeastSearchSteps + kSearchStepsPerFailure * failures_;
+  Search::Outcome outcome = Search::kSearching;
+  for (double step = 0; step < steps && outcome == Search::kSearching; ++step)
+    outcome = search.step();
+  if (outcome != Search::kFound) return std::nullopt;
+  const Path rest = search.path();
+  path.insert(path.end(), rest.begin(), rest.end());
+  return tidied(path);
+}
+
+// The steps that depend on it go too, and the preferences that they served are given up.
+std::optional<Trading::Completed> Trading::without_a_step() {
+  Path path = plan_.path;
+  if (path.empty()) return std::nullopt;
+  path.erase(path.begin() + random_.below(path.size()));
+  return tidied(path);
+}
+
+std::optional<Trading::Completed> Trading::tidied(const Path& path) {
+  std::optional<Completed> plan = waivers_.complete(path);
+  if (!plan || steps_are_free_) return plan;
+  return waivers_.complete(eliminate_actions(scratch_, plan->path, kTidyingWork));
+}
+
+}  // namespace sofai

@@ -1,0 +1,27 @@
+#include "workers/trading.h"
+
+#include "search/trading.h"
+
+namespace sofai {
+namespace {
+
+// After this many moves that beat no solution, it goes back to the best.
+constexpr std::size_t kMovesPerRound = 500;
+
+}  // namespace
+
+void trade_preferences(Worker& worker) {
+  std::shared_ptr<const Solution> best = worker.solution();
+  Trading trading(worker.scratch(), best->path, worker.seed(31));
+  for (std::size_t moves = 1;; ++moves) {
+    trading.move();
+    const bool is_best = is_cheaper(trading.cost(), best->cost) && worker.offer(trading.path());
+    const std::shared_ptr<const Solution> latest = worker.solution();
+    const bool is_overtaken = !is_best && latest->version != best->version;
+    if (is_overtaken || moves == kMovesPerRound) trading.restart_from(latest->path);
+    if (is_best || is_overtaken || moves == kMovesPerRound) moves = 0;
+    best = latest;
+  }
+}
+
+}  // namespace sofai
