@@ -10,6 +10,8 @@ namespace {
 constexpr double kLeastSearchSteps = 30, kSearchStepsPerFailure = 0.05;
 // A move that costs this part of a typical penalty more is taken one time in e.
 constexpr double kTemperature = 0.25;
+// By kind of move. The work of a move that gains is not counted.
+constexpr double kShares[] = {1, 4, 2};
 // Dropping needless steps gets about 0.3 ms.
 constexpr double kTidyingWork = 100'000;
 
@@ -20,7 +22,7 @@ bool is_among(OperatorId op, const std::vector<OperatorId>& ops) {
 }  // namespace
 
 Trading::Trading(Scratch& scratch, const Path& plan, std::uint64_t seed)
-    : scratch_(scratch), waivers_(scratch), random_(seed) {
+    : scratch_(scratch), waivers_(scratch), random_(seed), applicable_(scratch.deadline) {
   const GroundTask& task = scratch.task;
   steps_are_free_ = !task.numbers->has_final_cost;
   for (const OperatorId op : task.operators()) {
@@ -64,13 +66,18 @@ void Trading::meet_more(double work) {
 }
 
 void Trading::move() {
+  const double began = scratch_.work();
   scratch_.deadline.tick(64 + plan_.path.size() + waivers_.all().size());
-  const bool drops = !steps_are_free_ && random_.below(5) == 0;
-  std::optional<Completed> found = drops ? without_a_step() : replan(random_terms());
-  ++failures_;
+  const auto kind = std::min_element(work_.begin(), work_.end()) - work_.begin();
+  std::optional<Completed> found =
+      kind == kEdit ? edited() : replan(kind == kExtend ? terms_for_extending() : random_terms());
+  const bool has_gained = found && is_cheaper(found->cost, best_cost_);
+  if (!has_gained) work_[kind] += (scratch_.work() - began) / kShares[kind];
+  failures_ += kind == kReplan;
   if (!found) return;
   const double allowed = -kTemperature * typical_penalty_ * std::log(1 - random_.fraction());
   if (found->cost > plan_.cost + allowed) return;
+  if (kind == kEdit && found->cost >= plan_.cost && found->path.size() > plan_.path.size()) return;
   plan_ = std::move(*found);
   if (!is_cheaper(plan_.cost, best_cost_)) return;
   best_cost_ = plan_.cost;
@@ -84,13 +91,24 @@ OperatorId Trading::choose(const std::vector<OperatorId>& waivers) {
   return scratch_.task.least_cost(one) >= scratch_.task.least_cost(other) ? one : other;
 }
 
+Trading::Terms Trading::terms_for_extending() {
+  Terms terms{plan_.path.size(), {}, given_up()};
+  if (!terms.granted.empty()) terms.wanted = {choose(terms.granted)};
+  return terms;
+}
+
 Trading::Terms Trading::random_terms() {
   const std::vector<OperatorId> open = given_up();
   const std::size_t length = plan_.path.size();
-  const std::size_t cuts[] = {0, length, random_.below(length + 1), random_.below(length + 1)};
-  Terms terms{cuts[random_.below(std::size(cuts))], {}, {}};
+  Terms terms{random_.below(4) == 0 ? 0 : random_.below(length + 1), {}, {}};
   while (!open.empty() && random_.below(terms.wanted.empty() ? 8 : 2) > 0) {
     terms.wanted.push_back(choose(open));
+  }
+  if (random_.below(8) == 0) {  // many of the goals at once, which a detour may serve together
+    const double part = 0.2 + random_.fraction();
+    for (auto op = plan_.path.rbegin(); op != plan_.path.rend() && waivers_.is_waiver(*op); ++op) {
+      if (random_.fraction() < part) terms.wanted.push_back(*op);
+    }
   }
   terms.allows_others = random_.below(2) == 0;
   if (!terms.allows_others || random_.below(2) == 0) terms.granted = open;
@@ -108,8 +126,7 @@ std::optional<Trading::Completed> Trading::replan(const Terms& terms) {
   Path path(plan_.path.begin(), plan_.path.begin() + terms.kept);
   path.erase(std::find_if(path.begin(), path.end(), is_wanted), path.end());
   while (!path.empty() && is_waiver(path.back())) path.pop_back();
-  GroundState state = scratch_.initial_state();
-  for (const OperatorId op : path) transitions.apply(op, state);
+  GroundState state = state_after(path);
 
   for (const OperatorId op : terms.granted) {
     if (!is_wanted(op)) waivers_.grant(op, state);
@@ -118,21 +135,16 @@ std::optional<Trading::Completed> Trading::replan(const Terms& terms) {
     waivers_.forbid(op, state);
   }
   transitions.complete(state);
-  Buffer<OperatorId> applicable(scratch_.deadline);
   for (std::size_t count = 0; count < terms.random_steps; ++count) {
-    transitions.applicable(state, applicable);
-    applicable.resize(std::remove_if(applicable.begin(), applicable.end(), is_waiver) -
-                      applicable.begin());
-    if (applicable.empty()) break;
-    const OperatorId op = applicable[random_.below(applicable.size())];
-    if (transitions.apply(op, state)) path.push_back(op);
+    const OperatorId op = random_step(state);
+    if (op != kNone && transitions.apply(op, state)) path.push_back(op);
   }
 
   BestFirstSearch::Settings settings{{ff_with_lookahead(Weighting::kCosts, Weighting::kCosts)}};
   settings.seed = 1 + random_.below(kNone - 1);
   if (!steps_are_free_ || terms.allows_others) settings.weight = 1 + random_.below(4);
   BestFirstSearch search(scratch_, settings, state, scratch_.task.goal);
-  const double steps = kLeastSearchSteps + kSearchStepsPerFailure * failures_;
+  const double steps = kLeastSearchSteps + terms.wanted.size() + kSearchStepsPerFailure * failures_;
   Search::Outcome outcome = Search::kSearching;
   for (double step = 0; step < steps && outcome == Search::kSearching; ++step)
     outcome = search.step();
@@ -142,12 +154,35 @@ std::optional<Trading::Completed> Trading::replan(const Terms& terms) {
   return tidied(path);
 }
 
-// The steps that depend on it go too, and the preferences that they served are given up.
-std::optional<Trading::Completed> Trading::without_a_step() {
+// Drops a step, moves it, or puts in another. The steps that then no longer apply go too.
+std::optional<Trading::Completed> Trading::edited() {
   Path path = plan_.path;
-  if (path.empty()) return std::nullopt;
-  path.erase(path.begin() + random_.below(path.size()));
-  return tidied(path);
+  const auto is_waiver = [&](OperatorId op) { return waivers_.is_waiver(op); };
+  const std::size_t place = random_.below(path.size() + 1);
+  enum Edit { kDrop, kMove, kInsert, kReplace, kEdits };
+  const std::uint32_t edit = random_.below(kEdits);
+  const OperatorId other = edit >= kInsert ? random_step(state_after({path.data(), place})) : kNone;
+  if (edit != kInsert) {
+    if (place == path.size() || is_waiver(path[place])) return std::nullopt;
+    path.erase(path.begin() + place);
+  }
+  if (edit == kMove) path.insert(path.begin() + random_.below(path.size() + 1), plan_.path[place]);
+  if (other != kNone) path.insert(path.begin() + place, other);
+  return edit == kDrop ? tidied(path) : waivers_.complete(path);
+}
+
+// One that applies and is no waiver, or kNone.
+OperatorId Trading::random_step(const GroundState& state) {
+  scratch_.transitions.applicable(state, applicable_);
+  const auto is_waiver = [&](OperatorId op) { return waivers_.is_waiver(op); };
+  const std::size_t count = std::remove_if(applicable_.begin(), applicable_.end(), is_waiver) - applicable_.begin();
+  return count == 0 ? kNone : applicable_[random_.below(count)];
+}
+
+GroundState Trading::state_after(Span<OperatorId> steps) {
+  GroundState state = scratch_.initial_state();
+  for (const OperatorId op : steps) scratch_.transitions.apply(op, state);
+  return state;
 }
 
 std::optional<Trading::Completed> Trading::tidied(const Path& path) {

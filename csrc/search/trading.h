@@ -1,6 +1,6 @@
 // Trades preferences against each other and against the cost of the steps, by large neighbourhood
-// search (Shaw, CP 1998). A move keeps the beginning of the plan, changes which preferences may be
-// given up, and plans the rest again.
+// search (Shaw, CP 1998). The main move keeps the beginning of the plan, changes which preferences
+// may be given up, and plans the rest again.
 #pragma once
 
 #include "search/best_first.h"
@@ -26,6 +26,9 @@ class Trading {
  private:
   using Completed = Waivers::Completed;
 
+  // Each kind gets a fixed share of the work.
+  enum Move { kExtend, kReplan, kEdit, kMoves };
+
   // What a search for the rest of the plan may give up.
   struct Terms {
     std::size_t kept;                 // steps of the plan
@@ -36,16 +39,21 @@ class Trading {
   };
 
   std::vector<OperatorId> given_up() const;
+  Terms terms_for_extending();
   Terms random_terms();
   OperatorId choose(const std::vector<OperatorId>& waivers);
   std::optional<Completed> replan(const Terms& terms);
-  std::optional<Completed> without_a_step();
+  std::optional<Completed> edited();
+  OperatorId random_step(const GroundState& state);
+  GroundState state_after(Span<OperatorId> steps);
   std::optional<Completed> tidied(const Path& path);
 
   Scratch& scratch_;
   Waivers waivers_;
   Random random_;
+  Buffer<OperatorId> applicable_;
   Completed plan_;
+  std::array<double, kMoves> work_{};
   bool steps_are_free_ = true;
   double typical_penalty_ = 0;
   std::size_t failures_ = 0;  // since the plan last got cheaper

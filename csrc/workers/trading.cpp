@@ -6,7 +6,7 @@ namespace sofai {
 namespace {
 
 // After this many moves that beat no solution, it goes back to the best.
-constexpr std::size_t kMovesPerRound = 500;
+constexpr std::size_t kMovesPerRound = 5000;
 
 }  // namespace
 
