@@ -39,7 +39,8 @@ auto outcomes(SharedTask& shared, const py::str& plan, double seconds, double to
   Deadline deadline = interruptible(seconds);
   py::gil_scoped_release released;
   Replay found = replay(*shared.validator.borrow(shared.task, deadline), text, tolerance, deadline);
-  return std::pair(std::move(found.happenings), std::move(found.outcomes));
+  return std::tuple(std::move(found.happenings), std::move(found.outcomes),
+                    std::move(found.interludes));
 }
 
 // Runs work(successors, deadline) in `state`, without the GIL.

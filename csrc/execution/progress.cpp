@@ -3,6 +3,7 @@
 #include "pddl/analysis.h"
 #include "pddl/clock.h"
 #include "pddl/printer.h"
+#include "support/sort.h"
 #include "temporal/timeline.h"
 #include "validate/timed_plan.h"
 
@@ -59,7 +60,8 @@ Progress take_whole(Validator& validator, const Plan& step, Timing given, Deadli
   };
   const auto take_at = [&](double start) {
     Timing timing{start, duration_in(task)};
-    if (start > task.time && !(task.running.empty() && task.timed_literals.empty())) {
+    const bool is_still = task.running.empty() && task.timed_literals.empty() && !task.is_hybrid;
+    if (start > task.time && !is_still) {
       const Progress waited = task_after(validator, "", {start, RunScope::kNothing}, deadline);
       if (const Task* then = std::get_if<Task>(&waited)) timing.duration = duration_in(*then);
     }
@@ -108,8 +110,13 @@ Progress task_after(Validator& validator, std::string_view plan, RunScope scope,
     changed.insert(changed.end(), change.deletes.begin(), change.deletes.end());
     for (const Value& value : change.values) changed.push_back(value.first);
   };
+  validator.run.dynamics_observer = [&](double, const Occurrence&, const Change& change) {
+    validator.run.observer(change);
+    if (changed.size() > kMaxAtomsAtOnce) sort_unique(changed, deadline);
+  };
   const Verdict verdict = validator.check_part(plan, scope, deadline);
   validator.run.observer = nullptr;
+  validator.run.dynamics_observer = nullptr;
   if (verdict.failed_step != 0 || validator.fault) return diagnose(validator, verdict, deadline);
 
   Task task = validator.task;

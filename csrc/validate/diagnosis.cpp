@@ -5,6 +5,7 @@
 #include "pddl/clashing_literals.h"
 #include "pddl/clock.h"
 #include "pddl/printer.h"
+#include "validate/hybrid_diagnosis.h"
 
 namespace sofai {
 namespace {
@@ -19,6 +20,7 @@ class Examiner {
   Examiner(Validator& validator, Deadline& deadline)
       : task_(validator.task),
         world_(validator.world),
+        run_(validator.run),
         binding_(validator.binding),
         deadline_(deadline),
         printer_(task_) {}
@@ -37,13 +39,16 @@ class Examiner {
   }
 
   // The same for those of an action's conditions that have this moment.
-  void list_timed(const Action& action, Moment moment, TimedRun& run, std::vector<Unmet>& out) {
+  void list_timed(const Action& action, Moment moment, std::vector<Unmet>& out) {
+    list(unmet_at(moment, action.precondition), action.parameters.size(), out);
+  }
+
+  std::vector<Condition> unmet_at(Moment moment, const std::vector<Condition>& conditions) {
     std::vector<Condition> unmet;
-    for (const Condition& condition : action.precondition) {
-      if (condition.moment != moment) continue;
-      if (!is_duration_constraint(condition) || !run.meets(condition)) unmet.push_back(condition);
+    for (const Condition& condition : conditions) {
+      if (condition.moment == moment && !is_met(condition)) unmet.push_back(condition);
     }
-    list(unmet, action.parameters.size(), out);
+    return unmet;
   }
 
   // The first function without a value that an update of `fluent` reads, or "".
@@ -73,6 +78,12 @@ class Examiner {
   }
 
  private:
+  bool is_met(const Condition& condition) {
+    if (is_duration_constraint(condition)) return run_.meets(condition);
+    if (condition.moment == Moment::kOverAll) return world_.holds(condition, binding_);
+    return run_.is_met(condition);
+  }
+
   Unmet describe(const Condition& condition, std::size_t bound) {
     deadline_.tick(64);
     printer_.bind(binding_, bound);
@@ -120,7 +131,8 @@ class Examiner {
     for (const Expression& side : comparison.sides) {
       each_expression(side, [&](const Expression& inner) {
         if (inner.kind != Expression::kFunction && inner.kind != Expression::kDuration) return;
-        const double value = world_.value(inner, binding_);
+        double value = world_.value(inner, binding_);
+        if (task_.is_hybrid) value = rounded_for_reading(value);
         text += (text.empty() ? "" : ", ") + printer_.text(inner) +
                 (std::isnan(value) ? " has no value" : " = " + number_text(value));
       });
@@ -130,6 +142,7 @@ class Examiner {
 
   const Task& task_;
   World& world_;
+  TimedRun& run_;
   Binding& binding_;
   Deadline& deadline_;
   Printer printer_;
@@ -255,7 +268,12 @@ void explain_timed(Validator& validator, std::size_t step, const Action& action,
   }
   if (fault.kind == TimedFault::kEffect) return explain_effect(validator, action, deadline, out);
   out.cause = fault.kind == TimedFault::kDuration ? "wrong-duration" : "unmet-precondition";
-  Examiner(validator, deadline).list_timed(action, fault.moment, validator.run, out.precondition);
+  Examiner examiner(validator, deadline);
+  examiner.list_timed(action, fault.moment, out.precondition);
+  if (!validator.task.is_hybrid) return;
+  out.time = rounded_for_reading(fault.time);
+  out.detail =
+      what_changed(validator, examiner.unmet_at(fault.moment, action.precondition), deadline);
 }
 
 void explain_running_step(Validator& validator, Deadline& deadline, Diagnosis& out) {
@@ -281,11 +299,16 @@ Diagnosis diagnose(Validator& validator, const Verdict& verdict, Deadline& deadl
   const Task& task = validator.task;
   const Plan& plan = validator.reader.plan();
   const std::size_t step = verdict.applied;
-  Examiner(validator, deadline).list(task.goals, 0, out.goals);
+  Examiner examiner(validator, deadline);
+  const std::vector<Condition> unmet_goals = examiner.unmet_at(Moment::kStart, task.goals);
+  examiner.list(unmet_goals, 0, out.goals);
   out.cause = "unmet-goals";
   if (verdict.failed_step == 0) {
-    if (!validator.fault) return out;
-    if (validator.fault->step == kNone) {
+    if (!validator.fault) {
+      if (task.is_hybrid) out.detail = what_changed(validator, unmet_goals, deadline);
+    } else if (validator.fault->kind == TimedFault::kDynamics) {
+      explain_dynamics(validator, out);
+    } else if (validator.fault->step == kNone) {
       explain_clash(task, *validator.fault, out);
     } else {
       explain_running_step(validator, deadline, out);
@@ -306,8 +329,7 @@ Diagnosis diagnose(Validator& validator, const Verdict& verdict, Deadline& deadl
       out.detail = "steps with equal stamps happen at once";
     return out;
   }
-  Examiner(validator, deadline)
-      .list(action.precondition, action.parameters.size(), out.precondition);
+  examiner.list(action.precondition, action.parameters.size(), out.precondition);
   out.cause = "unmet-precondition";
   if (out.precondition.empty()) explain_effect(validator, action, deadline, out);
   return out;

@@ -1,6 +1,7 @@
 #include "validate/replay.h"
 
 #include "pddl/printer.h"
+#include "validate/hybrid_diagnosis.h"
 
 namespace sofai {
 namespace {
@@ -34,10 +35,36 @@ std::string event_text(const Validator& validator, const Event& event) {
 Replay replay_timed(const Task& task, std::string_view text, double tolerance, Deadline& deadline) {
   Replay result;
   Validator validator(task, deadline);
+  std::map<Atom, double> moved;  // the values before the time that has passed
+  double now = 0;
+  const auto note_time_passed = [&] {
+    std::vector<Replay::Assignment> updates;
+    for (const auto& [fluent, old] : std::exchange(moved, {})) {
+      const double value = rounded_for_reading(validator.world.value(fluent));
+      updates.emplace_back(Printer(task).atom(fluent), rounded_for_reading(old), value, "assign");
+    }
+    if (updates.empty()) return;
+    result.interludes.emplace_back(result.outcomes.size(), now, "",
+                                   Replay::Outcome{{}, {}, updates});
+  };
   validator.run.observer = [&](const Change& change) {
+    note_time_passed();
     result.outcomes.push_back(outcome_of(validator, change, deadline));
   };
+  validator.run.dynamics_observer = [&](double time, const Occurrence& event,
+                                        const Change& change) {
+    now = rounded_for_reading(time);
+    if (event.schema) {
+      note_time_passed();
+      result.interludes.emplace_back(result.outcomes.size(), now, text_of(task, event),
+                                     outcome_of(validator, change, deadline));
+      return;
+    }
+    for (const Value& each : change.values)
+      moved.emplace(each.first, validator.world.value(each.first));
+  };
   validator.check(text, deadline, tolerance);
+  note_time_passed();
   for (const Span<Event> events : validator.run.happenings()) {
     deadline.tick(32 * events.size());
     auto& [time, texts] = result.happenings.emplace_back();

@@ -18,6 +18,11 @@ struct Replay {
   // A time, and the steps, or their starts and ends, that happen then.
   using Happening = std::pair<double, std::vector<std::string>>;
 
+  // In a hybrid task: how many happenings have taken place, the time, an event, and what it does.
+  // Without an event, it has the values that have changed as time has passed.
+  using Interlude = std::tuple<std::size_t, double, std::string, Outcome>;
+
+  std::vector<Interlude> interludes;
   std::vector<Happening> happenings;  // of all the steps that can be read
   std::vector<Outcome> outcomes;      // of those that apply
 };

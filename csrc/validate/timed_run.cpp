@@ -30,11 +30,6 @@ void extend(std::vector<T>& items, const std::vector<T>& more) {
 
 }  // namespace
 
-bool needs_promise(const Effect& effect) {
-  const auto is_earlier = [&](const Condition& each) { return each.moment < effect.moment; };
-  return std::any_of(effect.conditions.begin(), effect.conditions.end(), is_earlier);
-}
-
 std::optional<TimedFault> TimedRun::execute(const Plan& plan, Span<Timing> timings,
                                             Tolerance tolerance, Deadline& deadline,
                                             RunScope scope) {
@@ -57,16 +52,20 @@ std::optional<TimedFault> TimedRun::execute(const Plan& plan, Span<Timing> timin
   for (const PriorUse& use : task_.prior_uses)
     last_prior_use_ = std::max(last_prior_use_, use.time);
   list_events();
-  if (task_.is_under_way()) {
+  if (task_.is_hybrid) begin_dynamics();
+  if (task_.is_under_way() || dynamics_) {
     if (auto fault = resume_running_steps()) return fault;
   }
   for (std::size_t first = 0; first < events_.size();) {
     const Span<Event> events = happening_at(first);
+    if (auto fault = dynamics_ ? pass_until(events[0].time) : std::nullopt) return fault;
     if (auto fault = happen(events)) return fault;
     if (auto fault = check_invariants(events)) return fault;
     first += events.size();
   }
-  if (!scope_.is_whole()) monitor_.wait(now_, scope_.until, deadline);
+  if (scope_.is_whole()) return std::nullopt;
+  if (dynamics_) return pass_until(scope_.until);
+  monitor_.wait(now_, scope_.until, deadline);
   return std::nullopt;
 }
 
@@ -263,6 +262,7 @@ void TimedRun::commit(const Change& change, Span<Event> events) {
   monitor_.wait(now_, time, *deadline_);
   now_ = time;
   world_.commit(change);
+  if (dynamics_) note_happening(change);
   if (monitor_.is_active()) monitor_.observe(time, *deadline_);
 }
 
@@ -285,7 +285,7 @@ std::optional<TimedFault> TimedRun::check_conditions(std::uint32_t step, Moment 
     if (is_duration_constraint(condition)) {
       if (step >= timings_.size() || scope_.checks != RunScope::kAll) continue;
       if (!meets(condition)) return TimedFault{TimedFault::kDuration, step, moment, time};
-    } else if (!world_.holds(condition, binding_)) {
+    } else if (!is_met(condition)) {
       return TimedFault{TimedFault::kCondition, step, moment, time};
     }
   }
@@ -349,7 +349,7 @@ void TimedRun::keep_promises(const Event& end) {
   const auto due = promises_.find(end.index);
   if (due == promises_.end()) return;
   for (const Promise& promise : due->second) {
-    if (promise.is_broken) continue;
+    if (promise.is_broken || promise.effect->moment != Moment::kEnd) continue;
     bind(end.index, promise);
     if (!holds_at(Moment::kEnd, promise.effect->conditions)) continue;
     world_.collect(*promise.effect, binding_, change_);
@@ -495,6 +495,7 @@ std::optional<TimedFault> TimedRun::check_prior_uses(Span<Event> events) {
 }
 
 void TimedRun::add_invariants(std::uint32_t step) {
+  if (dynamics_) return add_ongoing(step);
   const Action& action = bind(step);
   const std::size_t arity = action.parameters.size();
   invariants_.add({step, kNone, timing_of(step)}, action.precondition, binding_, arity);
@@ -518,6 +519,7 @@ std::optional<TimedFault> TimedRun::check_invariants(Span<Event> events) {
 }
 
 std::optional<TimedFault> TimedRun::check_invariants_at(double now) {
+  if (dynamics_) return settle(now);
   std::uint32_t failed_step = kNone;
   for (const Invariants::Holder& holder : invariants_.broken(now)) {
     if (holder.promise == kNone) {
@@ -551,9 +553,7 @@ Timing TimedRun::timing_of(std::uint32_t step) const {
 
 void TimedRun::bind(std::uint32_t step, const Promise& promise) {
   bind(step);
-  for (std::size_t index = 0; index < promise.objects.size(); ++index) {
-    binding_[promise.effect->variables[index].slot] = promise.objects[index];
-  }
+  promise.bind(binding_);
 }
 
 }  // namespace sofai

@@ -1,12 +1,12 @@
 // Executes a timed plan under the semantics of PDDL 2.1 (Fox and Long, JAIR 2003), with the timed
 // initial literals of PDDL 2.2 (Edelkamp and Hoffmann, 2004). Tolerances are treated as VAL does.
+// In a hybrid task, sim/dynamics.h lets the time between happenings pass.
 #pragma once
 
 #include <functional>
 #include <unordered_map>
 
-#include "pddl/tolerance.h"
-#include "sim/monitor.h"
+#include "sim/dynamics.h"
 #include "validate/invariants.h"
 
 namespace sofai {
@@ -37,13 +37,29 @@ struct Touch {
 };
 
 struct TimedFault {
-  enum Kind { kCondition, kDuration, kEffect, kInterference, kPriorUse, kInThePast };
+  enum Kind {
+    kCondition,
+    kDuration,
+    kEffect,
+    kInterference,
+    kPriorUse,
+    kInThePast,
+    kDynamics,
+  };
 
   Kind kind;
-  std::uint32_t step;  // kNone where two timed literals interfere
+  std::uint32_t step;  // kNone where two timed literals interfere, and with kDynamics
   Moment moment;
   double time;
   Touch own{}, other{};  // of an interference, also with a prior use
+  std::optional<DynamicFault> dynamic = {};
+};
+
+// What an event of PDDL+ did to an atom or a fluent.
+struct EventWrite {
+  Occurrence event;
+  double time;
+  Touch::Kind kind;
 };
 
 // How much of a plan is run, and what is checked on the way.
@@ -58,9 +74,6 @@ struct RunScope {
   Checks checks = kAll;
   bool skips_started_steps = false;  // those that the task has seen start
 };
-
-// Whether an effect at the end has conditions of an earlier moment.
-bool needs_promise(const Effect& effect);
 
 // It belongs to one thread, and reuses its buffers.
 class TimedRun {
@@ -93,18 +106,22 @@ class TimedRun {
   // it also finds some between the parts of one event.
   const std::vector<Event>& events_to_isolate() const { return events_to_isolate_; }
   bool meets(const Condition& duration_constraint);
+  // Whether a goal, or a condition of the bound step at its start or its end, is met.
+  bool is_met(const Condition& condition) {
+    return dynamics_ ? dynamics_->comparisons().holds_nearly(condition, binding_)
+                     : world_.holds(condition, binding_);
+  }
+
+  // In a hybrid task: the latest change of each atom and fluent, where that was an event's.
+  const std::map<Atom, EventWrite>& event_writes() const { return event_writes_; }
+  double rate_of(Atom fluent) const { return dynamics_->flow().rate_of(fluent); }
 
   // It is called with each happening's change, just before that is made.
   std::function<void(const Change&)> observer;
+  // The same for each event, and without one for the values that change as time passes.
+  std::function<void(double time, const Occurrence&, const Change&)> dynamics_observer;
 
  private:
-  // An effect at a step's end whose earlier conditions have held so far.
-  struct Promise {
-    const Effect* effect;
-    std::vector<ObjectId> objects;  // that its variables stand for
-    bool is_broken = false;
-  };
-
   void list_events();
   bool is_taken(std::uint32_t step) const;
   bool was_just_taken(std::uint32_t step) const;
@@ -131,6 +148,15 @@ class TimedRun {
   bool holds_at(Moment moment, const std::vector<Condition>& conditions);
   void bind(std::uint32_t step, const Promise& promise);
 
+  // These serve hybrid tasks, and are in hybrid_run.cpp.
+  void begin_dynamics();
+  void note_event(const Occurrence& event, const Change& change);
+  std::optional<TimedFault> pass_until(double time);
+  void note_happening(const Change& change);
+  void add_ongoing(std::uint32_t step);
+  std::optional<TimedFault> settle(double now);
+  std::optional<TimedFault> take_over(const Dynamics::Outcome& outcome);
+
   const Task& task_;
   World& world_;
   Monitor& monitor_;
@@ -153,6 +179,9 @@ class TimedRun {
   std::vector<Touch> touches_, last_touches_;
   Change joint_change_;
   std::vector<Event> events_to_isolate_;
+
+  std::optional<Dynamics> dynamics_;
+  std::map<Atom, EventWrite> event_writes_;
 };
 
 }  // namespace sofai

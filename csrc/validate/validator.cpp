@@ -90,7 +90,10 @@ Verdict Validator::check_timed(Deadline& deadline, double tolerance, RunScope sc
 
 inline Verdict Validator::conclude(std::size_t applied, bool all_applied, Deadline& deadline) {
   std::size_t goals = task.goals.size();
-  std::size_t satisfied = world.satisfied_goals();
+  const auto is_met = [&](const Condition& goal) { return run.is_met(goal); };
+  std::size_t satisfied = task.is_hybrid
+                              ? std::count_if(task.goals.begin(), task.goals.end(), is_met)
+                              : world.satisfied_goals();
   Verdict verdict;
   if (task.constraints.empty()) {
     verdict.value = world.plan_value();

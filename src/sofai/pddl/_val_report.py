@@ -11,7 +11,7 @@ from sofai.pddl._verdict import with_values
 
 TYPE_CHECKING = False  # importing typing would slow the start of sofai-val
 if TYPE_CHECKING:
-    from sofai._native import Happening, Outcome, Unmet
+    from sofai._native import Happening, Interlude, Outcome, Unmet
     from sofai.pddl._task import Task
     from sofai.pddl._verdict import Verdict
 
@@ -85,12 +85,19 @@ class Report:
             self._say(f"Step {verdict.failed_step}, on line {verdict.line}: {detail}.{hint}")
             return
         if self._verbose:
-            happenings, outcomes = self._task._native.replay(verdict._plan, inf, self._tolerance)
-            if verdict._explained["moment"] != "over all":
+            happenings, outcomes, interludes = self._task._native.replay(
+                verdict._plan, inf, self._tolerance
+            )
+            if verdict._explained["moment"] != "over all" and verdict.cause != "faulty-dynamics":
                 checked = len(outcomes) + 1
             else:
                 checked = len(outcomes)  # it failed between two happenings
-            print("\n".join(_replay_lines(happenings, outcomes, checked)))
+            print("\n".join(_replay_lines(happenings, outcomes, interludes, checked)))
+        if not verdict.valid and verdict.cause == "faulty-dynamics":
+            self._fail(path, "\nPlan failed to execute")
+            if self._advise:
+                print(f"\nPlan Repair Advice:\n\n{verdict.reason}")
+            return
         if verdict.failed_step or (not verdict.valid and verdict.cause == "interference"):
             self._fail_at_step(path, verdict)
             return
@@ -155,20 +162,36 @@ def _number(value: float | None) -> str:
     return "undefined" if value is None else f"{value:.10g}"
 
 
-def _replay_lines(happenings: list[Happening], outcomes: list[Outcome], checked: int) -> list[str]:
+def _replay_lines(
+    happenings: list[Happening], outcomes: list[Outcome], interludes: list[Interlude], checked: int
+) -> list[str]:
     """The first `checked` happenings were looked at, and those with an outcome took place."""
     lines = [f"Plan to validate:\n\nPlan size: {len(happenings)}"]
     lines += ("\n".join([f"{_number(time)}:", *events, " "]) for time, events in happenings)
     lines.append("\nPlan Validation details\n-----------------------" if happenings else "")
-    nothing: Outcome = ([], [], [])
-    for (time, _), outcome in zip(happenings[:checked], [*outcomes, nothing], strict=False):
-        deletes, adds, assignments = outcome
-        lines.append(f"\nChecking next happening (time {_number(time)})")
-        lines += (f"Deleting {atom}" for atom in deletes)
-        lines += (f"Adding {atom}" for atom in adds)
-        for fluent, old, amount, kind in assignments:
-            word = _OPERATORS.get(kind, kind)
-            lines.append(f"Updating {fluent} ({_number(old)}) by {_number(amount)} {word}")
+    between: dict[int, list[str]] = {}
+    for place, time, event, outcome in interludes:
+        title = "EVENT triggered at" if event else "Checking next happening"
+        found = between.setdefault(place, [])
+        found.append(f"\n{title} (time {_number(time)})")
+        found += [f"Triggered event {event}"] if event else []
+        found += _outcome_lines(outcome)
+    for place in range(len(outcomes) + 1):
+        lines += between.get(place, [])
+        if place < min(checked, len(happenings)):
+            lines.append(f"\nChecking next happening (time {_number(happenings[place][0])})")
+        if place < len(outcomes):
+            lines += _outcome_lines(outcomes[place])
+    return lines
+
+
+def _outcome_lines(outcome: Outcome) -> list[str]:
+    deletes, adds, assignments = outcome
+    lines = [f"Deleting {atom}" for atom in deletes]
+    lines += (f"Adding {atom}" for atom in adds)
+    for fluent, old, amount, kind in assignments:
+        word = _OPERATORS.get(kind, kind)
+        lines.append(f"Updating {fluent} ({_number(old)}) by {_number(amount)} {word}")
     return lines
 
 

@@ -190,7 +190,10 @@ def fault(found: Diagnosis) -> str:
 def timed_reason(found: Diagnosis) -> str:
     """Why a plan is invalid, in a sentence that gives no step a number."""
     if found["cause"] == "unmet-goals":
-        return f"Every step applies, but the plan does not reach {_listed(found['goals'])}."
+        remark = f", and {found['detail']}" if found["detail"] else ""
+        return f"Every step applies, but the plan does not reach {_listed(found['goals'])}{remark}."
+    if found["cause"] == "faulty-dynamics":
+        return f"The plan does not get past time {found['time']:.15g}: {found['detail']}."
     if found["cause"] == "running-step":
         return f"The running step, {fault(found)}"
     if not found["step"]:

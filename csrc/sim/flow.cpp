@@ -1,0 +1,218 @@
+#include "sim/flow.h"
+
+namespace sofai {
+namespace {
+
+constexpr int kNoPolynomial = kMaxDegree + 1;
+// A series is used over this share of its radius of convergence. Its error is then about the share
+// to the power of kMaxDegree + 1, which is 2e-14.
+constexpr double kShareOfRadius = 0.155;
+// A fluent whose series reaches less far than this is about to become infinite.
+constexpr double kLeastReach = 1e-12;
+// A comparison that divides by a number which passes through zero is taken across in such steps.
+constexpr double kStepAtPole = 1e-7;
+
+}  // namespace
+
+std::vector<bool> continuous_symbols(const Task& task) {
+  std::vector<bool> is_continuous(task.symbols.size());
+  const auto note = [&](const Effect& effect) {
+    for (const Update& update : effect.updates) is_continuous[update.function.symbol] = true;
+  };
+  for (const Action& process : task.processes) each_effect(process.effect, note);
+  for (const Action& action : task.actions) {
+    for (const Effect& effect : timed_effects(action)) {
+      if (effect.moment == Moment::kOverAll) each_effect(effect, note);
+    }
+  }
+  return is_continuous;
+}
+
+void Flow::clear() {
+  tape_.clear();
+  variables_.clear();
+  nodes_.clear();
+}
+
+void Flow::add_rate(const Update& update, const Binding& binding) {
+  const Node fluent = variable(update.function.ground(binding));
+  const Node amount = compile(update.amount, binding);
+  const Node before = tape_[fluent].left == kNone ? number(0) : tape_[fluent].left;
+  const bool rises = update.kind == Update::kIncrease;
+  const Node rate = operation(rises ? Expression::kAdd : Expression::kSubtract, before, amount);
+  tape_[fluent].left = rate;
+}
+
+Flow::Node Flow::add_difference(const Condition& comparison, const Binding& binding) {
+  const Node left = compile(comparison.sides[0], binding);
+  const Node right = compile(comparison.sides[1], binding);
+  tape_.push_back({Expression::kSubtract, left, right});
+  return tape_.size() - 1;
+}
+
+Flow::Node Flow::compile(const Expression& expression, const Binding& binding) {
+  if (expression.kind == Expression::kFunction && is_continuous[expression.function.symbol]) {
+    return variable(expression.function.ground(binding));
+  }
+  if (expression.operands.empty()) return number(world_.value(expression, binding));
+  Node result = compile(expression.operands[0], binding);
+  for (std::size_t index = 1; index < expression.operands.size(); ++index) {
+    result = operation(expression.kind, result, compile(expression.operands[index], binding));
+  }
+  return result;
+}
+
+Flow::Node Flow::number(double value) {
+  tape_.push_back({Expression::kNumber, kNone, kNone, value});
+  return tape_.size() - 1;
+}
+
+Flow::Node Flow::variable(Atom fluent) {
+  if (const Node* known = nodes_.find(fluent)) return *known;
+  variables_.emplace_back(fluent, tape_.size());
+  tape_.push_back({Expression::kFunction, kNone, kNone, world_.value(fluent)});
+  return nodes_[fluent] = tape_.size() - 1;
+}
+
+Flow::Node Flow::operation(Expression::Kind kind, Node left, Node right) {
+  if (tape_[left].kind == Expression::kNumber && tape_[right].kind == Expression::kNumber) {
+    return number(updated(update_for(kind), tape_[left].number, tape_[right].number));
+  }
+  tape_.push_back({kind, left, right});
+  return tape_.size() - 1;
+}
+
+// A fluent that its own rate depends on is met again while it still counts as no polynomial.
+int Flow::find_degree(Node node) {
+  Entry& entry = tape_[node];
+  if (entry.degree >= 0) return entry.degree;
+  if (entry.left == kNone) return entry.degree = 0;
+  if (entry.kind == Expression::kFunction) {
+    entry.degree = kNoPolynomial;
+    return entry.degree = std::min(find_degree(entry.left) + 1, kNoPolynomial);
+  }
+  const int left = find_degree(entry.left), right = find_degree(entry.right);
+  int degree = std::max(left, right);
+  if (entry.kind == Expression::kMultiply) degree = std::min(left + right, kNoPolynomial);
+  if (entry.kind == Expression::kDivide && right > 0) degree = kNoPolynomial;
+  return entry.degree = degree;
+}
+
+std::optional<Atom> Flow::expand(Deadline& deadline) {
+  for (const auto& [fluent, node] : variables_) {
+    if (tape_[node].left == kNone || !std::isnan(tape_[node].number)) continue;
+    tape_[node].number = 0;
+    world_.set_value(fluent, 0);
+  }
+  int degree = 0;
+  for (Node node = 0; node < tape_.size(); ++node) degree = std::max(degree, find_degree(node));
+  is_exact_ = degree < kNoPolynomial;
+  order_ = std::min(degree, kMaxDegree);
+  coefficients_.resize(tape_.size() * (order_ + 1));
+  for (int power = 0; power <= order_; ++power) {
+    deadline.tick(2 * tape_.size());
+    for (Node node = 0; node < tape_.size(); ++node) {
+      coefficients_[node * (order_ + 1) + power] = coefficient(node, power);
+    }
+  }
+  for (const auto& [fluent, node] : variables_) {
+    if (tape_[node].left == kNone) continue;
+    if (!std::isfinite(row(node)[1]) || !(reach_of(node) >= kLeastReach)) return fluent;
+  }
+  return std::nullopt;
+}
+
+// It needs the lower coefficients of all nodes, and this one of the operands.
+double Flow::coefficient(Node node, int power) const {
+  const Entry& entry = tape_[node];
+  if (power > entry.degree) return 0;
+  if (entry.right == kNone) return power == 0 ? entry.number : row(entry.left)[power - 1] / power;
+  const double *left = row(entry.left), *right = row(entry.right);
+  if (entry.kind == Expression::kAdd) return left[power] + right[power];
+  if (entry.kind == Expression::kSubtract) return left[power] - right[power];
+  const int last = std::min(power, tape_[entry.right].degree);
+  double sum = 0;
+  if (entry.kind == Expression::kMultiply) {
+    const int first = std::max(0, power - tape_[entry.left].degree);
+    for (int part = first; part <= last; ++part) sum += right[part] * left[power - part];
+    return sum;
+  }
+  for (int part = 1; part <= last; ++part) sum += right[part] * row(node)[power - part];
+  return updated(Update::kScaleDown, left[power] - sum, right[0]);
+}
+
+bool Flow::is_at_rest() const {
+  return std::none_of(variables_.begin(), variables_.end(), [&](const auto& variable) {
+    return direction_of(series(variable.second)) != 0;
+  });
+}
+
+double Flow::reach() const {
+  double reach = Deadline::kNever;
+  if (is_exact_) return reach;
+  for (const auto& [fluent, node] : variables_) reach = std::min(reach, reach_of(node));
+  for (Node node = 0; node < tape_.size(); ++node) {
+    const Entry& entry = tape_[node];
+    if (entry.kind != Expression::kDivide && entry.kind != Expression::kMultiply) continue;
+    if (std::isfinite(row(node)[0])) {
+      reach = std::min(reach, std::max(kStepAtPole, reach_of(node)));
+    } else if (row(entry.right)[0] == 0 && direction_of(series(entry.right)) != 0) {
+      reach = std::min(reach, kStepAtPole);
+    }
+  }
+  return reach;
+}
+
+// The radius is estimated from the upper half of the coefficients, since some of them may be 0.
+double Flow::reach_of(Node node) const {
+  double radius = Deadline::kNever;
+  if (tape_[node].degree < kNoPolynomial) return radius;
+  const double scale = std::max(1.0, std::abs(row(node)[0]));
+  int estimates = 0;
+  for (int power = kMaxDegree; power >= kMaxDegree / 2 && estimates < 2; --power) {
+    const double size = std::abs(row(node)[power]);
+    if (!std::isfinite(size)) return 0;
+    if (size == 0) continue;
+    radius = std::min(radius, std::pow(scale / size, 1.0 / power));
+    ++estimates;
+  }
+  return kShareOfRadius * radius;
+}
+
+Polynomial Flow::series(Node node) const {
+  Polynomial series;
+  series.degree = std::min(tape_[node].degree, order_);
+  while (series.degree > 0 && row(node)[series.degree] == 0) --series.degree;
+  std::copy_n(row(node), series.degree + 1, series.coefficients.begin());
+  return series;
+}
+
+double Flow::tolerance_of(Node difference) const {
+  return tolerance_between(row(tape_[difference].left)[0], row(tape_[difference].right)[0]);
+}
+
+std::optional<Atom> Flow::moving_fluent_in(Node node) const {
+  const Entry& entry = tape_[node];
+  if (entry.degree == 0) return std::nullopt;
+  if (entry.kind == Expression::kFunction) {
+    const auto is_it = [&](const auto& variable) { return variable.second == node; };
+    return std::find_if(variables_.begin(), variables_.end(), is_it)->first;
+  }
+  const std::optional<Atom> left = moving_fluent_in(entry.left);
+  return left ? left : moving_fluent_in(entry.right);
+}
+
+double Flow::rate_of(Atom fluent) const {
+  const Node* node = nodes_.find(fluent);
+  return node && tape_[*node].left != kNone ? series(tape_[*node].left).at(span_) : 0;
+}
+
+void Flow::values_after(double span, std::vector<Value>& values) {
+  span_ = span;
+  values.clear();
+  for (const auto& [fluent, node] : variables_) {
+    if (tape_[node].left != kNone) values.emplace_back(fluent, series(node).at(span) + 0.0);
+  }
+}
+
+}  // namespace sofai
