@@ -4,13 +4,12 @@ namespace sofai::overlap {
 
 // Dijkstra's algorithm, in which a rule fires when the last of its needs arrives.
 bool RelaxedGraph::explore(const SnapPlan& plan, Goal goal) {
-  counts_steps_ = goal == Goal::kFewestSteps;
   begin(plan);
   std::size_t open_goals = task_.ground.goal.size();
   const auto is_done = [&] { return open_goals == 0 && have_running_steps_ended(); };
-  while (!arrivals_.empty() && !(goal != Goal::kEarliestTimes && is_done())) {
+  while (!arrivals_.empty() && (goal == Goal::kEarliestTimes || !is_done())) {
     const Arrival arrival = arrivals_.pop();
-    if (arrival.label > labels_[arrival.node]) continue;
+    if (arrival.time > times_[arrival.node]) continue;
     const Span<std::uint32_t> consumers = consumers_[arrival.node];
     deadline_.tick(20 + consumers.size());
     open_goals -= is_goal_[arrival.node];
@@ -24,7 +23,6 @@ bool RelaxedGraph::explore(const SnapPlan& plan, Goal goal) {
 void RelaxedGraph::begin(const SnapPlan& plan) {
   plan_ = &plan;
   times_.assign(times_.size(), Deadline::kNever);
-  labels_.assign(times_.size(), Deadline::kNever);
   rule_times_.assign(rules.size(), Deadline::kNever);
   open_needs_.assign(need_counts_);
   arrivals_.clear();
@@ -37,11 +35,11 @@ void RelaxedGraph::begin(const SnapPlan& plan) {
     double time = 0;
     task_.each_item(fact,
                     [&](ItemId item) { time = std::max(time, plan.ordering.written_at(item)); });
-    reach(fact, time, 0, kNone);
+    reach(fact, time, kNone);
   }
   for (const SnapPlan::Running& running : plan.running()) {
     const PlacedStep& step = plan.steps()[running.step];
-    reach(due_node(step.id), plan.time(step.end), 0, kNone);
+    reach(due_node(step.id), plan.time(step.end), kNone);
   }
   for (const std::uint32_t id : free_rules_) {
     const Rule& rule = rules[id];
@@ -55,43 +53,29 @@ void RelaxedGraph::begin(const SnapPlan& plan) {
   }
 }
 
-void RelaxedGraph::reach(std::uint32_t node, double time, double steps, std::uint32_t rule) {
-  constexpr double kWeightOfTime = 1e-9;  // it only breaks ties
-  const double label = counts_steps_ ? steps + kWeightOfTime * time : time;
-  if (label >= labels_[node]) return;
-  labels_[node] = label;
+void RelaxedGraph::reach(std::uint32_t node, double time, std::uint32_t rule) {
+  if (time >= times_[node]) return;
   times_[node] = time;
   supporters_[node] = rule;
-  arrivals_.push({label, node});
+  arrivals_.push({time, node});
 }
 
 void RelaxedGraph::fire(std::uint32_t id, double time) {
   deadline_.tick(8);
   const Rule& rule = rules[id];
-  double steps = rule.kind == Rule::kStart || rule.kind == Rule::kStartEffect;
-  if (counts_steps_) {
-    deadline_.tick(needs[id].size());
-    for (const std::uint32_t node : needs[id]) {
-      steps += std::floor(labels_[node]);
-      time = std::max(time, times_[node]);
-    }
-  }
   if (!floors.empty() && rule.is_of_step()) time = std::max(time, floors[rule.step()]);
   for (double tried = -1; tried != time;) {
     tried = time;
     for (const WindowNeed need : windows_[id]) {
       const double next = next_window(need, time);
-      if (next != Deadline::kNever) {
-        time = next;
-      } else if (!counts_steps_) {
-        return misses_.push_back({id, time, need});
-      }
+      if (next == Deadline::kNever) return misses_.push_back({id, time, need});
+      time = next;
     }
   }
   rule_times_[id] = std::min(rule_times_[id], time);
-  for (const std::uint32_t node : gives[id]) reach(node, time, steps, id);
+  for (const std::uint32_t node : gives[id]) reach(node, time, id);
   if (rule.kind == Rule::kStart && task_.steps[rule.step()].is_durative()) {
-    reach(due_node(rule.step()), time + duration(rule.step()), steps, id);
+    reach(due_node(rule.step()), time + duration(rule.step()), id);
   }
 }
 

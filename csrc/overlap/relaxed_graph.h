@@ -21,9 +21,6 @@ class RelaxedGraph {
   enum class Goal {
     kEarliestGoal,
     kEarliestTimes,  // of all nodes
-    // A node's supporter is that with the least sum of steps, as in the additive heuristic. Times
-    // follow the supporters, so they are no bounds, and no window is missed.
-    kFewestSteps,
   };
 
   // Nodes are the facts, and then those of steps and items. A rule gives some for others.
@@ -83,9 +80,9 @@ class RelaxedGraph {
 
  private:
   struct Arrival {
-    bool operator<(const Arrival& other) const { return label > other.label; }
+    bool operator<(const Arrival& other) const { return time > other.time; }
 
-    double label;
+    double time;
     std::uint32_t node;
   };
 
@@ -104,7 +101,7 @@ class RelaxedGraph {
   void add_rule(Rule rule);
 
   void begin(const SnapPlan& plan);
-  void reach(std::uint32_t node, double time, double steps, std::uint32_t rule);
+  void reach(std::uint32_t node, double time, std::uint32_t rule);
   void fire(std::uint32_t rule, double time);
   double next_window(WindowNeed need, double time) const;
   bool have_running_steps_ended() const;
@@ -126,9 +123,7 @@ class RelaxedGraph {
   std::vector<WindowNeed> new_windows_;
 
   const SnapPlan* plan_ = nullptr;
-  bool counts_steps_ = false;
   Buffer<double> times_, rule_times_;
-  Buffer<double> labels_;  // by node: what is least first, which is the time or the steps
   Buffer<std::uint32_t> supporters_, open_needs_;
   Heap<Arrival> arrivals_;
   std::vector<Miss> misses_;

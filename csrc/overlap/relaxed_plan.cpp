@@ -27,13 +27,10 @@ RelaxedSnapPlanner::RelaxedSnapPlanner(const SnapModel& model, Splitting splitti
       is_taken_(deadline),
       waits_(deadline) {}
 
-bool RelaxedSnapPlanner::evaluate(const SnapPlan& plan, bool counts_steps, bool needs_makespan) {
+bool RelaxedSnapPlanner::evaluate(const SnapPlan& plan) {
   least_makespan_ = plan.makespan();
-  if (!counts_steps || needs_makespan || !model_.timed_items.empty()) {
-    if (!graph_.explore(plan, RelaxedGraph::Goal::kEarliestGoal)) return false;
-    note_least_makespan(plan);
-  }
-  if (counts_steps && !graph_.explore(plan, RelaxedGraph::Goal::kFewestSteps)) return false;
+  if (!graph_.explore(plan, RelaxedGraph::Goal::kEarliestGoal)) return false;
+  note_least_makespan(plan);
   plan_ = &plan;
   is_wanted_.assign(graph_.node_count(), false);
   is_taken_.assign(graph_.rules.size(), false);

@@ -16,7 +16,7 @@ class RelaxedSnapPlanner {
   RelaxedSnapPlanner(const SnapModel& model, Splitting splitting, Deadline& deadline);
 
   // False if no moves can complete the plan. The rest is about the latest call.
-  bool evaluate(const SnapPlan& plan, bool counts_steps, bool needs_makespan);
+  bool evaluate(const SnapPlan& plan);
 
   // About how many moves are still needed.
   std::uint32_t distance() const { return moves_.size() + repeats_; }

@@ -40,7 +40,6 @@ RelaxedGraph::RelaxedGraph(const SnapModel& model, Scope scope, Deadline& deadli
       is_goal_(deadline, is_watched_.size(), false),
       times_(deadline, is_watched_.size(), Deadline::kNever),
       rule_times_(deadline),
-      labels_(deadline),
       supporters_(deadline, is_watched_.size(), kNone),
       open_needs_(deadline),
       arrivals_(deadline) {

@@ -48,7 +48,7 @@ std::optional<SnapSearch::Candidate> SnapSearch::next_candidate() {
   while (!queues_[kNearest].empty()) {
     deadline_.tick(40);
     queue_ = kNearest;
-    for (const Queue queue : {kNovel, kRare, kPreferred, kCheapest}) {
+    for (const Queue queue : {kPreferred, kCheapest}) {
       if (!queues_[queue].empty() && work_[queue] <= work_[queue_]) queue_ = queue;
     }
     Candidate& candidate = candidates_[queues_[queue_].pop().candidate];
@@ -88,24 +88,19 @@ std::uint32_t SnapSearch::record() {
 }
 
 SnapSearch::Outcome SnapSearch::expand() {
-  if (!planner_.evaluate(plan, ov & 1, bound != Deadline::kNever)) return kSearching;
+  if (!planner_.evaluate(plan)) return kSearching;
   double least_cost = plan.cost(planner_.least_makespan());
   if (!model_.has_monotone_cost || std::isnan(least_cost)) least_cost = -Deadline::kNever;
   if (!is_cheaper(least_cost, bound)) return kSearching;
   const std::uint32_t distance = planner_.distance();
   least_distance_ = std::min(least_distance_, distance);
   const std::uint32_t branch = record();
-  is_novel_ = is_novel(distance);
-  rarity_ = type_counts_[std::uint64_t{distance} << 32 | (ov & 16 ? path_.size() : 0)]++;
   const std::vector<SnapMove>& relaxed = planner_.moves();
   moves_.clear();
   list_moves(plan, splitting_, deadline_, moves_);
   for (const SnapMove& move : moves_) {
     deadline_.tick(relaxed.size() / 2);
     const bool is_preferred = std::find(relaxed.begin(), relaxed.end(), move) != relaxed.end();
-    if ((ov & 8) && splitting_ == Splitting::kEnclosingSteps && move.kind == SnapMove::kWait &&
-        !is_preferred)
-      continue;
     enqueue({branch, /*is_jump=*/false, /*is_taken=*/false, move, least_cost}, distance,
             is_preferred);
   }
@@ -127,22 +122,9 @@ void SnapSearch::enqueue(const Candidate& candidate, std::uint32_t distance, boo
   candidates_.push_back(candidate);
   const float steps = distance, cost = candidate.least_cost, length = steps + path_.size();
   if (is_preferred) queues_[kPreferred].push({steps, cost, id});
-  if ((ov & 2) && is_novel_) queues_[kNovel].push({steps, float(!is_preferred), id});
-  if (ov & 4) queues_[kRare].push({rarity_ + !is_preferred * 4, steps, id});
   queues_[kNearest].push({steps, cost, id});
   const bool has_bound = bound != Deadline::kNever && model_.has_monotone_cost;
   queues_[kCheapest].push(has_bound ? Entry{cost, length, id} : Entry{length, cost, id});
-}
-
-bool SnapSearch::is_novel(std::uint32_t distance) {
-  best_distances_.resize(model_.task.atom_count(), kNone);
-  bool is_novel = false;
-  plan.state.actual().each_fact([&](FactId atom) {
-    deadline_.tick();
-    is_novel |= distance < best_distances_[atom];
-    best_distances_[atom] = std::min(best_distances_[atom], distance);
-  });
-  return is_novel;
 }
 
 // A plan whose metric is undefined counts only as the first.

@@ -45,7 +45,7 @@ class SnapSearch {
     std::uint32_t candidate;
   };
   // The last is by cost or length, so that no plan waits for ever on an endless plateau.
-  enum Queue { kPreferred, kNearest, kNovel, kRare, kCheapest, kQueues };
+  enum Queue { kPreferred, kNearest, kCheapest, kQueues };
 
   std::optional<Candidate> next_candidate();
   void go_to(std::uint32_t branch);
@@ -53,12 +53,6 @@ class SnapSearch {
   Outcome expand();
   void enqueue(const Candidate& candidate, std::uint32_t distance, bool is_preferred);
   bool finish();
-  bool is_novel(std::uint32_t distance);
-  bool is_novel_ = false;
-  float rarity_ = 0;
-  FlatMap<std::uint32_t> type_counts_;
-  std::vector<std::uint32_t> best_distances_;
-  int ov = getenv("OV") ? atoi(getenv("OV")) : 0;
 
   const SnapModel& model_;
   const Splitting splitting_;
