@@ -51,7 +51,8 @@ struct SharedTask : std::enable_shared_from_this<SharedTask> {
   // optimistic form of its resumed form.
   //
   // A task that needs compiling has the two forms of compile/compile.h, and any other is its own.
-  // It has the settled form of its compiled form, and the others of its plain form.
+  // It has the settled form of its compiled form, and the others of its plain form. Only that of
+  // continuous change has an optimistic form of its own.
   enum Form { kOneStep, kPlanning, kOptimistic, kSettled, kResumed, kPlain, kCompiled, kForms };
   std::shared_ptr<SharedTask> in_form(Form form, Deadline deadline = Deadline()) const;
   std::shared_ptr<SharedTask> if_made(Form form) const;  // or null

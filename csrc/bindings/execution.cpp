@@ -171,6 +171,15 @@ std::vector<std::string> steps_holding_windows(const SharedTask& shared) {
   return texts;
 }
 
+bool is_broken(const SharedTask& shared) {
+  return with_validator(shared, Deadline::kNever, [](Validator& validator, Deadline& deadline) {
+    validator.world.set_deadline(deadline);
+    validator.world.reset();
+    validator.monitor.begin(deadline);
+    return validator.monitor.has_broken_a_rule();
+  });
+}
+
 bool settles(const SharedTask& shared, double seconds) {
   Deadline deadline = interruptible(seconds);
   return can_settle(shared.task, deadline);
@@ -191,6 +200,7 @@ void bind_execution(py::module_& module, TaskClass& task) {
       .def("after", &after)
       .def("after_step", &after_step)
       .def("can_settle", &settles)
+      .def("is_broken", &is_broken)
       .def("is_doomed", &cannot_go_on)
       .def("open_windows", &steps_holding_windows)
       .def("remains", &remains)

@@ -4,6 +4,7 @@
 #include "explain/reason.h"
 #include "explain/survey.h"
 #include "explain/timing.h"
+#include "relaxation/reachability.h"
 
 namespace sofai {
 namespace {
@@ -24,8 +25,8 @@ py::list reason(const SharedTask& shared, double seconds, std::size_t memory_cap
     MemoryBudget memory(memory_cap, model->memory);
     const MemoryScope scope(memory);
     const Task& task = shared.in_form(SharedTask::kResumed, deadline)->task;
-    sentences = task.is_temporal ? why_unsolvable(task, *model, deadline)
-                                 : why_unsolvable(*model, deadline);
+    sentences = task.is_temporal && !shared.task.is_hybrid ? why_unsolvable(task, *model, deadline)
+                                                           : why_unsolvable(*model, deadline);
   } catch (const OutOfTime&) {  // while the form was made, so that there is nothing to say
   }
   return texts_of(sentences);
@@ -43,6 +44,21 @@ py::list reason_for_giving_up(const SharedTask& shared, double seconds, std::siz
   } catch (const std::bad_alloc&) {
   }
   return texts_of(sentences);
+}
+
+// Whether a goal is out of reach, even without deletes and whatever processes and events could do.
+bool is_hopeless(const SharedTask& shared, double seconds, std::size_t memory_cap) {
+  Deadline deadline = interruptible(seconds);
+  const std::shared_ptr<MemoryBudget> memory = memory_within_solve(memory_cap);
+  py::gil_scoped_release released;
+  const Task& optimistic = shared.in_form(SharedTask::kOptimistic, deadline)->task;
+  try {
+    const MemoryScope scope(*memory);
+    const Grounding grounding(optimistic, deadline);
+    return !Reachability(optimistic, grounding, deadline).unreachable_goals().empty();
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
 }
 
 py::list converted(const std::vector<Finding>& findings) {
@@ -67,7 +83,12 @@ py::tuple survey(const SharedTask& shared, double seconds, std::size_t memory_ca
       MemoryBudget memory(memory_cap);
       const MemoryScope scope(memory);
       find_unreachable(optimistic, deadline, found);
-      find_missed_deadlines(resumed, deadline, found);
+      if (!shared.task.is_hybrid) find_missed_deadlines(resumed, deadline, found);
+      const auto is_of_the_form = [&](const Finding& idle) {
+        return shared.task.action_names.find(idle.place.action) == kNone;
+      };
+      std::vector<Finding>& idle = found.idle_actions;
+      idle.erase(std::remove_if(idle.begin(), idle.end(), is_of_the_form), idle.end());
     }
   }
   return py::make_tuple(converted(found.warnings), converted(found.notes), converted(found.unused),
@@ -92,6 +113,7 @@ void bind_explain(py::module_& module) {
   module.attr("MOST_FINDINGS_OF_A_KIND") = kMostFindingsOfAKind;
   module.def("why_unsolvable", &reason);
   module.def("why_not_plannable", &reason_for_giving_up);
+  module.def("is_hopeless", &is_hopeless);
   module.def("survey", &survey);
   module.def("locate", &locate_all);
 }

@@ -7,6 +7,7 @@
 #include "pddl/writer.h"
 #include "relaxation/optimistic.h"
 #include "temporal/one_step.h"
+#include "validate/violations.h"
 
 namespace sofai {
 namespace {
@@ -110,7 +111,9 @@ std::shared_ptr<SharedTask> SharedTask::in_form(Form form, Deadline deadline) co
       resumed_task,  plain_task,    compiled_task};
   if (const auto known = if_made(form)) return known;
   std::shared_ptr<SharedTask> made;
-  if (task.needs_compiling() && form < kPlain) {
+  if (task.is_hybrid && form == kOptimistic) {
+    made = std::make_shared<SharedTask>(optimistic_task(resumed_task(task, deadline), deadline));
+  } else if (task.needs_compiling() && form < kPlain) {
     made = in_form(form == kSettled ? kCompiled : kPlain, deadline)->in_form(form, deadline);
   } else if (task.is_under_way() && (form == kPlanning || form == kOptimistic)) {
     made = in_form(form == kPlanning ? kSettled : kResumed, deadline)->in_form(form, deadline);
@@ -143,6 +146,7 @@ void bind_pddl(py::module_& module, TaskClass& task) {
       .def("is_temporal", [](Self self) { return self.task.is_temporal; })
       .def("one_step_form", &in_form<SharedTask::kOneStep>, py::arg("seconds") = Deadline::kNever)
       .def("planning_form", &in_form<SharedTask::kPlanning>, py::arg("seconds") = Deadline::kNever)
+      .def("has_constraints", [](Self self) { return has_constraints(self.task); })
       .def("needs_compiling", [](Self self) { return self.task.needs_compiling(); })
       .def("compiled_form", &in_form<SharedTask::kCompiled>)
       .def("is_exact_form", [](Self self) { return self.task.compilation->is_exact; })

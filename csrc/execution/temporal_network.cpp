@@ -230,6 +230,41 @@ TemporalNetwork::TemporalNetwork(const Task& task, const TimedFootprints& footpr
     }
     linker.add({&order[first], next - first});
   }
+  if (task.needs_compiling() && task.is_temporal) keep_times_that_matter(steps, order);
+}
+
+// No order can stand for what depends on the time itself. Such a step starts no earlier than it was
+// planned to, and has no slack. So do steps that meet on a fluent while one of them changes it.
+void TemporalNetwork::keep_times_that_matter(Span<Footprint> steps, Span<Event> order) {
+  std::vector<bool> is_tied(steps.size());
+  std::multimap<Item, std::uint32_t> flowing;  // with the step that changes it
+  for (const Event& event : order) {
+    if (event.kind == Event::kLiteral) continue;
+    const Footprint& step = steps[event.index];
+    deadline_.tick(4 * step.accesses.size());
+    if (step.is_tied_to_time) is_tied[event.index] = true;
+    for (const Access& access : step.accesses) {
+      const auto [first, last] = flowing.equal_range(access.item);
+      for (auto flow = first; flow != last;) {
+        if (flow->second != event.index) is_tied[event.index] = is_tied[flow->second] = true;
+        flow = flow->second == event.index ? flowing.erase(flow) : std::next(flow);
+      }
+    }
+    if (event.kind == Event::kEnd) continue;
+    for (const Item item : step.flows) flowing.emplace(item, event.index);
+  }
+  for (const Event& event : order) {
+    if (event.kind == Event::kLiteral || event.index >= lengths_.size()) continue;
+    const Point point = event.kind == Event::kEnd ? end_of(event.index) : start_of(event.index);
+    if (is_tied[event.index] && event.kind == Event::kStart) {
+      floors_[point] = std::max(floors_[point], event.time);
+      ceilings_.emplace_back(point, event.time);
+    }
+    for (const auto& [due, moment] : steps[event.index].due) {
+      const bool is_its_moment = (moment == Moment::kEnd) == (event.kind == Event::kEnd);
+      if (is_its_moment && event.time <= due + kSameTime) ceilings_.emplace_back(point, due);
+    }
+  }
 }
 
 // Bellman-Ford. Each sweep settles at least one more step.
@@ -275,6 +310,9 @@ std::vector<double> TemporalNetwork::latest(const std::vector<double>& times,
     const std::optional<Window> window = first_window(need, times[need.point]);
     const bool is_inside = window && window->first <= times[need.point] + kSeparation;
     latest[need.point] = std::min(latest[need.point], is_inside ? window->last : times[need.point]);
+  }
+  for (const auto& [point, ceiling] : ceilings_) {
+    latest[point] = std::min(latest[point], std::max(ceiling, times[point]));
   }
   // The given times are a solution, or so nearly one that no point needs to be earlier than there.
   for (bool is_settled = false; !std::exchange(is_settled, true);) {

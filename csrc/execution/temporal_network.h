@@ -66,6 +66,7 @@ class TemporalNetwork {
     double first, last;  // times for the need's point
   };
 
+  void keep_times_that_matter(Span<Footprint> steps, Span<Event> order);
   std::optional<Window> first_window(const WindowNeed& need, double from) const;
 
   const TimedFootprints& footprints_;
@@ -75,6 +76,7 @@ class TemporalNetwork {
   std::vector<double> floors_;  // by point. Those that are not of the plan stay there.
   std::vector<Link> links_;     // nearly in the order of time
   std::vector<WindowNeed> window_needs_;
+  std::vector<std::pair<Point, double>> ceilings_;  // past which a point has no slack
 };
 
 }  // namespace sofai

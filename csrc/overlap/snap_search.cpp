@@ -24,8 +24,7 @@ SnapSearch::SnapSearch(const SnapModel& model, Splitting splitting, VisitedPlans
       visited_(model, detail, deadline),
       tree_(deadline),
       candidates_(deadline),
-      queues_{Heap<Entry>(deadline), Heap<Entry>(deadline), Heap<Entry>(deadline),
-              Heap<Entry>(deadline), Heap<Entry>(deadline)} {
+      queues_{Heap<Entry>(deadline), Heap<Entry>(deadline), Heap<Entry>(deadline)} {
   enqueue({kNone, /*is_jump=*/true, /*is_taken=*/false, {}, -Deadline::kNever}, 0, true);
 }
 

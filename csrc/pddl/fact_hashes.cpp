@@ -31,6 +31,9 @@ FactHashes fact_hashes(const Task& task) {
       hashes.goals.push_back(stable_hash(Printer(task).text(goal)));
     }
   }
+  for (const Constraint& constraint : task.constraints) {
+    hashes.goals.push_back(stable_hash(Printer(task).text(constraint)));
+  }
   return hashes;
 }
 

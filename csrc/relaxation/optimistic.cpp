@@ -192,10 +192,56 @@ class Relaxer {
   std::vector<Interval> static_ranges_;  // by symbol
 };
 
+// Continuous change as steps that can be repeated, and that go either way unless the rate is a
+// number.
+void make_discrete(Effect& continuous) {
+  each_effect(continuous, [](Effect& effect) {
+    effect.moment = Moment::kStart;
+    effect.conditions.clear();
+    for (Update& update : effect.updates) {
+      if (update.amount.kind != Expression::kNumber)
+        update.amount = {Expression::kNumber, 0, {}, {}};
+    }
+  });
+}
+
+void add_flow(const std::string& name, Action flow, Task& task) {
+  make_discrete(flow.effect);
+  for (const double rate : {1.0, -1.0}) {
+    task.action_names.add(name + (rate > 0 ? " goes on" : " goes back"));
+    each_effect(task.actions.emplace_back(flow).effect, [&](Effect& effect) {
+      for (Update& update : effect.updates) {
+        if (update.amount.number == 0) update.amount.number = rate;
+      }
+    });
+  }
+}
+
+void turn_change_into_actions(Task& task) {
+  for (const ActionId id : task.action_ids()) {
+    Action flow{task.actions[id].parameters, {}, {}};
+    for (Effect& effect : std::exchange(task.actions[id].effect.nested, {})) {
+      Action& owner = effect.moment == Moment::kOverAll ? flow : task.actions[id];
+      owner.effect.nested.push_back(std::move(effect));
+    }
+    if (!flow.effect.nested.empty()) add_flow(task.action_names[id], std::move(flow), task);
+  }
+  for (const NamedAction& process : std::exchange(task.processes, {})) {
+    add_flow("the process " + process.name + " " + std::to_string(task.actions.size()), process,
+             task);
+  }
+  for (const NamedAction& event : std::exchange(task.events, {})) {
+    task.action_names.add("the event " + event.name + " " + std::to_string(task.actions.size()));
+    task.actions.push_back(event);
+  }
+}
+
 }  // namespace
 
 Task optimistic_task(const Task& temporal, Deadline& deadline) {
   Task task = temporal;
+  task.constraints.clear();
+  if (task.is_hybrid) turn_change_into_actions(task);
   const Relaxer relaxer(temporal, deadline);
   for (Action& action : task.actions) {
     deadline.tick(256);

@@ -13,6 +13,8 @@ namespace sofai {
 //
 // An action is the start of a durative one. Its end is a nested effect of the moment `kEnd`, since
 // other steps may supply in the meantime what the end needs or reads.
+//
+// Constraints are left out. Events, processes and continuous effects become further actions.
 Task optimistic_task(const Task& temporal, Deadline& deadline);
 
 // How the user has constrained a duration: by a bound, and beside an upper one perhaps a lower one.

@@ -7,7 +7,10 @@
 namespace sofai {
 
 TimedFootprints::TimedFootprints(const Task& task, Deadline& deadline)
-    : task_(task), deadline_(deadline), reads_(task, deadline, /*skips_settled=*/true) {
+    : task_(task),
+      deadline_(deadline),
+      reads_(task, deadline, /*skips_settled=*/true),
+      watchers_(task, deadline) {
   for (const TimedLiteral& literal : task.timed_literals) {
     const Pattern& pattern = pattern_of(literal);
     const Item item = item_of(pattern.base);
@@ -33,10 +36,21 @@ Footprint TimedFootprints::of(const Action& action, Binding& binding) {
   footprint_.accesses.clear();
   footprint_.mentions_more = false;
   footprint_.is_durative = action.is_durative;
+  footprint_.is_tied_to_time = false;
+  footprint_.due.clear();
+  footprint_.flows.clear();
   for (const Condition& condition : action.precondition) {
     reads_.clear();
     reads_.add(condition, binding);
     add_reads(condition.moment);
+    for (const Reads::Read& read : reads_.found) {
+      footprint_.is_tied_to_time |= watchers_.changes_by_itself(read.atom);
+    }
+  }
+  if (task_.step_count && !task_.is_temporal) {  // each step moves the clock of the constraints
+    for (const Access::Kind kind : {Access::kRead, Access::kAdd}) {
+      add_write(task_.step_count->base, kind, Moment::kStart);
+    }
   }
   for (const Effect& effect : timed_effects(action)) {
     add_effect(effect, effect.moment, /*has_moments=*/true, binding);
@@ -112,6 +126,26 @@ void TimedFootprints::add_effect(const Effect& effect, Moment moment, bool has_m
 void TimedFootprints::add_write(Atom atom, Access::Kind kind, Moment moment) {
   deadline_.tick(4);
   footprint_.accesses.push_back({item_of(atom), kind, moment == Moment::kEnd, Reads::Read::kAny});
+  if (!task_.needs_compiling()) return;
+  add_watchers(atom, moment);
+  if (moment != Moment::kOverAll) return;
+  footprint_.flows.push_back(item_of(atom));
+  add_write(atom, kind, Moment::kEnd);
+}
+
+// A step that changes what a constraint reads counts as reading all of that, so the constraint
+// sees its atoms change in the same order.
+void TimedFootprints::add_watchers(Atom atom, Moment moment) {
+  footprint_.is_tied_to_time |= watchers_.is_read_by_itself(atom);
+  watchers_.each_watcher_of(atom, [&](const Watchers::Watcher& watcher) {
+    deadline_.tick(4 * watcher.atoms.size());
+    footprint_.is_tied_to_time |= watcher.names_times;
+    if (watcher.due != Deadline::kNever) footprint_.due.emplace_back(watcher.due, moment);
+    for (const Atom read : watcher.atoms) {
+      footprint_.accesses.push_back(
+          {item_of(read), Access::kRead, moment == Moment::kEnd, Reads::Read::kAny});
+    }
+  });
 }
 
 // Sorts the accesses of each item by time, with a delete ahead of an add, and drops repeats.

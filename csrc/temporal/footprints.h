@@ -2,7 +2,7 @@
 #pragma once
 
 #include "temporal/durations.h"
-#include "temporal/reads.h"
+#include "temporal/watchers.h"
 
 namespace sofai {
 
@@ -26,6 +26,11 @@ struct Footprint {
   // instant.
   bool mentions_more = false;
   bool is_durative = false;
+  // Whether its very time matters to a constraint, a process or an event.
+  bool is_tied_to_time = false;
+  // The times by which constraints may need its start or its end.
+  std::vector<std::pair<double, Moment>> due = {};
+  std::vector<Item> flows = {};  // that it changes continuously
 };
 
 // A change that a timed literal makes.
@@ -65,11 +70,13 @@ class TimedFootprints {
   void add_reads(Moment moment);
   void add_effect(const Effect& effect, Moment moment, bool has_moments, Binding& binding);
   void add_write(Atom atom, Access::Kind kind, Moment moment);
+  void add_watchers(Atom atom, Moment moment);
   void tidy();
 
   const Task& task_;
   Deadline& deadline_;
   Reads reads_;
+  Watchers watchers_;
   FlatMap<Item> items_;  // by atom: its item plus 1
   std::vector<Atom> atoms_;
   Footprint footprint_;

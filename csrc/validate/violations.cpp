@@ -32,10 +32,14 @@ struct Logging {
 
 }  // namespace
 
+bool has_constraints(const Task& task) {
+  return !task.constraints.empty() || task.features.count("preferences") > 0;
+}
+
 Diagnosis diagnose_with_violations(Validator& validator, std::string_view text, double tolerance,
                                    Deadline& deadline) {
   const Task& task = validator.task;
-  if (task.constraints.empty() && !task.features.count("preferences")) {
+  if (!has_constraints(task)) {
     return diagnose(validator, validator.check(text, deadline, tolerance), deadline);
   }
   const Logging logging(validator.monitor);

@@ -90,6 +90,16 @@ def planning_form(task: Task, seconds: float = inf) -> Task:
     return task._derived(task._native.planning_form(seconds))
 
 
+def has_constraints(task: Task) -> bool:
+    """Whether it has any, hard or soft."""
+    return task._native.has_constraints()
+
+
+def is_broken(task: Task) -> bool:
+    """Whether its initial state, or the way there, violates a hard constraint."""
+    return task._native.is_broken()
+
+
 def needs_compiling(task: Task) -> bool:
     """Whether it has constraints, preferences outside its actions, or continuous change."""
     return task._native.needs_compiling()

@@ -18,6 +18,8 @@ class PlainTask:
     A task that has only counters can do without its `numbers`. If its `Survey` also shows no
     obstacle, it can have one whole cost for each step in their place. With `goal_as_action`, a
     goal that is not a conjunction of literals becomes the precondition of one more action.
+
+    A task that is beyond PDDL 2.2 stays as it was written.
     """
 
     def __init__(
@@ -27,18 +29,26 @@ class PlainTask:
         numbers: Numbers = "as-written",
         goal_as_action: bool = False,
     ) -> None:
+        self._is_as_written = task._native.needs_compiling()
+        if self._is_as_written:
+            self.domain, self.problem = task.domain_text, task.problem_text
+            return
         self.domain, self.problem = task._native.write_rewritten(numbers, goal_as_action, seconds)
         self._actions = _numbered("a", task._native.action_names())
         self._objects = _numbered("o", task._native.object_names())
 
     def encode(self, plan: Iterable[str]) -> list[str]:
         """Steps in the standard form, with the generated names."""
+        if self._is_as_written:
+            return list(plan)
         actions = {name: code for code, name in self._actions.items()}
         objects = {name: code for code, name in self._objects.items()}
         return [_renamed(step, actions, objects) for step in plan]
 
     def decode(self, steps: Iterable[str]) -> list[str]:
         """Steps such as "(A3 O1 O7)", with the task's own names. Times stay as they are."""
+        if self._is_as_written:
+            return list(steps)
         goal_step = f"a{len(self._actions)}"
         own_steps = takewhile(lambda step: step.strip("() ").lower() != goal_step, steps)
         return [_renamed(step, self._actions, self._objects) for step in own_steps]

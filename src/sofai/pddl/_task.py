@@ -299,7 +299,7 @@ class Task(_native.Judge):
         return State(self, result)
 
     def is_goal(self, state: State, *, time_limit: float = inf) -> bool:
-        """Whether a valid plan can end in `state`, once running steps and timed literals are over."""
+        """Whether a plan can end in `state`, once running steps and timed literals are over."""
         if self._has_clock(state):
             return self._at(state).check_text("", time_limit)[1]
         return self._native.is_goal(self._own(state), time_limit)

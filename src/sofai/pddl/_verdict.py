@@ -81,7 +81,7 @@ class Verdict(Scored):
     @property
     def violations(self) -> list[Violation]:
         """The constraints and preferences that the plan does not meet, the earliest first."""
-        if not self._has_constraints:
+        if not self._task._native.has_constraints():
             return []
         from sofai.pddl._violation import Violation
 
@@ -108,7 +108,7 @@ class Verdict(Scored):
         `violations`.
         """
         fields = {name: getattr(self, name) for name in _JSON_FIELDS}
-        if self._has_constraints:
+        if self._task._native.has_constraints():
             fields["violations"] = [each._asdict() for each in self.violations]
         return fields | {"time": self.time} if self._task._native.is_temporal() else fields
 
@@ -145,10 +145,6 @@ class Verdict(Scored):
 
     def __hash__(self) -> int:
         return hash((self.valid, self.failed_step, self.correctness))
-
-    @property
-    def _has_constraints(self) -> bool:
-        return not self._task._native.features().isdisjoint(("preferences", "constraints"))
 
     def _violated(self, hard: bool) -> str:
         """Those of one kind, each with its time."""

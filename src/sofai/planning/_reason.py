@@ -7,7 +7,7 @@ from sofai import _native
 from sofai.core import Attempt, Budget, Decision, Outcome, Status
 from sofai.core.trace import duration
 from sofai.pddl import Task
-from sofai.pddl._internal import compiled, is_temporal, size_of
+from sofai.pddl._internal import compiled, is_temporal, needs_compiling, size_of
 from sofai.planning._world import DEFAULT_MEMORY_LIMIT
 
 # Explaining may take as long as the proof did, or this long, which people hardly notice.
@@ -38,7 +38,7 @@ def reason_for(
             sentences.append(f"What could help: {'; '.join(remedies)}.")
     else:
         sentences = ["No solver found a plan or ruled one out.", *_how_far(task, attempts)]
-        if is_temporal(task):
+        if is_temporal(task) and not needs_compiling(task):
             sentences += _native.why_not_plannable(compiled(task), _seconds(budget), memory_cap)
     return "\n".join(sentences)
 
@@ -53,6 +53,11 @@ def _why_unsolvable(
 ) -> list[str]:
     if compiled(task).is_doomed():
         return [str(task.validate([]).reason), "No step that could still start can prevent that."]
+    if "constraints" in task.features:
+        from sofai.planning._blamed_constraints import blame_constraints
+
+        if sentences := blame_constraints(task, budget.portion(_seconds(budget)), memory_cap):
+            return sentences
     sentences = _native.why_unsolvable(compiled(task), _seconds(budget), memory_cap)
     if sentences:
         return sentences

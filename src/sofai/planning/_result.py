@@ -7,11 +7,14 @@ from sofai._records import field, record
 from sofai.core import Choice, Decision, Outcome, Status, Trace
 from sofai.core.trace import duration
 from sofai.pddl import Task
+from sofai.pddl._internal import has_constraints, is_temporal
+from sofai.pddl._verdict import violation_text
 from sofai.planning._world import signed
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from sofai.pddl import Violation
     from sofai.planning._steps import Step
 
 KEPT = "previous"  # the `solver` of an earlier plan that still holds
@@ -56,12 +59,21 @@ class Result:
             return None
         return schedule_of(self.task, self.plan)
 
+    @cached_property
+    def violations(self) -> "list[Violation]":
+        """The preferences that the plan gives up. A partial plan may miss constraints too."""
+        if self.plan is None or self.task is None or not has_constraints(self.task):
+            return []
+        return self.task.validate(self.plan).violations
+
     def to_json(self, *, schedule: bool = False) -> dict[str, Any]:
         """What `sofai plan --json` prints, with or without `--schedule`."""
         spent = {} if self.rounds is None else {"rounds": self.rounds, "tokens": self.tokens}
-        steps: dict[str, object] = {}
+        details: dict[str, object] = {}
+        if self.task is not None and has_constraints(self.task):
+            details["violations"] = [each._asdict() for each in self.violations]
         if schedule:
-            steps["schedule"] = (
+            details["schedule"] = (
                 None if self.schedule is None else [s.to_json() for s in self.schedule]
             )
         return {
@@ -76,12 +88,12 @@ class Result:
             "seconds": self.seconds,
             "first_seconds": self.first_seconds,
             **spent,
-            **steps,
+            **details,
             "trace": self.trace.to_json(),
         }
 
     def __str__(self) -> str:
-        """A plan file: the steps, and a comment that sums up."""
+        """A plan file: the steps, and comments on what they give up and how they were found."""
         took = duration(self.seconds)
         if self.plan is None:
             lines = [f"{self.status} after {took}", *(self.reason or "").splitlines()]
@@ -90,7 +102,9 @@ class Result:
         summary = f"; {self.status} by {self.solver} (S{self.system}) in {took}: cost {cost}"
         if self.status is Status.PARTIAL:
             summary += f", correctness {self.correctness:.3g}"
-        return "\n".join([*self.plan, summary])
+        has_clock = self.task is not None and is_temporal(self.task)
+        given_up = [f"; gives up {violation_text(each, has_clock)}" for each in self.violations]
+        return "\n".join([*self.plan, *given_up, summary])
 
 
 def result_of(task: Task, decision: Decision[Any], seconds: float, before: float = 0.0) -> Result:

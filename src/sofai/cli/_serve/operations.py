@@ -167,6 +167,7 @@ def _task_reply(request: Request, task: Task) -> Reply:
         "facts": sorted(task.initial_state.facts),
         "values": task.initial_state.values,
         "goals": task.goals,
+        "constraints": task.constraints,
         "timed": task.timed,
         "time": task.time,
         "running": task.running,

@@ -14,7 +14,7 @@ MOST_NAMES = 1024  # a client that makes up a new name each time must not fill t
 
 _CLOCK_FIELDS = ("timed", "time", "running")
 # The parts of a problem that is sent as data. They are the arguments of `Domain.task`.
-DATA_FIELDS = ("objects", "facts", "values", "goals", "metric", *_CLOCK_FIELDS)
+DATA_FIELDS = ("objects", "facts", "values", "goals", "constraints", "metric", *_CLOCK_FIELDS)
 
 _COMMON_FIELDS = ("id", "op", "version")
 _FILE_FIELDS = ("domain", "problem", *DATA_FIELDS, "time_limit")
@@ -42,7 +42,7 @@ _OPERATIONS = {
 _CHANGES = {
     "after": _Operation(("plan", "time"), ("plan", "time")),
     "replace": _Operation(
-        ("add", "remove", "values", "goals", "objects", *_CLOCK_FIELDS, "ends", "failed"), ()
+        ("add", "remove", *(name for name in DATA_FIELDS if name != "facts"), "ends", "failed"), ()
     ),
 }
 
@@ -70,6 +70,7 @@ _FORMS = {
     "facts": _LIST,
     "values": _TABLE,
     "goals": _LIST,
+    "constraints": _LIST,
     "metric": _TEXT,
     "timed": _LIST,
     "time": _NUMBER,

@@ -8,11 +8,12 @@ simulates the task itself runs beside it.
 from collections.abc import Callable
 from typing import Any, Protocol
 
+from sofai import _native
 from sofai._records import replace
 from sofai.core import Context, GaveUp, OutOfTime, Proposal, Unsolvable
 from sofai.core.rules import is_cheaper
 from sofai.pddl import Task
-from sofai.pddl._internal import Plan, check_plan, compiled, compiled_form, is_temporal
+from sofai.pddl._internal import Plan, check_plan, compiled, compiled_form, is_broken, is_temporal
 from sofai.planning._world import Answer, cost_of
 
 # The searches take turns of this length at first, and then as long as they have had so far.
@@ -36,8 +37,11 @@ class FormSession(Session, Protocol):
 class CompiledSearch:
     """One engine's work on the compiled form. It takes and gives plans of the task."""
 
-    def __init__(self, task: Task, open_session: Callable[[Task], FormSession]) -> None:
+    def __init__(
+        self, task: Task, open_session: Callable[[Task], FormSession], memory_cap: int
+    ) -> None:
         self._task = task
+        self._memory_cap = memory_cap
         self._open_session = open_session
         self._session: FormSession | None = None
         self._is_exact = False
@@ -62,7 +66,7 @@ class CompiledSearch:
             try:
                 found = self._session.resume(turn)
             except Unsolvable:
-                if self._is_exact:
+                if self._is_exact or self._is_hopeless(context.budget.left):
                     raise
                 raise GaveUp("an approximation of the task has no plan") from None
             checked = check_plan(self._task, found.answer)
@@ -76,6 +80,11 @@ class CompiledSearch:
 
     def close(self) -> None:
         self._session = None
+
+    def _is_hopeless(self, seconds: float) -> bool:
+        return is_broken(self._task) or _native.is_hopeless(
+            compiled(self._task), seconds, self._memory_cap
+        )
 
     def _beats_best(self, plan: Plan) -> bool:
         """Of two plans with one cost, the shorter is better."""
@@ -97,7 +106,7 @@ class CompiledSearch:
 
 
 class SearchesInTurn:
-    """Sessions of one temporal task that share the time. None of them proves anything."""
+    """Sessions of one temporal task that share the time."""
 
     lower_bound = None
 

@@ -8,7 +8,7 @@ from sofai.core import Declined, GaveUp, Proposal, Unsolvable
 from sofai.core.solver import Session
 from sofai.errors import InputError, OutOfTime
 from sofai.pddl import Task
-from sofai.pddl._internal import is_temporal, survey_of
+from sofai.pddl._internal import is_temporal, needs_compiling, survey_of
 from sofai.planning.slow._outside import (
     DOMAIN,
     PLAN,
@@ -71,7 +71,7 @@ class FastDownward(OutsidePlanner):
             self._unsupported = _BEYOND_LM_CUT
 
     def objection(self, task: Task) -> str | None:
-        if is_temporal(task):
+        if is_temporal(task) or needs_compiling(task):
             return super().objection(task)
         if not self._is_optimal and not task.features & {"numeric-fluents", "derived-predicates"}:
             return None  # the default solver is spared the survey

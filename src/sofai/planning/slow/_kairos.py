@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from sofai._extras import install_command
 from sofai.core import Budget, Declined, GaveUp, Proposal
 from sofai.errors import InputError, OutOfTime
+from sofai.pddl import Task
+from sofai.pddl._internal import is_under_way
 from sofai.planning.slow._outside import (
     DOMAIN,
     PLAN,
@@ -54,6 +56,13 @@ class Kairos(OutsidePlanner):
     @cached_property
     def _program(self) -> "Path":
         return _find_program()
+
+    def _unsupported_extensions(self, task: Task) -> frozenset[str]:
+        """It is given such a task as written, and only sofai reads one that has moved on."""
+        has_marks = any("@" in fact for fact in task.initial_state.facts)
+        if is_under_way(task) or has_marks:
+            return super()._unsupported_extensions(task)
+        return frozenset()
 
     def new_workspace(self, budget: Budget) -> "Workspace":
         """Kairos keeps to `--memory` by itself, and a data limit makes it fail well below that."""

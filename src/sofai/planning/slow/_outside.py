@@ -13,6 +13,7 @@ from sofai._extras import require
 from sofai.core import Budget, Context, GaveUp, Proposal
 from sofai.errors import InputError, OutOfTime, ToolError
 from sofai.pddl import Task
+from sofai.pddl._internal import needs_compiling
 from sofai.planning.slow._outside_job import Job
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ SMALL_COST = 1000
 SEPARATION = "0.002"
 
 _TEMPORAL = {"durative-actions", "timed-initial-literals"}
+_EXTENSIONS = frozenset({"preferences", "constraints", "continuous-effects", "processes", "events"})
 
 
 class OutsidePlanner(ABC):
@@ -54,10 +56,15 @@ class OutsidePlanner(ABC):
 
     def objection(self, task: Task) -> str | None:
         unsupported = self._unsupported if self._takes_time else self._unsupported | _TEMPORAL
+        if needs_compiling(task):
+            unsupported |= self._unsupported_extensions(task)
         features = sorted(unsupported & task.features)
         if not features:
             return None
         return f"it does not take {', '.join(features).replace('-', ' ')}"
+
+    def _unsupported_extensions(self, task: Task) -> frozenset[str]:
+        return _EXTENSIONS
 
     def solve(self, task: Task, context: Context[list[str]]) -> Proposal[list[str]]:
         from sofai.planning.slow._outside_session import OutsideSession

@@ -8,6 +8,7 @@ from sofai._system.workspace import Workspace
 from sofai.core import Budget, Context, Declined, Proposal
 from sofai.errors import OutOfTime, ToolError
 from sofai.pddl import Task
+from sofai.pddl._internal import needs_compiling
 from sofai.pddl._plain import PlainTask
 from sofai.pddl._text import timed_parts
 from sofai.planning.slow._outside_job import Job
@@ -33,7 +34,8 @@ class OutsideSession:
         if self._plain is None:
             if objection := self._planner.objection(self._task):
                 raise Declined(objection)
-            if self._task.validate([], time_limit=context.budget.left).valid:
+            is_done = self._task.validate([], time_limit=context.budget.left).valid
+            if is_done and not needs_compiling(self._task):
                 return Proposal([], note="the goal holds already")  # which trips some planners
             self._plain = self._planner.plain_task(self._task, context.budget.left)
         plain = self._plain

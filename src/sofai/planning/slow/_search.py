@@ -50,7 +50,7 @@ class Search:
             return self._open_engines(task)
         from sofai.planning.slow._compiled import CompiledSearch, SearchesInTurn
 
-        search = CompiledSearch(task, self._open_engines)
+        search = CompiledSearch(task, self._open_engines, self.memory_limit << 20)
         if not is_temporal(task):
             return search
         return SearchesInTurn(task, [search])
