@@ -1,6 +1,8 @@
 #include "bindings/edit.h"
 
 #include "pddl/editor.h"
+#include "pddl/held_fluents.h"
+#include "pddl/object_fluents.h"
 #include "pddl/writer.h"
 
 namespace sofai {
@@ -64,16 +66,24 @@ double number_of(py::handle item, const char* expected = "a function's value is 
   return number;
 }
 
-NamedChange change_of(py::handle item, Deadline& deadline) {
+std::string object_of(py::handle item) {
+  if (item.is_none()) return std::string(kUndefinedWord);
+  if (!PyUnicode_Check(item.ptr())) refuse("an object fluent's value is a name or None", item);
+  return text_of(item);
+}
+
+NamedChange change_of(py::handle item, const TaskEditor& editor, Deadline& deadline) {
   if (PyUnicode_Check(item.ptr())) return named_change(text_of(item), deadline);
   const auto is_headed = [&](const char* word, std::size_t size) {
     return is_sequence(item) && py::len(item) == size && py::str(word).equal(item[py::int_(0)]);
   };
   const auto part = [&](int index) { return py::object(item[py::int_(index)]); };
   if (is_headed("not", 2)) return {atom_of(part(1), deadline), NamedChange::kDelete};
-  if (is_headed("=", 3))
-    return {atom_of(part(1), deadline), NamedChange::kAssign, number_of(part(2))};
-  return {atom_of(item, deadline), NamedChange::kAdd};
+  if (!is_headed("=", 3)) return {atom_of(item, deadline), NamedChange::kAdd};
+  const NamedAtom function = atom_of(part(1), deadline);
+  if (!editor.is_object_fluent(function))
+    return {function, NamedChange::kAssign, number_of(part(2))};
+  return {function, NamedChange::kAssignObject, 0, object_of(part(2))};
 }
 
 // What is None stays as it is.
@@ -93,7 +103,7 @@ void edit_clock(TaskEditor& editor, const py::kwargs& clock, Deadline& deadline)
     for (const py::handle item : clock["timed"]) {
       const py::tuple parts =
           parts_of(item, 2, "a timed literal is a pair such as (10, \"(open)\")");
-      literals.push_back({number_of(parts[0], kTime), change_of(parts[1], deadline)});
+      literals.push_back({number_of(parts[0], kTime), change_of(parts[1], editor, deadline)});
     }
     editor.set_timed_literals(literals);
   }
@@ -121,8 +131,13 @@ std::shared_ptr<SharedTask> derive(const SharedTask& base, const State* state,
   for (const py::handle name : remove_objects) editor.remove_object(name_of(name));
   for (const NamedAtom& fact : atoms_of(add, deadline)) editor.add_fact(fact);
   for (const NamedAtom& fact : atoms_of(remove, deadline)) editor.remove_fact(fact);
-  for (const auto& [function, value] : values) {
-    editor.set_value(atom_of(function, deadline), number_of(value));
+  for (const auto& [key, value] : values) {
+    const NamedAtom function = atom_of(key, deadline);
+    if (editor.is_object_fluent(function)) {
+      editor.set_object_value(function, object_of(value));
+    } else {
+      editor.set_value(function, number_of(value));
+    }
   }
   if (!goals.is_none()) {
     std::vector<Goal> all;
@@ -141,7 +156,7 @@ std::shared_ptr<SharedTask> derive(const SharedTask& base, const State* state,
   if (!metric.is_none()) editor.set_metric(text_of(metric));
   if (!more.empty()) edit_clock(editor, more, deadline);
   py::gil_scoped_release released;
-  return std::make_shared<SharedTask>(editor.finish());
+  return std::make_shared<SharedTask>(allowing_for_broken_holds(editor.finish(), deadline));
 }
 
 State adopt_state(const SharedTask& shared, const SharedTask& owner, const State& state) {

@@ -5,6 +5,7 @@
 #include "execution/retiming.h"
 #include "execution/slack.h"
 #include "pddl/clock.h"
+#include "pddl/object_fluents.h"
 #include "pddl/patterns.h"
 #include "pddl/printer.h"
 #include "repair/remainder.h"
@@ -59,13 +60,20 @@ py::list running_steps(const SharedTask& shared) {
 py::list timed_literals(const SharedTask& shared) {
   const Printer printer(shared.task);
   py::list literals;
-  for (const TimedLiteral& literal : shared.task.timed_literals) {
-    const Effect& effect = literal.effect;
-    py::object change = py::str(printer.atom(pattern_of(literal).base));
-    if (!effect.deletes.empty()) change = py::make_tuple("not", change);
-    if (!effect.updates.empty())
+  for (const TimedLiteral* literal : stated_literals(shared.task)) {
+    const Effect& effect = literal->effect;
+    const Pattern& atom = pattern_of(*literal);
+    py::object change = py::str(printer.text(atom));
+    if (is_object_fluent(shared.task, atom)) {
+      std::optional<std::string> value;
+      if (!effect.adds.empty()) value = printer.object(atom.terms.back().index);
+      change = py::make_tuple("=", printer.text(without_value(atom)), value);
+    } else if (!effect.deletes.empty()) {
+      change = py::make_tuple("not", change);
+    } else if (!effect.updates.empty()) {
       change = py::make_tuple("=", change, effect.updates[0].amount.number);
-    literals.append(py::make_tuple(literal.time, change));
+    }
+    literals.append(py::make_tuple(literal->time, change));
   }
   return literals;
 }

@@ -1,5 +1,7 @@
 #include "bindings/common.h"
 #include "bindings/verdict.h"
+#include "pddl/clock.h"
+#include "pddl/object_fluents.h"
 #include "pddl/printer.h"
 #include "sim/walk.h"
 #include "validate/replay.h"
@@ -108,7 +110,10 @@ std::vector<std::string> facts(const SharedTask& shared, const State& state) {
   const Printer printer(shared.task);
   std::vector<std::string> texts;
   for (const auto* atoms : {&shared.task.static_facts, &state.facts}) {
-    for (const Atom atom : *atoms) texts.push_back(printer.atom(atom));
+    for (const Atom atom : *atoms) {
+      const Symbol& symbol = shared.task.symbols[shared.task.symbol_of(atom)];
+      if (symbol.role != Symbol::kObjectFluent) texts.push_back(printer.atom(atom));
+    }
   }
   return texts;
 }
@@ -118,6 +123,14 @@ py::dict values(const SharedTask& shared, const State& state) {
   py::dict result;
   for (const auto* all : {&shared.task.static_values, &state.values}) {
     for (const auto& [atom, value] : *all) result[py::str(printer.atom(atom))] = value;
+  }
+  for (const Symbol& symbol : shared.task.symbols) {
+    if (symbol.role != Symbol::kObjectFluent) continue;
+    const bool is_static = symbol.source == Source::kStatic;
+    for (const Atom atom : atoms_of(symbol, is_static ? shared.task.static_facts : state.facts)) {
+      const Pattern fact = ground_pattern(shared.task, atom);
+      result[py::str(printer.text(without_value(fact)))] = printer.object(fact.terms.back().index);
+    }
   }
   return result;
 }

@@ -86,7 +86,7 @@ class UnusedFinder {
       if (is_used_symbol_[id]) continue;
       if (symbol.source == Source::kDerived) {
         report(":derived", "derived predicate", symbol.name);
-      } else if (!symbol.is_function()) {
+      } else if (!symbol.is_function() && symbol.role != Symbol::kObjectFluent) {
         report(":predicates", "predicate", symbol.name);
       } else if (symbol.name != "total-cost") {  // which a problem can bring in undeclared
         report(":functions", "function", symbol.name);

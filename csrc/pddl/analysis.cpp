@@ -28,7 +28,7 @@ const char* feature_of(const Condition& condition) {
     case Condition::kOr:
       return "disjunctive-conditions";
     case Condition::kExists:
-      return "existential-conditions";
+      return condition.is_agreement ? nullptr : "existential-conditions";
     case Condition::kForall:
       return "universal-conditions";
     default:
@@ -191,6 +191,9 @@ void find_features(Task& task) {
   });
   if (!task.processes.empty()) task.features.insert("processes");
   if (!task.events.empty()) task.features.insert("events");
+  for (const Symbol& symbol : task.symbols) {
+    if (symbol.role == Symbol::kObjectFluent) task.features.insert("object-fluents");
+  }
   find_constraint_features(task);
   const auto is_durative = [](const Action& action) { return action.is_durative; };
   const bool has_durations = std::any_of(task.actions.begin(), task.actions.end(), is_durative);

@@ -1,5 +1,6 @@
 #include "pddl/clashing_literals.h"
 
+#include "pddl/object_fluents.h"
 #include "pddl/patterns.h"
 #include "pddl/printer.h"
 
@@ -11,14 +12,14 @@ bool interfere(const TimedLiteral& one, const TimedLiteral& other) {
   return !one.effect.updates.empty() || one.effect.adds.empty() != other.effect.adds.empty();
 }
 
+// Of an object fluent, the literal that deletes is only a part of some other timed value.
 std::string literal_text(const Task& task, const TimedLiteral& literal) {
-  const Effect& effect = literal.effect;
-  std::string text = Printer(task).atom(pattern_of(literal).base);
-  if (!effect.deletes.empty()) text = "(not " + text + ")";
-  if (!effect.updates.empty()) {
-    text = "(= " + text + " " + number_text(effect.updates[0].amount.number) + ")";
+  const Pattern& atom = pattern_of(literal);
+  if (!literal.effect.adds.empty() || !is_object_fluent(task, atom)) {
+    return Printer(task).text(literal);
   }
-  return "(at " + number_text(literal.time) + " " + text + ")";
+  return "another value for " + Printer(task).text(without_value(atom)) + " at " +
+         number_text(literal.time);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "pddl/object_fluents.h"
 #include "pddl/patterns.h"
 #include "pddl/printer.h"
 #include "pddl/tolerance.h"
@@ -59,7 +60,8 @@ RunningStep read_running_step(Node item, Declarations& declarations, const Task&
   return step;
 }
 
-PriorUse read_prior_use(Node item, Declarations& declarations, FormulaReader& formulas) {
+PriorUse read_prior_use(Node item, Declarations& declarations, FormulaReader& formulas,
+                        Task& task) {
   const auto& words = PriorUse::kWords;
   const auto word = std::find(std::begin(words), std::end(words), item.head());
   if (word == std::end(words)) {
@@ -68,10 +70,15 @@ PriorUse read_prior_use(Node item, Declarations& declarations, FormulaReader& fo
   item.expect_operands(2);
   item[2].expect_list("a fact or a function");
   const auto kind = static_cast<PriorUse::Kind>(word - words);
+  if (item[2].head() == "=" && item[2].size() == 3 && formulas.is_object_term(item[2][1])) {
+    const Pattern fluent = formulas.ground_object_fluent(item[2][1]);
+    task.symbols[fluent.symbol].source = Source::kFluent;
+    return {number_in(item[1]), kind, with_value(fluent, {false, declarations.object(item[2][2])})};
+  }
   const bool is_function = kind == PriorUse::kRead
                                ? declarations.find_symbol(item[2].head(), false) == kNone
                                : kind >= PriorUse::kIncrease;
-  return {number_in(item[1]), kind, formulas.target(item[2], is_function)};
+  return {number_in(item[1]), kind, formulas.ground_target(item[2], is_function)};
 }
 
 // Some may have been removed since the step was taken.
@@ -103,7 +110,7 @@ void read_clock(Node section, Declarations& declarations, FormulaReader& formula
     } else if (item.head() == "taken") {
       task.just_taken.push_back(read_taken_step(item, declarations, task));
     } else {
-      task.prior_uses.push_back(read_prior_use(item, declarations, formulas));
+      task.prior_uses.push_back(read_prior_use(item, declarations, formulas, task));
     }
   }
   if (const auto objection = objection_to_literals(task)) section[1].fail(*objection);
@@ -164,10 +171,10 @@ std::optional<std::string> objection_to(const RunningStep& step, const Task& tas
 }
 
 std::optional<std::string> objection_to_literals(const Task& task) {
-  for (const TimedLiteral& literal : task.timed_literals) {
-    if (literal.time >= task.time) continue;
-    return "the timed literal for " + Printer(task).text(pattern_of(literal)) + " at " +
-           number_text(literal.time) + " lies in the past, since the clock reads " +
+  for (const TimedLiteral* literal : stated_literals(task)) {
+    if (literal->time >= task.time) continue;
+    return "the timed literal for " + Printer(task).text(pattern_of(*literal)) + " at " +
+           number_text(literal->time) + " lies in the past, since the clock reads " +
            number_text(task.time) + "; give its outcome as a fact";
   }
   return std::nullopt;

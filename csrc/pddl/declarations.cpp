@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "pddl/places.h"
+#include "pddl/type_slips.h"
 #include "pddl/unsupported.h"
 #include "support/sort.h"
 
@@ -177,43 +178,124 @@ std::vector<Variable> Declarations::read_variables(Node::Range list, std::size_t
 }
 
 void Declarations::read_symbols(Node section, bool functions) {
+  if (functions) return read_functions(section);
+  for (const Node item : section.after(1)) declare_symbol(item, kPredicates);
+}
+
+// A type goes for all the functions since the one before it. Without one they are numeric.
+void Declarations::read_functions(Node section) {
+  std::vector<Node> waiting;
+  const auto declare_waiting = [&](TypeId type) {
+    for (const Node item : std::exchange(waiting, {})) {
+      declare_symbol(item, type == kNone ? kFunctions : kObjectFluents, type);
+    }
+  };
   std::string_view previous;
   for (const Node item : section.after(1)) {
     const bool follows_dash = std::exchange(previous, item.word()) == "-";
-    if (functions && !item.is_list()) {
-      // The function's own type, written as "- number" or "-number".
-      std::string_view word = item.word();
-      if (word[0] == '-') word.remove_prefix(1);
-      if (word.empty() || word == "number") continue;
-      if (task_.type_names.find(word) != kNone) item.refuse("object fluents");
+    if (item.word() == "-") continue;
+    const bool is_type = item.is_list()
+                             ? follows_dash && item.head() == "either"
+                             : follows_dash || item.word()[0] == '-' || item.word() == "number";
+    if (is_type) {
+      declare_waiting(read_value_type(item));
+    } else {
+      waiting.push_back(item);
     }
-    refuse_if_unsupported(item);
-    item.expect_list(functions ? "a function" : "a predicate");
-    if (functions && follows_dash && item.head() == "either") item.refuse("object fluents");
-    std::vector<TypeId> types;
-    for (const Variable& each : read_variables(item.after(1), 0)) types.push_back(each.type);
-    add_symbol(item, checked_name(item[0], functions ? "a function" : "a predicate"), types,
-               functions);
   }
+  declare_waiting(kNone);
+}
+
+// It is kNone for numbers.
+TypeId Declarations::read_value_type(Node node) {
+  if (node.is_list()) return read_type(node, "", false);
+  const std::string_view name = node.word().substr(node.word()[0] == '-');
+  if (name == "number") return kNone;
+  const TypeId type = task_.type_names.find(name);
+  if (type != kNone) return type;
+  node.fail("expected 'number' or a declared type, found " + quoted(name) +
+            task_.type_names.hint(name));
+}
+
+void Declarations::declare_symbol(Node item, Kind kind, TypeId value_type) {
+  const char* const what = kind == kPredicates ? "a predicate" : "a function";
+  refuse_if_unsupported(item);
+  item.expect_list(what);
+  std::vector<TypeId> types;
+  for (const Variable& each : read_variables(item.after(1), 0)) types.push_back(each.type);
+  if (kind == kObjectFluents) types.push_back(value_type);
+  add(item, checked_name(item[0], what), std::move(types), kind);
 }
 
 SymbolId Declarations::add_symbol(Node place, std::string_view name, std::vector<TypeId> types,
                                   bool function) {
+  return add(place, name, std::move(types), function ? kFunctions : kPredicates);
+}
+
+SymbolId Declarations::add_object_fluent(Node place, std::string_view name,
+                                         std::vector<TypeId> types) {
+  return add(place, name, std::move(types), kObjectFluents);
+}
+
+SymbolId Declarations::add(Node place, std::string_view name, std::vector<TypeId> types,
+                           Kind kind) {
   deadline_.tick(32);
-  if (const SymbolId known = find_symbol(name, function); known != kNone) {
+  if (const SymbolId known = find(name, kind); known != kNone) {
     if (task_.symbols[known].types.size() == types.size()) return known;
     place.fail(quoted(name) + " is declared twice, with different numbers of arguments");
   }
-  tables_[function].names.add(name);
+  const bool is_taken = kind == kObjectFluents
+                            ? find(name, kPredicates) != kNone || find(name, kFunctions) != kNone
+                            : find(name, kObjectFluents) != kNone;
+  if (is_taken) {
+    place.fail(quoted(name) + " is an object fluent, so no predicate or number can have that name");
+  }
+  tables_[kind].names.add(name);
   const SymbolId id(task_.symbols.size());
-  tables_[function].ids.push_back(id);
+  tables_[kind].ids.push_back(id);
   places_.push_back(place);
   Symbol& symbol = task_.symbols.emplace_back();
   symbol.name = name;
   symbol.positions.resize(types.size());
   symbol.types = std::move(types);
-  symbol.source = function ? Source::kStaticValue : Source::kStatic;
+  symbol.source = kind == kFunctions ? Source::kStaticValue : Source::kStatic;
+  if (kind == kObjectFluents) symbol.role = Symbol::kObjectFluent;
   return id;
+}
+
+bool Declarations::is_subtype(TypeId type, TypeId wider) const {
+  if (wider == kObjectType || supertypes_of(task_, type, deadline_)[wider]) return true;
+  const std::vector<TypeId>& alternatives = task_.types[type].alternatives;
+  const auto is_below = [&](TypeId each) { return is_subtype(each, wider); };
+  return !alternatives.empty() && std::all_of(alternatives.begin(), alternatives.end(), is_below);
+}
+
+bool Declarations::is_declared_as(ObjectId object, TypeId type) const {
+  const auto says_so = [&](ObjectDeclaration each) {
+    deadline_.tick();
+    return each.object == object && is_subtype(each.type, type);
+  };
+  const std::vector<ObjectDeclaration>& others = task_.object_declarations;
+  return std::any_of(constants_.begin(), constants_.end(), says_so) ||
+         std::any_of(others.begin(), others.end(), says_so);
+}
+
+// An object that is declared twice, or with (either ...), may have any two types.
+bool Declarations::may_share_objects(TypeId one, TypeId other) const {
+  const std::vector<ObjectDeclaration>& objects = task_.object_declarations;
+  if (constants_.size() + objects.size() > task_.object_names.size()) return true;
+  const auto has_several_types = [&](ObjectDeclaration each) {
+    deadline_.tick();
+    return !task_.types[each.type].alternatives.empty();
+  };
+  if (std::any_of(constants_.begin(), constants_.end(), has_several_types) ||
+      std::any_of(objects.begin(), objects.end(), has_several_types)) {
+    return true;
+  }
+  for (const TypeId type : task_.type_ids()) {
+    if (is_subtype(type, one) && is_subtype(type, other)) return true;
+  }
+  return false;
 }
 
 void Declarations::close_types() {
@@ -224,8 +306,12 @@ void Declarations::close_types() {
 }
 
 SymbolId Declarations::find_symbol(std::string_view name, bool function) const {
-  const std::uint32_t index = tables_[function].names.find(name);
-  return index == kNone ? kNone : tables_[function].ids[index];
+  return find(name, function ? kFunctions : kPredicates);
+}
+
+SymbolId Declarations::find(std::string_view name, Kind kind) const {
+  const std::uint32_t index = tables_[kind].names.find(name);
+  return index == kNone ? kNone : tables_[kind].ids[index];
 }
 
 SymbolId Declarations::symbol(Node name, bool function) const {
@@ -233,12 +319,22 @@ SymbolId Declarations::symbol(Node name, bool function) const {
   if (symbol != kNone) return symbol;
   const std::string kind = function ? "function" : "predicate";
   if (name.is_list()) name.fail("expected a " + kind + ", found " + name.shown());
-  name.fail("undeclared " + kind + " " + name.shown() + tables_[function].names.hint(name.word()));
+  if (find_object_fluent(name.word()) != kNone) {
+    name.fail(name.shown() + " is an object fluent, so its value is " +
+              (function ? "not a number" : "compared with = and set with assign"));
+  }
+  std::string hint = tables_[function].names.hint(name.word());
+  if (hint.empty()) hint = tables_[kObjectFluents].names.hint(name.word());
+  name.fail("undeclared " + kind + " " + name.shown() + hint);
 }
 
 ObjectId Declarations::object(Node name) {
   const ObjectId object = task_.object_names.find(name.word());
   if (object != kNone) return object;
+  if (name.is_list() && has_object_fluents() && find_object_fluent(name.head()) == kNone) {
+    name.fail("expected an object or an object fluent, found " + name.shown() +
+              tables_[kObjectFluents].names.hint(name.head()));
+  }
   checked_name(name, "an object");
   if (reading_ == Reading::kLoneDomain) return await_object(name);
   name.fail("undeclared object " + name.shown() + task_.object_names.hint(name.word()));

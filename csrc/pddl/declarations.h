@@ -41,14 +41,23 @@ class Declarations {
   void read_symbols(Node section, bool functions);
   std::vector<Variable> read_variables(Node::Range list, std::size_t first_slot);
   SymbolId add_symbol(Node place, std::string_view name, std::vector<TypeId> types, bool function);
+  // The last of the types is that of its value.
+  SymbolId add_object_fluent(Node place, std::string_view name, std::vector<TypeId> types);
 
   // Fills each type's members. No type or object can be declared afterwards.
   void close_types();
 
   SymbolId find_symbol(std::string_view name, bool function) const;  // or kNone
   SymbolId symbol(Node name, bool function) const;
+  bool has_object_fluents() const { return !tables_[kObjectFluents].ids.empty(); }
+  SymbolId find_object_fluent(std::string_view name) const { return find(name, kObjectFluents); }
   ObjectId object(Node name);
   Node place(SymbolId symbol) const { return places_[symbol]; }
+
+  // These three go by the declarations, and so need no closed types.
+  bool is_subtype(TypeId type, TypeId wider) const;
+  bool is_declared_as(ObjectId object, TypeId type) const;
+  bool may_share_objects(TypeId one, TypeId other) const;
 
   const std::map<TypeId, FirstUse>& undeclared_types() const { return undeclared_types_; }
   const std::set<TypeId>& types_of_variables() const { return types_of_variables_; }
@@ -58,6 +67,8 @@ class Declarations {
   static std::string_view checked_name(Node node, const char* what);
 
  private:
+  enum Kind { kPredicates, kFunctions, kObjectFluents };
+
   struct Table {
     Names names;
     std::vector<SymbolId> ids;
@@ -66,6 +77,11 @@ class Declarations {
   template <class Visit>
   void read_typed_list(Node::Range list, bool declare_types, Visit visit);
   void declare_objects(Node section, std::vector<ObjectDeclaration>& declarations);
+  void read_functions(Node section);
+  void declare_symbol(Node item, Kind kind, TypeId value_type = kNone);
+  SymbolId add(Node place, std::string_view name, std::vector<TypeId> types, Kind kind);
+  SymbolId find(std::string_view name, Kind kind) const;
+  TypeId read_value_type(Node node);
   TypeId read_type(Node node, std::string_view name, bool declare);
   TypeId used_type(Node place, std::string_view name);
   TypeId add_type(Node place, std::string_view name);
@@ -73,7 +89,7 @@ class Declarations {
 
   Task& task_;
   Deadline& deadline_;
-  Table tables_[2];  // predicates, functions
+  Table tables_[3];  // by kind
   std::vector<Node> places_;
   std::vector<ObjectDeclaration> constants_;
   Reading reading_ = Reading::kFragment;

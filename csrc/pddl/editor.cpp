@@ -15,12 +15,6 @@
 namespace sofai {
 namespace {
 
-std::string in_lower_case(std::string_view name) {
-  std::string result(name);
-  std::transform(result.begin(), result.end(), result.begin(), lower);
-  return result;
-}
-
 // Whether the parser would read `name`, which is in lower case, as the name of one object.
 bool is_object_name(const std::string& name, Deadline& deadline) {
   try {
@@ -112,6 +106,7 @@ void TaskEditor::add_object(std::string_view name, std::string_view type_name) {
   const ObjectId object = task_.object_names.add(stored);
   task_.object_declarations.push_back({object, type});
   add_to_types(task_, {{object, type}}, deadline_);
+  extend_timed_values(object);
 }
 
 void TaskEditor::remove_object(std::string_view name) {
@@ -121,6 +116,10 @@ void TaskEditor::remove_object(std::string_view name) {
 }
 
 void TaskEditor::add_fact(const NamedAtom& fact) {
+  if (fact.size() > 1 && is_object_fluent(fact)) {
+    blaming(fact, [&] { find_symbol(fact, false); });
+    return set_object_value({fact.begin(), fact.end() - 1}, fact.back());
+  }
   blaming(fact, [&] { append_named(fact, false, 0, facts_); });
 }
 
@@ -214,6 +213,7 @@ void TaskEditor::add_goal(Condition goal) {
 Task TaskEditor::finish() {
   // Of several values for one function the first is stored, so the latest change goes first.
   std::reverse(values_.entries.begin(), values_.entries.end());
+  replace_object_values();
   if (has_new_clock_) check_clock();
   if (!keeps_numbers()) {
     number_anew();
@@ -324,22 +324,30 @@ void TaskEditor::number_anew() {
   find_features(task_);
 }
 
-// Also checks the number of arguments.
+// Also checks the number of arguments. An object fluent is a function, or with its value a fact.
 SymbolId TaskEditor::find_symbol(const NamedAtom& atom, bool function) const {
   const char* const kind = function ? "function" : "predicate";
   if (atom.empty()) throw EditError(std::string("expected the name of a ") + kind);
   const std::string name = in_lower_case(atom[0]);
   deadline_.tick(task_.symbols.size());
+  const auto is_of_its_kind = [&](const Symbol& symbol) {
+    return symbol.is_function() == function || symbol.role == Symbol::kObjectFluent;
+  };
   for (const SymbolId id : task_.symbol_ids()) {
     const Symbol& symbol = task_.symbols[id];
-    if (symbol.is_function() != function || symbol.name != name) continue;
-    if (symbol.types.size() == atom.size() - 1) return id;
-    throw EditError(quoted(name) + " takes " + counted(symbol.types.size(), "argument") + ", not " +
+    if (!is_of_its_kind(symbol) || symbol.name != name) continue;
+    const bool has_objects = symbol.role == Symbol::kObjectFluent;
+    const std::size_t arity = symbol.types.size() - (has_objects && function);
+    if (arity == atom.size() - 1) return id;
+    if (has_objects && !function) {
+      throw EditError(quoted(name) + " is an object fluent, whose value belongs in `values`");
+    }
+    throw EditError(quoted(name) + " takes " + counted(arity, "argument") + ", not " +
                     std::to_string(atom.size() - 1));
   }
   Names known;
   for (const Symbol& symbol : task_.symbols) {
-    if (symbol.is_function() == function) known.add(symbol.name);
+    if (is_of_its_kind(symbol)) known.add(symbol.name);
   }
   throw EditError(std::string("undeclared ") + kind + " " + quoted(name) + known.hint(name));
 }
@@ -350,6 +358,13 @@ ObjectId TaskEditor::find_object(std::string_view name) const {
   throw EditError("undeclared object " + quoted(name) + task_.object_names.hint(name));
 }
 
+ObjectId TaskEditor::find_argument(const Symbol& symbol, std::size_t index,
+                                   std::string_view name) const {
+  const ObjectId object = find_object(name);
+  if (task_.types[symbol.types[index]].has(object)) return object;
+  throw EditError(wrong_type_message(task_, symbol, index, object));
+}
+
 void TaskEditor::append_named(const NamedAtom& atom, bool function, double value,
                               AtomList& list) const {
   const SymbolId id = find_symbol(atom, function);
@@ -357,13 +372,12 @@ void TaskEditor::append_named(const NamedAtom& atom, bool function, double value
   if (symbol.source == Source::kDerived) {
     throw EditError("the derived predicate " + quoted(symbol.name) + " cannot be set");
   }
+  if (function && !symbol.is_function()) {
+    throw EditError("the value of " + quoted(symbol.name) + " is the name of an object");
+  }
   const std::size_t first_argument = list.arguments.size();
   for (std::size_t index = 0; index < symbol.types.size(); ++index) {
-    const ObjectId object = find_object(atom[index + 1]);
-    if (!task_.types[symbol.types[index]].has(object)) {
-      throw EditError(wrong_type_message(task_, symbol, index, object));
-    }
-    list.arguments.push_back(object);
+    list.arguments.push_back(find_argument(symbol, index, atom[index + 1]));
   }
   list.entries.push_back({id, first_argument, value});
 }

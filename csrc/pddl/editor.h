@@ -70,6 +70,10 @@ class TaskEditor {
   void add_fact(const NamedAtom& fact);
   void remove_fact(const NamedAtom& fact);
   void set_value(const NamedAtom& function, double value);
+  // The value replaces the old one, and may be "undefined". So does one that is added as a fact, in
+  // the form of `named`.
+  bool is_object_fluent(const NamedAtom& function) const;
+  void set_object_value(const NamedAtom& fluent, std::string_view value);
 
   void set_goals(const std::vector<Goal>& goals);  // with their preferences
   // Replaces the problem's own. One that the base task has too keeps its marks.
@@ -111,14 +115,27 @@ class TaskEditor {
     std::vector<ObjectId> arguments;
   };
 
+  struct ObjectValue {
+    SymbolId symbol;
+    std::vector<ObjectId> arguments;
+    ObjectId value;  // kNone if it is undefined
+  };
+
   SymbolId find_symbol(const NamedAtom& atom, bool function) const;
   ObjectId find_object(std::string_view name) const;
+  ObjectId find_argument(const Symbol& symbol, std::size_t index, std::string_view name) const;
   void append_named(const NamedAtom& atom, bool function, double value, AtomList& list) const;
   void append_numbered(Atom atom, double value, AtomList& list) const;
   void append_base_atoms();
   Condition literal(const NamedLiteral& named) const;
 
+  ObjectValue object_value(const NamedAtom& fluent, std::string_view value) const;
+  void add_timed_object_value(const NamedTimedLiteral& named);
+  void extend_timed_values(ObjectId object);
+  void replace_object_values();
+
   Pattern changing_pattern(const NamedAtom& atom, bool function);
+  void add_stated_literal(const NamedTimedLiteral& named);
   TimedLiteral timed_literal(const NamedTimedLiteral& named);
   RunningStep running_step(const NamedRunningStep& named) const;
   void renumber_running_steps(const std::vector<ObjectId>& new_ids);
@@ -149,6 +166,7 @@ class TaskEditor {
   const State* state_;
   Task task_;
   AtomList facts_, values_;
+  std::vector<ObjectValue> object_values_;
   FlatMap<char> removed_facts_;  // by their numbers in the base task
   std::vector<bool> removed_;    // by object; empty if none is removed
   bool has_new_goals_ = false, has_new_metric_ = false;

@@ -43,7 +43,7 @@ void TaskEditor::set_timed_literals(const std::vector<NamedTimedLiteral>& litera
   has_new_clock_ = true;
   task_.timed_literals.clear();
   for (const NamedTimedLiteral& named : literals) {
-    blaming(named.change.atom, [&] { add_timed_literal(timed_literal(named)); });
+    blaming(named.change.atom, [&] { add_stated_literal(named); });
   }
 }
 
@@ -118,11 +118,20 @@ Pattern TaskEditor::changing_pattern(const NamedAtom& atom, bool function) {
   return pattern;
 }
 
-TimedLiteral TaskEditor::timed_literal(const NamedTimedLiteral& named) {
-  const auto& [atom, kind, value] = named.change;
+void TaskEditor::add_stated_literal(const NamedTimedLiteral& named) {
   if (!(named.time >= 0 && std::isfinite(named.time))) {
     throw EditError("the time of a timed literal must be a number from 0");
   }
+  const NamedChange& change = named.change;
+  if (change.kind == NamedChange::kAssignObject) return add_timed_object_value(named);
+  if (change.kind != NamedChange::kAssign && is_object_fluent(change.atom)) {
+    throw EditError(quoted(change.atom[0]) + " is an object fluent, so it is set with =");
+  }
+  add_timed_literal(timed_literal(named));
+}
+
+TimedLiteral TaskEditor::timed_literal(const NamedTimedLiteral& named) {
+  const auto& [atom, kind, value, object] = named.change;
   if (!std::isfinite(value)) throw EditError("the value must be a finite number");
   Pattern pattern = changing_pattern(atom, kind == NamedChange::kAssign);
   Effect effect;

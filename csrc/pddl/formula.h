@@ -96,7 +96,10 @@ struct Condition {
   // Parts are sorted by level, so a failing one cuts off the remaining variables.
   std::uint8_t level = 0;
   Moment moment = Moment::kStart;  // of a conjunct of an action's or an effect's condition
-  Pattern atom;                    // kSame keeps its two terms here
+  // An `exists` without variables that the parser has added. It says that the action gives no
+  // object fluent of `atom.symbol` two values.
+  bool is_agreement = false;
+  Pattern atom;  // kSame keeps its two terms here
   std::vector<Expression> sides;
   std::vector<Variable> variables;
   std::vector<Condition> parts;  // conjuncts of kAnd and kExists, disjuncts of kOr and kForall

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "pddl/patterns.h"
 #include "pddl/unsupported.h"
 
 namespace sofai {
@@ -69,6 +70,26 @@ void sort_by_level(std::vector<Condition>& parts, const std::vector<Variable>& v
                    [](const Condition& a, const Condition& b) { return a.level < b.level; });
 }
 
+void SlotShift::move(std::uint32_t& slot) const {
+  if (slot >= first) slot += by;
+  if (slot >= kMaxVariables) place.fail("over the limit of " + counted(kMaxVariables, "variable"));
+}
+
+void SlotShift::move(Term& term) const {
+  if (term.is_variable) move(term.index);
+}
+
+void SlotShift::move(std::vector<Condition>& conditions) const {
+  each_condition(conditions, [&](Condition& condition) {
+    for (Variable& variable : condition.variables) move(variable.slot);
+  });
+  for (Condition& condition : conditions) {
+    each_pattern_of_condition(condition, [&](Pattern& pattern) {
+      for (Term& term : pattern.terms) move(term);
+    });
+  }
+}
+
 std::vector<Variable> FormulaReader::enter(Node::Range list, Node place) {
   std::vector<Variable> variables = declarations_.read_variables(list, scope_.size());
   for (auto variable = variables.begin(); variable != variables.end(); ++variable) {
@@ -98,6 +119,7 @@ void FormulaReader::leave(const std::vector<Variable>& variables) {
 }
 
 Term FormulaReader::term(Node node) {
+  if (is_object_term(node)) return object_term(node);
   if (node.word().substr(0, 1) != "?") return {false, declarations_.object(node)};
   for (auto variable = scope_.rbegin(); variable != scope_.rend(); ++variable) {
     if (variable->name == node.word()) return {true, variable->slot};
@@ -119,7 +141,7 @@ bool FormulaReader::is_term(Node node) const {
 bool FormulaReader::is_atom(Node node) const {
   if (node.head() == "=" || declarations_.find_symbol(node.head(), false) == kNone) return false;
   for (const Node item : node) {
-    if (item.is_list()) return false;
+    if (item.is_list() && (!is_object_term(item) || node.head() == "assign")) return false;
   }
   return true;
 }
@@ -188,7 +210,11 @@ Pattern FormulaReader::pattern(Node node, bool function) {
   }
   Pattern pattern;
   pattern.symbol = declarations_.symbol(name, function);
-  const std::size_t arity = task_.symbols[pattern.symbol].types.size();
+  read_arguments(node, task_.symbols[pattern.symbol].types.size(), pattern);
+  return pattern;
+}
+
+void FormulaReader::read_arguments(Node node, std::size_t arity, Pattern& pattern) {
   if (node.is_list()) {
     node.expect_operands(arity);
   } else if (arity > 0) {
@@ -196,7 +222,6 @@ Pattern FormulaReader::pattern(Node node, bool function) {
   }
   pattern.terms.reserve(arity);
   for (const Node item : node.after(1)) pattern.terms.push_back(term(item));
-  return pattern;
 }
 
 Expression FormulaReader::expression(Node node, bool in_metric) {
@@ -232,6 +257,7 @@ Expression FormulaReader::expression(Node node, bool in_metric) {
   } else {
     result.kind = Expression::kFunction;
     result.function = pattern(node, true);
+    if (in_metric) refuse_lookups(node, "in the :metric");
   }
   return result;
 }
@@ -281,9 +307,20 @@ Condition FormulaReader::condition(Node node, bool negated) {
       return junction(node, negated);
     }
     if (head == "exists" || head == "forall") return quantifier(node, negated);
-    if (index_in(Condition::kRelations, head) >= 0) return comparison(node, negated);
     if (head == "preference") return preference(node, negated);
     if (head == "when") node.fail("'when' belongs in effects; a condition uses 'imply'");
+  }
+  Condition result = literal(node, negated);
+  if (!lookups_.empty()) result = with_lookups(std::move(result));
+  return result;
+}
+
+Condition FormulaReader::literal(Node node, bool negated) {
+  if (index_in(Condition::kRelations, node.head()) >= 0 && !is_atom(node)) {
+    node.expect_operands(2);
+    const bool is_of_objects =
+        node.head() == "=" && (is_object_term(node[1]) || is_object_term(node[2]));
+    return is_of_objects ? object_equality(node, negated) : comparison(node, negated);
   }
   Condition result;
   result.kind = Condition::kAtom;
@@ -343,7 +380,6 @@ Condition FormulaReader::quantifier(Node node, bool negated) {
 }
 
 Condition FormulaReader::comparison(Node node, bool negated) {
-  node.expect_operands(2);
   Condition result;
   result.negated = negated;
   if (node.head() == "=" && is_term(node[1]) && is_term(node[2])) {
@@ -368,31 +404,67 @@ Pattern FormulaReader::target(Node node, bool function) {
   return result;
 }
 
+Pattern FormulaReader::ground_target(Node node, bool function) {
+  Pattern result = target(node, function);
+  refuse_lookups(node, "outside actions, goals, constraints and rules");
+  return result;
+}
+
+Condition FormulaReader::duration_constraint(Node node, Moment moment) {
+  Effect then;
+  then.moment = moment;
+  guards_.enter(then);
+  Condition result = comparison(node, false);
+  guards_.leave();
+  refuse_lookups(node,
+                 "in a duration (add a parameter for the value, with a condition such as "
+                 "(at start (= (loc ?t) ?from)))");
+  result.moment = moment;
+  return result;
+}
+
 void FormulaReader::read_effect(Node node, Effect& effect) {
+  guards_.enter(effect);
+  read_part(node, effect);
+  guards_.leave();
+}
+
+void FormulaReader::read_part(Node node, Effect& effect) {
   node.expect_list("an effect");
   const std::string_view head = is_atom(node) ? "atom" : node.head();
   if (head == "and" || node.size() == 0) {
-    for (const Node item : node.after(1)) read_effect(item, effect);
-  } else if (is_continuous_ && head != "when" && head != "forall") {
-    if (head != "increase" && head != "decrease") {
-      node.fail("a continuous effect is an increase or a decrease, found " + node.shown());
-    }
-    node.expect_operands(2);
-    const Update::Kind kind = head == "increase" ? Update::kIncrease : Update::kDecrease;
-    effect.updates.push_back({kind, target(node[1], true), rate(node[2])});
-  } else if (head == "not") {
-    node.expect_operands(1);
-    effect.deletes.push_back(target(node[1], false));
+    for (const Node item : node.after(1)) read_part(item, effect);
   } else if (head == "when" || head == "forall") {
     read_nested_effect(node, effect.nested.emplace_back());
+  } else if (is_continuous_ && head != "increase" && head != "decrease") {
+    node.fail("a continuous effect is an increase or a decrease, found " + node.shown());
+  } else if (head == "assign" && node.size() == 3 && is_object_term(node[1])) {
+    read_object_assignment(node, effect);
+  } else {
+    read_change(node, head, effect);
+  }
+}
+
+// An add, a delete or the update of a number.
+void FormulaReader::read_change(Node node, std::string_view head, Effect& effect) {
+  const auto append = [&](auto list, auto change) {
+    Effect& inner = enter_lookups(effect, node);
+    (inner.*list).push_back(std::move(change));
+    leave_lookups(inner, effect);
+  };
+  if (head == "not") {
+    node.expect_operands(1);
+    append(&Effect::deletes, target(node[1], false));
   } else if (const int kind = index_in(Update::kWords, head); kind >= 0) {
     node.expect_operands(2);
-    Pattern function = target(node[1], true);
-    effect.updates.push_back({static_cast<Update::Kind>(kind), function, expression(node[2])});
+    append(&Effect::updates, Update{static_cast<Update::Kind>(kind), target(node[1], true),
+                                    is_continuous_ ? rate(node[2]) : expression(node[2])});
+  } else if (head == "=" && node.size() == 3 && is_object_term(node[1])) {
+    node.fail("an effect sets an object fluent with 'assign', not with '='");
   } else if (index_in(Condition::kWords, head) >= 0 || head == "imply") {
     node.fail(quoted(head) + " belongs in conditions, not in effects");
   } else {
-    effect.adds.push_back(target(node, false));
+    append(&Effect::adds, target(node, false));
   }
 }
 

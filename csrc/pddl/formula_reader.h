@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pddl/declarations.h"
+#include "pddl/effect_guards.h"
 
 namespace sofai {
 
@@ -21,13 +22,26 @@ void absorb(std::vector<Condition>& parts, Condition::Kind kind, Condition part)
 // Sets the `level` of each part of a quantifier over these variables, and sorts the parts by it.
 void sort_by_level(std::vector<Condition>& parts, const std::vector<Variable>& variables);
 
+// Moves the variables from slot `first` on up, to make room for others.
+struct SlotShift {
+  void move(std::uint32_t& slot) const;
+  void move(Term& term) const;
+  void move(std::vector<Condition>& conditions) const;
+
+  std::uint32_t first, by;
+  Node place;  // to blame if there are too many
+};
+
 class FormulaReader {
  public:
   // It is given a (preference ...), and the variables of the quantifiers around that.
   using OnPreference = std::function<void(Node, std::vector<Variable>)>;
 
   FormulaReader(Task& task, Declarations& declarations, Deadline& deadline)
-      : task_(task), declarations_(declarations), deadline_(deadline) {}
+      : task_(task),
+        declarations_(declarations),
+        deadline_(deadline),
+        guards_(declarations, deadline) {}
 
   // Brings variables into scope until `leave`.
   std::vector<Variable> enter(Node::Range list, Node place);
@@ -37,13 +51,20 @@ class FormulaReader {
 
   // Preferences are left out of the result. Without `on_preference` there must be none.
   std::vector<Condition> conjuncts(Node node, OnPreference on_preference = {});
+  // Effects and durations are read between `guards().open` and `guards().close`.
+  EffectGuards& guards() { return guards_; }
+  Condition duration_constraint(Node node, Moment moment);
   void read_effect(Node node, Effect& effect);
   // The same for increases and decreases by multiples of #t. It gives their rates.
   void read_continuous_effect(Node node, Effect& effect);
   Expression expression(Node node, bool in_metric = false);
   Pattern pattern(Node node, bool function);
-  // Reads what an effect changes, and marks its symbol as fluent.
-  Pattern target(Node node, bool function);
+  // Reads what a problem says will change, and marks its symbol as fluent.
+  Pattern ground_target(Node node, bool function);
+
+  bool is_object_term(Node node) const;  // such as (loc ?t)
+  bool is_undefined(Node node) const;    // the word, unless an object has that name
+  Pattern ground_object_fluent(Node node);
 
   // The function (is-violated NAME), which this declares.
   Pattern violations(Node place, std::string_view name);
@@ -59,21 +80,43 @@ class FormulaReader {
  private:
   bool is_duration(Node node) const { return allows_duration && node.word() == "?duration"; }
   Condition condition(Node node, bool negated);
+  Condition literal(Node node, bool negated);
   Condition junction(Node node, bool negated);
   Condition quantifier(Node node, bool negated);
   Condition comparison(Node node, bool negated);
   Condition preference(Node node, bool negated);
   Pattern counter(Node node);
   Expression rate(Node node);
+  void read_part(Node node, Effect& effect);
+  void read_change(Node node, std::string_view head, Effect& effect);
   void read_nested_effect(Node node, Effect& effect);
+  Pattern target(Node node, bool function);
+  void read_arguments(Node node, std::size_t arity, Pattern& pattern);
   Term term(Node node);
   bool is_term(Node node) const;
   bool is_atom(Node node) const;
 
+  Pattern object_fluent(Node node);
+  Term object_term(Node node);
+  Term look_up(const Pattern& fluent, Node place);
+  Variable next_variable_for(const Pattern& fluent, Node place) const;
+  void refuse_lookups(Node place, const std::string& where) const;
+  Condition take_lookups();
+  Condition with_lookups(Condition literal);
+  Condition object_equality(Node node, bool negated);
+  Effect& enter_lookups(Effect& outer, Node place);
+  void leave_lookups(const Effect& inner, const Effect& outer);
+  void read_object_assignment(Node node, Effect& outer);
+  void require_type(Term value, const Pattern& fluent, Node place);
+
   Task& task_;
   Declarations& declarations_;
   Deadline& deadline_;
+  EffectGuards guards_;
   std::vector<Variable> scope_;
+  // The atoms that give the terms of the present literal their values, which are the last variables
+  // in scope.
+  std::vector<Condition> lookups_;
   OnPreference on_preference_;  // set only where a preference may stand
   std::size_t outer_variables_ = 0, preferences_met_ = 0;
   bool is_continuous_ = false;  // of the effect that is being read

@@ -68,7 +68,9 @@ NamedChange read_change(std::string_view text, Deadline& deadline) {
   if (!item[1].is_list()) change.atom.emplace_back(item[1].word());
   for (const Node word : item[1]) change.atom.emplace_back(word.word());
   if (is_value && !parse_number(item[2].word(), change.value)) {
-    item[2].fail("expected a number, found " + item[2].shown());
+    if (item[2].is_list()) item[2].fail("expected a number, found " + item[2].shown());
+    change.kind = NamedChange::kAssignObject;
+    change.object = item[2].word();
   }
   return change;
 }
@@ -85,7 +87,9 @@ FragmentReader::FragmentReader(Task& task, Deadline& deadline)
   const Node nowhere(nullptr, 0);  // only a symbol that is declared twice needs its place
   for (const Symbol& symbol : task.symbols) {
     const SymbolId id =
-        declarations_.add_symbol(nowhere, symbol.name, symbol.types, symbol.is_function());
+        symbol.role == Symbol::kObjectFluent
+            ? declarations_.add_object_fluent(nowhere, symbol.name, symbol.types)
+            : declarations_.add_symbol(nowhere, symbol.name, symbol.types, symbol.is_function());
     declared_.symbols[id].role = symbol.role;
   }
 }

@@ -9,7 +9,7 @@ namespace sofai {
 // The words of "(at r0 w1)", "at r0 w1" or "at(r0, w1)".
 std::vector<std::string> read_atom(std::string_view text, Deadline& deadline);
 
-// "(open)", "(not (open))" or "(= (price) 3)".
+// "(open)", "(not (open))", "(= (price) 3)" or "(= (loc t1) depot)".
 NamedChange read_change(std::string_view text, Deadline& deadline);
 
 // Reads formulas over the names of a task that is being edited. Their patterns are not compiled.

@@ -1,5 +1,6 @@
 #include "pddl/initial_state.h"
 
+#include "pddl/object_fluents.h"
 #include "pddl/unsupported.h"
 #include "support/sort.h"
 
@@ -73,9 +74,10 @@ void InitialStateBuilder::finish() {
 
 std::string wrong_type_message(const Task& task, const Symbol& symbol, std::size_t index,
                                ObjectId object) {
+  const bool is_value = symbol.role == Symbol::kObjectFluent && index + 1 == symbol.types.size();
   return quoted(task.object_names[object]) + " is not of type " +
          task.type_names[symbol.types[index]] + ", which " + quoted(symbol.name) +
-         " is declared to take there";
+         (is_value ? " is declared to have as its value" : " is declared to take there");
 }
 
 void InitReader::read(Node::Range items) {
@@ -109,19 +111,24 @@ void InitReader::read_timed_literal(Node item, double time) {
   if (is_update && (head == "increase" || head == "decrease")) {
     literal.refuse("timed increases and decreases (write the new value with =)");
   }
+  const bool is_assignment = head == "=" || (is_update && head == "assign");
+  if (is_assignment && literal.size() == 3 && formulas_.is_object_term(literal[1])) {
+    const Pattern fluent = formulas_.ground_object_fluent(literal[1]);
+    return add_timed_value(task_, time, fluent, object_value(literal[2], fluent), deadline_);
+  }
   Effect effect;
-  if (head == "=" || (is_update && head == "assign")) {
+  if (is_assignment) {
     literal.expect_operands(2);
-    Update assignment{Update::kAssign, formulas_.target(literal[1], true), {}};
+    Update assignment{Update::kAssign, formulas_.ground_target(literal[1], true), {}};
     if (!parse_number(literal[2].word(), assignment.amount.number)) {
       literal[2].fail("expected a number, found " + literal[2].shown());
     }
     effect.updates.push_back(std::move(assignment));
   } else if (head == "not") {
     literal.expect_operands(1);
-    effect.deletes.push_back(formulas_.target(literal[1], false));
+    effect.deletes.push_back(formulas_.ground_target(literal[1], false));
   } else {
-    effect.adds.push_back(formulas_.target(literal, false));
+    effect.adds.push_back(formulas_.ground_target(literal, false));
   }
   task_.timed_literals.push_back({time, std::move(effect)});
 }
@@ -129,6 +136,7 @@ void InitReader::read_timed_literal(Node item, double time) {
 void InitReader::read_value(Node item) {
   item.expect_operands(2);
   const Node function = item[1];
+  if (formulas_.is_object_term(function)) return read_object_value(item);
   formulas_.allow_total_cost(function);
   const Node name = function.is_list() ? function[0] : function;
   const bool counts_violations = function.head() == "is-violated" && function.size() == 2 &&
@@ -153,6 +161,41 @@ void InitReader::read_value(Node item) {
   values_.push_back({item, start, number});
 }
 
+void InitReader::read_object_value(Node item) {
+  const Pattern fluent = formulas_.ground_object_fluent(item[1]);
+  if (object_value(item[2], fluent) == kNone) return;
+  Symbol& symbol = task_.symbols[fluent.symbol];
+  facts_.push_back(words_.size());
+  object_values_.push_back({item, words_.size(), 0});
+  words_.push_back(fluent.symbol);
+  std::size_t index = 0;
+  for (const Node argument : item[1].after(1)) append_argument(argument, symbol, index++);
+  append_argument(item[2], symbol, index);
+}
+
+// It is kNone for `undefined`.
+ObjectId InitReader::object_value(Node node, const Pattern& fluent) {
+  if (formulas_.is_undefined(node)) return kNone;
+  const Symbol& symbol = task_.symbols[fluent.symbol];
+  const ObjectId value = declarations_.object(node);
+  if (!task_.types[symbol.types.back()].has(value)) {
+    node.fail(wrong_type_message(task_, symbol, fluent.terms.size(), value));
+  }
+  return value;
+}
+
+void InitReader::refuse_second_values() const {
+  for (auto entry = object_values_.rbegin(); entry != object_values_.rend(); ++entry) {
+    deadline_.tick(16);
+    const Symbol& symbol = task_.symbols[words_[entry->start]];
+    const auto& facts = symbol.source == Source::kStatic ? task_.static_facts : task_.initial.facts;
+    const ObjectId* arguments = arguments_at(entry->start);
+    if (values_among(facts, symbol, {arguments, arguments + symbol.types.size() - 1}).size() > 1) {
+      entry->place.fail("this function already has another value in :init");
+    }
+  }
+}
+
 // Some published problems set functions that their domain never had. Nothing can read those, so
 // they do no harm. A name near that of a declared function is a slip, and stays an error.
 bool InitReader::is_stray_function(Node name) const {
@@ -164,7 +207,7 @@ bool InitReader::is_stray_function(Node name) const {
   Names functions;
   for (const Symbol& symbol : task_.symbols) {
     if (symbol.name == name.word()) return false;  // a predicate
-    if (symbol.is_function()) functions.add(symbol.name);
+    if (symbol.is_function() || symbol.role == Symbol::kObjectFluent) functions.add(symbol.name);
   }
   return functions.nearest(name.word()).empty();
 }
@@ -183,18 +226,19 @@ std::size_t InitReader::read_ground(Node node, bool function) {
   if (!symbol.types.empty()) node.expect_list("a function");
   if (node.is_list()) node.expect_operands(symbol.types.size());
   std::size_t index = 0;
-  for (const Node item : node.after(1)) {
-    const ObjectId object = declarations_.object(item);
-    if (!warned_of_type_ && !task_.types[symbol.types[index]].has(object)) {
-      task_.warnings.push_back(item.where() + ": " +
-                               wrong_type_message(task_, symbol, index, object));
-      warned_of_type_ = true;
-    }
-    symbol.positions[index].include(object);
-    ++index;
-    words_.push_back(object);
-  }
+  for (const Node item : node.after(1)) append_argument(item, symbol, index++);
   return start;
+}
+
+void InitReader::append_argument(Node item, Symbol& symbol, std::size_t index) {
+  const ObjectId object = declarations_.object(item);
+  if (!warned_of_type_ && !task_.types[symbol.types[index]].has(object)) {
+    task_.warnings.push_back(item.where() + ": " +
+                             wrong_type_message(task_, symbol, index, object));
+    warned_of_type_ = true;
+  }
+  symbol.positions[index].include(object);
+  words_.push_back(object);
 }
 
 void InitReader::store() {
@@ -212,6 +256,7 @@ void InitReader::store() {
     }
   }
   builder.finish();
+  refuse_second_values();
   const auto is_earlier = [](const TimedLiteral& a, const TimedLiteral& b) {
     return a.time < b.time;
   };

@@ -46,8 +46,12 @@ class InitReader {
 
   void read_timed_literal(Node item, double time);
   void read_value(Node item);
+  void read_object_value(Node item);
+  ObjectId object_value(Node node, const Pattern& fluent);
+  void refuse_second_values() const;
   bool is_stray_function(Node name) const;
   std::size_t read_ground(Node node, bool function);
+  void append_argument(Node item, Symbol& symbol, std::size_t index);
   const ObjectId* arguments_at(std::size_t start) const { return words_.data() + start + 1; }
 
   Task& task_;
@@ -56,7 +60,7 @@ class InitReader {
   Deadline& deadline_;
   std::vector<std::uint32_t> words_;
   std::vector<std::uint32_t> facts_;  // their starts in `words_`
-  std::vector<Entry> negated_facts_, values_;
+  std::vector<Entry> negated_facts_, values_, object_values_;
   bool warned_of_type_ = false;
   Names stray_functions_;
 };

@@ -16,11 +16,12 @@ struct NamedState {
 
 // What a timed literal does.
 struct NamedChange {
-  enum Kind { kAdd, kDelete, kAssign };
+  enum Kind { kAdd, kDelete, kAssign, kAssignObject };
 
   NamedAtom atom;
   Kind kind;
   double value = 0;
+  std::string object = {};  // or "undefined"
 };
 
 // Whether each state of one task is, as it stands, a state of the other.

@@ -43,6 +43,12 @@ std::size_t distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+std::string in_lower_case(std::string_view name) {
+  std::string result(name);
+  std::transform(result.begin(), result.end(), result.begin(), lower);
+  return result;
+}
+
 std::size_t unicode_space(std::string_view text) {
   const std::string_view character = text.substr(0, 3);
   if (character.size() == 3 && character >= "\xE2\x80\x80" && character <= "\xE2\x80\x8D") {

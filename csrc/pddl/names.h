@@ -13,6 +13,8 @@ namespace sofai {
 
 constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
+std::string in_lower_case(std::string_view name);
+
 // The length of the Unicode space, zero-width mark or byte order mark that starts `text`, or 0.
 std::size_t unicode_space(std::string_view text);
 

@@ -4,6 +4,7 @@
 #include "pddl/clashing_literals.h"
 #include "pddl/clock.h"
 #include "pddl/constraint_reader.h"
+#include "pddl/held_fluents.h"
 #include "pddl/initial_state.h"
 #include "pddl/numbering.h"
 #include "pddl/sections.h"
@@ -84,6 +85,7 @@ class Parser {
     read_constraints(problem, Constraint::kProblem);
     read_metrics(problem.all(":metric"));
     declarations_.close_types();
+    holds_.finish(task_, deadline_);
     for (const Node section : problem.all(":init")) initial_.read(section.after(1));
     if (const auto clock = problem.only(":clock"))
       read_clock(*clock, declarations_, formulas_, task_);
@@ -161,6 +163,7 @@ class Parser {
       parameters->expect_list("parameters");
       action.parameters = formulas_.enter(parameters->after(0), *parameters);
     }
+    formulas_.guards().open(action);
     if (action.is_durative) {
       if (!duration) section[1].fail("the durative action " + quoted(name) + " has no :duration");
       TimedReader(formulas_).read(*duration, condition, effect, action);
@@ -168,6 +171,7 @@ class Parser {
       if (condition) read_precondition(*condition, action);
       if (effect) formulas_.read_effect(*effect, action.effect);
     }
+    holds_.note(action, formulas_.guards().close(), deadline_);
     formulas_.leave(action.parameters);
   }
 
@@ -189,9 +193,11 @@ class Parser {
       parameters->expect_list("parameters");
       read.parameters = formulas_.enter(parameters->after(0), *parameters);
     }
+    formulas_.guards().open(read);
     if (condition) read.precondition = formulas_.conjuncts(*condition);
     if (effect && is_process) formulas_.read_continuous_effect(*effect, read.effect);
     if (effect && !is_process) formulas_.read_effect(*effect, read.effect);
+    holds_.note(read, formulas_.guards().close(), deadline_);
     formulas_.leave(read.parameters);
   }
 
@@ -264,6 +270,7 @@ class Parser {
   FormulaReader formulas_;
   ConstraintReader constraints_;
   InitReader initial_;
+  HoldFinder holds_;
 };
 
 }  // namespace
@@ -277,7 +284,7 @@ Task parse_task(const Text& domain, const Text& problem, Deadline& deadline) {
   warn_of_skipped_text(domain_document, task);
   warn_of_skipped_text(problem_document, task);
   Parser(task, deadline).read(domain_sections, Sections(problem_document, "problem"));
-  return task;
+  return allowing_for_broken_holds(std::move(task), deadline);
 }
 
 }  // namespace sofai

@@ -1,18 +1,28 @@
 #include "pddl/places.h"
 
+#include "pddl/object_fluents.h"
+
 namespace sofai {
 namespace {
 
-// Whether a list of words reads like `atom`, which has one space between its words.
-bool reads_like(Node list, std::string_view atom) {
-  for (const Node item : list) {
-    const std::string_view word = item.word();
-    if (word.empty() || atom.size() < word.size() + 2) return false;
-    if (atom.substr(1, word.size()) != word) return false;
-    atom.remove_prefix(1 + word.size());
-    if (atom[0] != ' ' && atom[0] != ')') return false;
+// Takes the node's text from the front of `text`, which has one space between its items. False if
+// that reads otherwise.
+bool skip_text_of(Node node, std::string_view& text) {
+  const auto skip = [&](std::string_view start) {
+    if (text.substr(0, start.size()) != start) return false;
+    text.remove_prefix(start.size());
+    return true;
+  };
+  if (!node.is_list()) return skip(node.word());
+  const char* separator = "(";
+  for (const Node item : node) {
+    if (!skip(std::exchange(separator, " ")) || !skip_text_of(item, text)) return false;
   }
-  return atom == ")";
+  return skip(")");
+}
+
+bool reads_like(Node list, std::string_view atom) {
+  return skip_text_of(list, atom) && atom.empty();
 }
 
 // A word after "-" is a type, and so is no declaration of anything else of that name.
@@ -39,11 +49,17 @@ bool Place::is_in_problem() const {
 }
 
 std::string written(const Task& task, const Pattern& pattern, const Scope& scope) {
-  std::string text = "(" + task.symbols[pattern.symbol].name;
-  for (const Term term : pattern.terms) {
-    text += ' ';
-    text += term.is_variable ? scope[term.index]->name : task.object_names[term.index];
+  const auto name_of_term = [&](Term term) {
+    return term.is_variable ? scope[term.index]->name : task.object_names[term.index];
+  };
+  const Symbol& symbol = task.symbols[pattern.symbol];
+  if (symbol.role == Symbol::kObjectFluent && pattern.terms.size() == symbol.types.size()) {
+    const std::string fluent = written(task, without_value(pattern), scope);
+    const std::string value = name_of_term(pattern.terms.back());
+    return value == fluent ? fluent : "(= " + fluent + " " + value + ")";
   }
+  std::string text = "(" + symbol.name;
+  for (const Term term : pattern.terms) text += " " + name_of_term(term);
   return text + ")";
 }
 

@@ -2,6 +2,10 @@
 
 #include <charconv>
 
+#include "pddl/clock.h"
+#include "pddl/object_fluents.h"
+#include "pddl/patterns.h"
+
 namespace sofai {
 namespace {
 
@@ -17,6 +21,10 @@ std::string wrap(const char* word, const std::string& items, bool single) {
 
 std::string for_all(const std::string& variables, const std::string& body) {
   return variables.empty() ? body : "(forall (" + variables + ") " + body + ")";
+}
+
+std::string is_undefined_text(const std::string& term) {
+  return "(= " + term + " " + std::string(kUndefinedWord) + ")";
 }
 
 }  // namespace
@@ -47,8 +55,13 @@ std::string Printer::type(TypeId type) const {
   return "t" + std::to_string(is_guarded[type] ? kObjectType : type);
 }
 
+bool Printer::shows_value_of(SymbolId symbol) const {
+  return !plain_ && task_.symbols[symbol].role == Symbol::kObjectFluent;
+}
+
 std::string Printer::atom(Atom atom) const {
   const SymbolId id = task_.symbol_of(atom);
+  if (shows_value_of(id)) return text(ground_pattern(task_, atom));
   std::string text = "(" + symbol(id);
   for (std::size_t index = 0; index < task_.symbols[id].types.size(); ++index) {
     append_word(text, object(task_.symbols[id].argument(atom, index)));
@@ -65,9 +78,26 @@ std::string Printer::step(ActionId action, const ObjectId* arguments) const {
 }
 
 std::string Printer::text(const Pattern& pattern) const {
+  if (shows_value_of(pattern.symbol) &&
+      pattern.terms.size() == task_.symbols[pattern.symbol].types.size()) {
+    return "(= " + text(without_value(pattern)) + " " + term(pattern.terms.back()) + ")";
+  }
   std::string text = "(" + symbol(pattern.symbol);
   for (const Term each : pattern.terms) append_word(text, term(each));
   return text += ')';
+}
+
+std::string Printer::text(const TimedLiteral& literal) const {
+  const Effect& effect = literal.effect;
+  const Pattern& atom = pattern_of(literal);
+  std::string change = text(atom);
+  if (!effect.updates.empty()) {
+    change = "(= " + change + " " + text(effect.updates[0].amount) + ")";
+  } else if (!effect.deletes.empty()) {
+    change = shows_value_of(atom.symbol) ? is_undefined_text(text(without_value(atom)))
+                                         : "(not " + change + ")";
+  }
+  return "(at " + number_text(literal.time) + " " + change + ")";
 }
 
 std::string Printer::text(const Expression& expression) const {
@@ -107,7 +137,24 @@ std::string Printer::text(const Condition& condition) {
   return condition.negated ? "(not " + literal + ")" : literal;
 }
 
+// Each variable has a part that gives it its value. One more part, if there is one, is the literal.
+std::string Printer::with_terms(const Condition& condition) {
+  const std::size_t count = condition.variables.size();
+  for (std::size_t index = 0; index < count; ++index) {
+    std::string term = text(without_value(condition.parts[index].atom));
+    slots_.resize(condition.variables[index].slot);
+    slots_.push_back(std::move(term));
+  }
+  if (condition.parts.size() > count) return text(condition.parts.back());
+  const std::string is_undefined = is_undefined_text(slots_.back());
+  return condition.kind == Condition::kForall ? is_undefined : "(not " + is_undefined + ")";
+}
+
 std::string Printer::quantified(const Condition& condition) {
+  if (!plain_ && condition.is_agreement) {
+    return "its assignments to " + quoted(symbol(condition.atom.symbol)) + " to agree";
+  }
+  if (!plain_ && is_literal_with_terms(task_, condition)) return with_terms(condition);
   const bool exists = condition.kind == Condition::kExists;
   const std::string variables = declare(condition.variables);
   const std::string guard = guards(condition.variables, !exists);

@@ -23,6 +23,7 @@ class Printer {
   std::string atom(Atom atom) const;
   std::string step(ActionId action, const ObjectId* arguments) const;
   std::string text(const Pattern& pattern) const;
+  std::string text(const TimedLiteral& literal) const;  // one of `stated_literals`, or any if plain
   std::string text(const Expression& expression) const;
   std::string text(const Condition& condition);
   std::string text(const Effect& effect);
@@ -46,6 +47,8 @@ class Printer {
   }
   std::string joined(const std::vector<Condition>& parts);
   std::string quantified(const Condition& condition);
+  std::string with_terms(const Condition& condition);
+  bool shows_value_of(SymbolId symbol) const;
   std::string conjunction(const std::vector<Condition>& parts);
   std::string text(const Modality& modality);
 

@@ -117,9 +117,12 @@ class LackFinder {
         pending_.push_back(symbol);
       } else if (findings_.size() < kMostFindingsOfAKind) {
         const std::string atom = written(task_, condition.atom, scope);
-        const std::string message = name_of(task_, owner) + " needs " + atom +
-                                    ", but no action makes " + quoted(task_.symbols[symbol].name) +
-                                    " true and :init has no such fact";
+        const std::string name = quoted(task_.symbols[symbol].name);
+        const std::string cause =
+            task_.symbols[symbol].role == Symbol::kObjectFluent
+                ? "neither :init nor any action gives " + name + " a value"
+                : "no action makes " + name + " true and :init has no such fact";
+        const std::string message = name_of(task_, owner) + " needs " + atom + ", but " + cause;
         findings_.push_back({place_of(task_, owner, atom), message});
       }
     }

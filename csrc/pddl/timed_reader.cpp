@@ -8,10 +8,12 @@ namespace sofai {
 void TimedReader::read(Node duration, std::optional<Node> condition, std::optional<Node> effect,
                        Action& action) {
   formulas_.allows_duration = true;
-  read_constraints(duration, Moment::kStart, action.precondition);
   counting_ = &action.effect.nested;
   if (condition) read_conditions(*condition, action.precondition);
   counting_ = nullptr;
+  std::vector<Condition> constraints;  // which may use values that the conditions fix
+  read_constraints(duration, Moment::kStart, constraints);
+  action.precondition.insert(action.precondition.begin(), constraints.begin(), constraints.end());
   if (effect) read_effects(*effect, {}, action.effect.nested);
   formulas_.allows_duration = false;
 }
@@ -31,8 +33,7 @@ void TimedReader::read_constraints(Node node, Moment moment, std::vector<Conditi
     refuse_if_unsupported(node);
     node.fail("expected a duration such as (= ?duration 5), found " + node.shown());
   }
-  constraints.push_back(formulas_.conjuncts(node)[0]);
-  constraints.back().moment = moment;
+  constraints.push_back(formulas_.duration_constraint(node, moment));
 }
 
 void TimedReader::read_conditions(Node node, std::vector<Condition>& conditions) {
@@ -119,6 +120,9 @@ void TimedReader::read_effects(Node node, Effect frame, std::vector<Effect>& eff
     for (const Node item : node.after(1)) read_effects(item, frame, effects);
   } else if (node.head() == "forall") {
     const std::vector<Variable> variables = formulas_.enter_quantifier(node);
+    if (!variables.empty()) {  // the conditions' own quantifiers had these slots
+      SlotShift{variables[0].slot, std::uint32_t(variables.size()), node}.move(frame.conditions);
+    }
     frame.variables.insert(frame.variables.end(), variables.begin(), variables.end());
     read_effects(node[2], std::move(frame), effects);
     formulas_.leave(variables);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "pddl/clock.h"
+#include "pddl/object_fluents.h"
 #include "pddl/patterns.h"
 #include "pddl/printer.h"
 #include "pddl/type_slips.h"
@@ -32,14 +33,6 @@ std::string initial_lines(const Task& task, const Printer& printer, Deadline& de
       if (value == 0 && task.symbols[task.symbol_of(atom)].role == Symbol::kViolations) continue;
       add_line(text, "(= " + printer.atom(atom) + " " + number_text(value) + ")", deadline);
     }
-  }
-  for (const TimedLiteral& literal : task.timed_literals) {
-    const Effect& effect = literal.effect;
-    std::string event = printer.text(pattern_of(literal));
-    if (!effect.deletes.empty()) event = "(not " + event + ")";
-    if (!effect.updates.empty())
-      event = "(= " + event + " " + printer.text(effect.updates[0].amount) + ")";
-    add_line(text, "(at " + number_text(literal.time) + " " + event + ")", deadline);
   }
   return text;
 }
@@ -93,6 +86,7 @@ class PlainWriter {
     std::string text = "(define (problem plain)\n(:domain plain)\n";
     text += section(":objects", objects(false)) + "(:init\n";
     text += initial_lines(task_, printer_, deadline_);
+    for (const TimedLiteral& literal : task_.timed_literals) line(text, printer_.text(literal));
     for (const TypeId type : task_.type_ids()) {
       if (!printer_.is_guarded[type]) continue;
       for (const ObjectId object : task_.types[type].objects) {
@@ -307,8 +301,11 @@ std::string write_problem(const Task& task, Deadline& deadline) {
   std::string text = "(define (problem " + task.problem_name + ")\n";
   text += "(:domain " + task.domain_name + ")\n";
   text += section(":objects", objects);
-  text += "(:init\n" + initial_lines(task, printer, deadline) + ")\n";
-  text += clock_section(task);
+  text += "(:init\n" + initial_lines(task, printer, deadline);
+  for (const TimedLiteral* literal : stated_literals(task)) {
+    add_line(text, printer.text(*literal), deadline);
+  }
+  text += ")\n" + clock_section(task);
   text += "(:goal (and";
   for (const std::string& goal : goal_texts(task)) text += " " + goal;
   text += "))\n";

@@ -56,23 +56,25 @@ std::vector<std::string> all_steps(const Task& task, bool fixed_statics, std::si
 
 std::vector<std::string> all_atoms(const Task& task, bool numeric, bool fixed_statics,
                                    std::size_t most, Deadline& deadline) {
-  const Printer printer(task);
+  Printer printer(task);
   Binding binding{};
   std::vector<std::string> atoms;
-  for (const Symbol& symbol : task.symbols) {
+  for (const SymbolId id : task.symbol_ids()) {
+    const Symbol& symbol = task.symbols[id];
     const bool is_static =
         symbol.source == Source::kStatic || symbol.source == Source::kStaticValue;
     const bool is_in_states = symbol.source != Source::kDerived && !symbol.is_tally;
     if (symbol.is_function() != numeric || !is_in_states || (is_static && fixed_statics)) continue;
     std::vector<Variable> arguments;
+    Pattern atom;
+    atom.symbol = id;
     for (const TypeId type : symbol.types) {
+      atom.terms.push_back({true, static_cast<std::uint32_t>(arguments.size())});
       arguments.push_back({"", type, static_cast<std::uint32_t>(arguments.size())});
     }
     const auto found = [&] {
-      std::string text = "(" + symbol.name;
-      for (const Variable& argument : arguments)
-        text += " " + printer.object(binding[argument.slot]);
-      add_within(atoms, text + ")", most, "possible atoms");
+      printer.bind(binding, arguments.size());
+      add_within(atoms, printer.text(atom), most, "possible atoms");
       return false;
     };
     scan(task, deadline, arguments, {}, binding, [](const Condition&) { return true; }, found);

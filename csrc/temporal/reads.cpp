@@ -1,5 +1,7 @@
 #include "temporal/reads.h"
 
+#include "pddl/object_fluents.h"
+
 namespace sofai {
 
 void Reads::clear() {
@@ -32,6 +34,7 @@ void Reads::add(const Condition& condition, Binding& binding, bool is_needed) {
 }
 
 void Reads::add_parts(const Condition& compound, Binding& binding, bool is_needed) {
+  if (world && is_literal_with_terms(task_, compound)) return add_with_terms(compound, binding);
   const bool are_conjuncts =
       compound.kind == Condition::kAnd || compound.kind == Condition::kExists;
   const auto is_open = [&](const Condition& part) {
@@ -48,6 +51,18 @@ void Reads::add_parts(const Condition& compound, Binding& binding, bool is_neede
     for (const Condition& part : parts) add(part, binding, is_needed && !has_choice);
     return false;
   });
+}
+
+// It follows only the values that the terms have.
+void Reads::add_with_terms(const Condition& literal, Binding& binding) {
+  const auto gives_value = [&](const Condition& part) {
+    add(part, binding, /*is_needed=*/false);
+    if (part.kind != Condition::kAtom) return false;
+    const Atom atom = part.atom.ground(binding);
+    return part.atom.source == Source::kStatic ? task_.static_set.contains(atom) : world->has(atom);
+  };
+  scan(task_, deadline_, literal.variables, literal.parts, binding, gives_value,
+       [] { return false; });
 }
 
 // A chain of derivations can be as long as the task is large, so it is followed without recursion.

@@ -35,6 +35,8 @@ class Reads {
 
   std::vector<Read> found;
   bool has_skipped = false;
+  // If it is set, (clear (loc t1)) reads `clear` only of the place that t1 is at there.
+  const World* world = nullptr;
 
  private:
   struct Derivation {
@@ -44,6 +46,7 @@ class Reads {
   };
 
   void add_parts(const Condition& compound, Binding& binding, bool is_needed);
+  void add_with_terms(const Condition& literal, Binding& binding);
   void add_derived(const Pattern& pattern, Atom atom, bool is_needed);
 
   const Task& task_;

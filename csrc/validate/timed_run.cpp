@@ -39,6 +39,7 @@ std::optional<TimedFault> TimedRun::execute(const Plan& plan, Span<Timing> timin
   tolerance_ = tolerance;
   deadline_ = &deadline;
   reads_.emplace(task_, deadline, /*skips_settled=*/false);
+  reads_->world = &world_;
   invariants_.reset(deadline);
   promises_.clear();
   promise_count_ = 0;

@@ -22,6 +22,31 @@ def durative(duration="(= ?duration 1)", condition="()", effect="()"):
     return in_domain(f"(:predicates (r)) (:functions (g)) {action}")
 
 
+def with_objects(action="", problem="(:goal ())"):
+    declarations = "(:types t u) (:predicates (p ?x)) (:functions (loc ?x) - t (f ?x))"
+    return (
+        f"(define (domain d) {declarations} {action})",
+        f"(define (problem p) (:objects a b - t c - u) {problem})",
+    )
+
+
+def on_objects(pre="()", effect="()"):
+    return with_objects(f"(:action a :parameters (?x - t) :precondition {pre} :effect {effect})")
+
+
+def timed_on_objects(duration="(= ?duration 1)", effect="()"):
+    parts = f":parameters (?x ?y - t) :duration {duration} :effect {effect}"
+    return with_objects(f"(:durative-action a {parts})")
+
+
+def init_of_objects(init):
+    return with_objects(problem=f"(:init {init}) (:goal ())")
+
+
+def constrained(constraint):
+    return tiny_texts(metric=f"(:constraints {constraint})")
+
+
 FAULTS = [
     (("«", PROBLEM), "the file is empty"),
     (("«(\0d\0e\0", PROBLEM), "UTF-16"),
@@ -126,6 +151,33 @@ FAULTS = [
     (durative(effect="«(r)"), "needs (at start ...) or (at end ...)"),
     (durative(effect="«(over all (r))"), "not over all"),
     (durative(effect="(when (at end (r)) «(at start (r)))"), "cannot depend on a later condition"),
+    (in_domain("(:types place) (:functions (f) - «plase)"), "found 'plase'; did you mean 'place'?"),
+    (in_domain("(:functions (f) - «int)"), "expected 'number' or a declared type, found 'int'"),
+    (in_domain("(:predicates (f)) (:functions «(f) - object)"), "'f' is an object fluent, so no"),
+    (on_objects(pre="(«loc ?x ?x)"), "compared with = and set with assign"),
+    (on_objects(pre="(> («loc ?x) 1)"), "'loc' is an object fluent, so its value is not a number"),
+    (on_objects(pre="(= («lok ?x) ?x)"), "did you mean 'loc'?"),
+    (on_objects(pre="(p «(lok ?x))"), "expected an object or an object fluent"),
+    (on_objects(pre="(= «(loc) ?x)"), "'loc' takes 1 argument, not 0"),
+    (on_objects(effect="«(= (loc ?x) ?x)"), "with 'assign', not with '='"),
+    (on_objects(effect="(increase («loc ?x) 1)"), "its value is not a number"),
+    (on_objects(effect="(assign (loc ?x) «(f ?x))"), "expected an object or an object fluent"),
+    (init_of_objects("(= (loc a) a) «(= (loc a) b)"), "already has another value in :init"),
+    (init_of_objects("(= (loc a) «c)"), "'c' is not of type t, which 'loc' is declared to have as"),
+    (init_of_objects("(at 1 (= (loc a) «3))"), "undeclared object '3'"),
+    (durative(condition="«(always (r))"), "needs (at start ...), (over all ...) or (at end ...)"),
+    (durative(condition="(preference x «(r))"), "a durative action's preference needs"),
+    (tiny_texts(goal="(and «(sometime (r)))"), "'sometime' belongs in (:constraints ...)"),
+    (tiny_texts(goal="(preference x «(always (r)))"), "on the course of a plan belongs in"),
+    (tiny_texts(goal="(or (r) «(preference x (r)))"), "inside nothing but 'and' and 'forall'"),
+    (tiny_texts(effect="(when «(preference x (r)) (r))"), "a preference belongs in a goal"),
+    (tiny_texts(pre="(> «(is-violated x) 0)"), "'is-violated' belongs in the :metric"),
+    (constrained("«(r)"), "expected a constraint such as (always ...)"),
+    (constrained("«(allways (r))"), "did you mean 'always'?"),
+    (constrained("(always «(sometime (r)))"), "and cannot be nested"),
+    (constrained("(within «soon (r))"), "expected a time, which is a number from 0"),
+    (constrained("«(hold-during 3 2 (r))"), "the interval ends before it begins"),
+    (constrained("«(sometime-after (r))"), "takes 2 arguments, not 1"),
 ]
 SENSING = "sensing actions (contingent planning)"
 UNCERTAIN = "uncertain initial states (conformant, contingent and probabilistic planning)"
@@ -144,7 +196,6 @@ REFUSALS = [
     (in_problem("«(:goal-reward 5)"), "rewards and horizons (probabilistic planning)"),
     (durative(effect="«(oneof (at end (r)) (and))"), "non-deterministic effects"),
     (durative(effect="(at end «(oneof (r) (and)))"), "non-deterministic effects"),
-    (durative(condition="«(always (r))"), "trajectory constraints"),
     (in_domain("(:requirements :strips «:hierarchy)"), "hierarchical tasks"),
     (in_domain("(:requirements :hierarchy) «(:task t)"), "hierarchical tasks"),
     (in_domain("(:action a «:subtasks ())"), "hierarchical tasks"),
@@ -153,27 +204,31 @@ REFUSALS = [
     (in_domain("(:predicates «(:private ?a (p ?a)))"), AGENTS),
     (in_problem("(:objects «(:private a b)) (:goal ())"), AGENTS),
     (in_domain("«(:timeless (r))"), "PDDL 1.2 timeless facts (list them in :init)"),
-    (in_domain("(:types t u) (:functions (f) - «(either t u))"), "object fluents"),
     (
         tiny_texts(init="(at 7 «(increase (g) 2))"),
         "timed increases and decreases (write the new value with =)",
     ),
     (in_domain("«(:process a)"), "processes"),
     (in_domain("«(:event a)"), "events"),
-    (in_domain("«(:constraints (and (always (r))))"), "trajectory constraints"),
     (in_domain("«(:method m)"), "hierarchical tasks"),
     (in_domain("«(:axiom :vars ())"), "PDDL 1.2 axioms (write :derived)"),
     (in_domain("(:action a «:vars ())"), "PDDL 1.2 local variables (use :parameters)"),
-    (in_domain("(:types t) (:functions (f) - «t)"), "object fluents"),
-    (in_problem("(:goal ()) «(:constraints (always (r)))"), "trajectory constraints"),
-    (tiny_texts(goal="(and «(sometime (r)))"), "trajectory constraints"),
-    (tiny_texts(goal="(and «(preference x (r)))"), "preferences"),
-    (tiny_texts(pre="(forall (?y) «(preference (r)))"), "preferences"),
-    (tiny_texts(metric="(:metric minimize «(is-violated x))"), "preferences"),
     (tiny_texts(effect="«(oneof (r) (p ?x))"), "non-deterministic effects"),
     (tiny_texts(effect="(increase (g) (* «#t 2))"), "continuous effects"),
     (durative(effect="«(increase (g) (* #t 2))"), "continuous effects"),
-    (durative(condition="«(preference x (at start (r)))"), "preferences"),
+    (
+        with_objects(problem="(:goal ()) (:metric minimize «(f (loc a)))"),
+        "object fluents as arguments in the :metric",
+    ),
+    (
+        init_of_objects("(at 1 «(p (loc a)))"),
+        "object fluents as arguments outside actions, goals, constraints and rules",
+    ),
+    (timed_on_objects("«(= ?duration (f (loc ?x)))"), "(at start (= (loc ?t) ?from)))"),
+    (
+        timed_on_objects(effect="(when (at start (p ?x)) (at end «(p (loc ?y))))"),
+        "and assign each fluent once)",
+    ),
 ]
 CASES = FAULTS + [(texts, f"{feature} are not supported") for texts, feature in REFUSALS]
 

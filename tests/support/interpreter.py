@@ -1,6 +1,7 @@
 """PDDL's semantics in plain Python: slow, obvious, and sharing nothing with the compiled core.
 
-It reads tidy lower-case PDDL only. Formulas are nested tuples of words.
+It reads tidy lower-case PDDL only. Formulas are nested tuples of words. The value of an object
+fluent is the name of an object, kept among those of the numeric ones.
 """
 
 import operator
@@ -42,16 +43,12 @@ def text(formula):
     return f"({' '.join(map(text, formula))})" if isinstance(formula, tuple) else str(formula)
 
 
-def typed(items):
+def typed(items, default="object"):
     """(name, type) for each name of "a b - t c"."""
     if "-" not in items:
-        return [(name, "object") for name in items]
+        return [(name, default) for name in items]
     dash = items.index("-")
-    return [(name, items[dash + 1]) for name in items[:dash]] + typed(items[dash + 2 :])
-
-
-def ground(atom, binding):
-    return tuple(binding.get(word, word) for word in atom)
+    return [(name, items[dash + 1]) for name in items[:dash]] + typed(items[dash + 2 :], default)
 
 
 def _calculate(symbol, left, right):
@@ -71,6 +68,9 @@ class Interpreter:
 
         self.parents = typed(items(":types"))
         self.objects = typed(items(":constants", ":objects"))
+        functions = typed(items(":functions"), "number")
+        self.value_types = {head[0]: kind for head, kind in functions if kind != "number"}
+        self.constraints = items(":constraints")
         self.rules = [section[1:] for section in sections if section[0] == ":derived"]
         self.actions = {
             section[1]: dict(zip(section[2::2], section[3::2], strict=True))
@@ -83,7 +83,11 @@ class Interpreter:
         self.strata = self._stratify()
         self.initial = State(
             frozenset(fact for fact in items(":init") if fact[0] != "="),
-            {fact[1]: float(fact[2]) for fact in items(":init") if fact[0] == "="},
+            {
+                fact[1]: fact[2] if self.is_object_term(fact[1]) else float(fact[2])
+                for fact in items(":init")
+                if fact[0] == "="
+            },
         )
 
     def judge(self, plan):
@@ -130,6 +134,8 @@ class Interpreter:
 
     def changed(self, state, effects):
         """The state after effects that happen at once, or None."""
+        if any(effect[1] is None for effect in effects):
+            return None
         adds, deletes = ({e[1] for e in effects if e[0] == kind} for kind in ("add", "delete"))
         updates = [effect for effect in effects if effect[0] in _UPDATES]
         values = dict(state.values)
@@ -143,6 +149,11 @@ class Interpreter:
             if amount is None:
                 return None
             values[fluent] = amount
+            if amount == "undefined":
+                del values[fluent]
+            elif self.is_object_term(fluent):
+                if amount not in self.members(self.value_types[fluent[0]]):
+                    return None
         return State(state.facts - deletes | adds, values, state.steps + 1)
 
     def effects(self, effect, state, binding):
@@ -157,17 +168,34 @@ class Interpreter:
             if self.holds(rest[0], state, binding):
                 yield from self.effects(rest[1], state, binding)
         elif head in _UPDATES:
-            yield head, ground(rest[0], binding), self.value(rest[1], state, binding)
+            evaluate = self.object if self.is_object_term(rest[0]) else self.value
+            yield head, self.atom(rest[0], state, binding), evaluate(rest[1], state, binding)
         elif head == "not":
-            yield "delete", ground(rest[0], binding)
+            yield "delete", self.atom(rest[0], state, binding)
         else:
-            yield "add", ground(effect, binding)
+            yield "add", self.atom(effect, state, binding)
+
+    def is_object_term(self, formula):
+        return isinstance(formula, tuple) and formula[0] in self.value_types
+
+    def object(self, term, state, binding):
+        """The object that a term stands for, or None."""
+        if isinstance(term, tuple):
+            return state.values.get(self.atom(term, state, binding))
+        return binding.get(term, term)
+
+    def atom(self, atom, state, binding):
+        """The atom or fluent with objects for its terms, or None if one of them is undefined."""
+        objects = [self.object(term, state, binding) for term in atom[1:]]
+        return None if None in objects else (atom[0], *objects)
 
     def holds(self, formula, state, binding, wanted=True):
         """Whether the formula's truth is `wanted`. An undefined comparison has neither truth."""
         head, *rest = formula
         if head == "not":
             return self.holds(rest[0], state, binding, not wanted)
+        if head == "preference":  # which `trajectories` judges
+            return True
         if head == "imply":
             return self.holds(("or", ("not", rest[0]), rest[1]), state, binding, wanted)
         combine = all if (head in ("and", "forall")) == wanted else any
@@ -176,15 +204,17 @@ class Interpreter:
         if head in ("forall", "exists"):
             inners = self.bindings(rest[0], binding)
             return combine(self.holds(rest[1], state, inner, wanted) for inner in inners)
-        if head == "=" and all(isinstance(side, str) for side in rest):
-            return (len(set(ground(rest, binding))) == 1) == wanted
+        if head == "=" and all(isinstance(s, str) or self.is_object_term(s) for s in rest):
+            objects = {self.object(side, state, binding) for side in rest}
+            is_true = objects == {None, "undefined"} or (len(objects) == 1 and None not in objects)
+            return is_true == wanted
         if head in _SIGNS:
             left, right = (self.value(side, state, binding) for side in rest)
             if left is None or right is None:
                 return False
             close = abs(left - right) <= 1e-9 + 1e-13 * min(abs(left), abs(right))
             return ((0 if close else 1 if left > right else -1) in _SIGNS[head]) == wanted
-        return (ground(formula, binding) in state.facts) == wanted
+        return (self.atom(formula, state, binding) in state.facts) == wanted
 
     def value(self, expression, state, binding):
         if not isinstance(expression, tuple):
@@ -193,7 +223,7 @@ class Interpreter:
         if head == "total-time":
             return state.steps
         if head not in _ARITHMETIC:
-            return state.values.get(ground(expression, binding))
+            return state.values.get(self.atom(expression, state, binding))
         operands = [self.value(operand, state, binding) for operand in rest]
         result, *others = operands if len(operands) > 1 else [0, *operands]
         for operand in others:

@@ -44,6 +44,8 @@ def random_plan(rng, interpreter, most=6):
 
 
 class Maker:
+    share_of_values = 0.9  # of the numeric fluents, in :init
+
     def __init__(self, rng, features):
         self.rng, self.features = rng, features
         self.types = ["t0", "t1", "t2"] if "types" in features else []
@@ -66,7 +68,7 @@ class Maker:
             (":types", *types),
             (":constants", *self.declared(self.constants, either=False)),
             (":predicates", *self.signatures(self.predicates | self.derived)),
-            (":functions", *self.signatures(self.functions | costs)),
+            (":functions", *self.object_fluents(), *self.signatures(self.functions | costs)),
             *(self.rule(name) for name in self.derived for _ in range(rng.randint(1, 2))),
             *(self.action(f"a{n}") for n in range(rng.randint(2, 4))),
         ]
@@ -74,24 +76,36 @@ class Maker:
         init += [
             ("=", f, rng.choice(_NUMBERS))
             for f in self.ground(self.functions)
-            if rng.random() < 0.9
+            if rng.random() < self.share_of_values
         ]
         init += [("=", f, rng.randint(0, 3) * (len(f) - 1)) for f in self.ground(costs)]
         problem = [
             (":domain", "random"),
             (":objects", *self.declared(self.objects, either=False)),
-            (":init", *init, *self.timed_literals()),
+            (":init", *init, *self.object_values(), *self.timed_literals()),
             (":goal", ("and", *self.goals())),
         ]
-        if self.functions and rng.random() < 0.5:
-            measure = ("+", self.expression(self.constants), ("total-time",))
-            problem.append((":metric", rng.choice(("minimize", "maximize")), measure))
-        elif costs:
-            problem.append((":metric", "minimize", ("total-cost",)))
+        domain += self.constraints(self.constants)
+        problem += self.constraints(self.constants + self.objects) + self.metric()
         return tuple(
             f"(define ({kind} random)\n" + "\n".join(map(text, sections)) + ")"
             for kind, sections in (("domain", domain), ("problem", problem))
         )
+
+    def metric(self):
+        if self.functions and self.rng.random() < 0.5:
+            measure = ("+", self.expression(self.constants), ("total-time",))
+            return [(":metric", self.rng.choice(("minimize", "maximize")), measure)]
+        return [(":metric", "minimize", ("total-cost",))] if "costs" in self.features else []
+
+    def constraints(self, terms):
+        return []
+
+    def object_fluents(self):
+        return []
+
+    def object_values(self):
+        return []
 
     def timed_literals(self):
         return []
@@ -118,7 +132,7 @@ class Maker:
     def action(self, name):
         variables = ["?x", "?y", "?z"][: self.rng.choice((0, 1, 1, 2, 2, 3))]
         terms = variables * 2 + self.constants
-        precondition = [self.condition(terms) for _ in range(self.rng.randint(0, 2))]
+        precondition = self.precondition(terms)
         effects = [self.effect(terms) for _ in range(self.rng.randint(1, 4))]
         if "costs" in self.features and self.rng.random() < 0.8:
             cost = self.rng.choice((self.rng.randint(0, 3), self.atom({"price": 1}, terms)))
@@ -127,6 +141,9 @@ class Maker:
             *(":action", name, ":parameters", self.declared(variables)),
             *(":precondition", ("and", *precondition), ":effect", ("and", *effects)),
         )
+
+    def precondition(self, terms):
+        return [self.condition(terms) for _ in range(self.rng.randint(0, 2))]
 
     def condition(self, terms, depth=2, usable=None, positive=True):
         """`usable` names the derived predicates that may stand in each polarity."""

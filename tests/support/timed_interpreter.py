@@ -7,12 +7,13 @@ import operator
 from itertools import combinations
 from typing import NamedTuple
 
-from interpreter import Interpreter, Judgement, ground, parse, typed
+from interpreter import Interpreter, Judgement, parse, typed
 
 _MOMENTS = {("at", "start"): "start", ("over", "all"): "all", ("at", "end"): "end"}
 _RELATIONS = {"=": operator.eq, "<=": operator.le, ">=": operator.ge}
 _CONNECTIVES = {"and", "or", "not", "imply", "+", "-", "*", "/", "<", "<=", "=", ">=", ">"}
 _ADDITIVE = {"increase", "decrease"}
+_CHANGES = {*_ADDITIVE, "not", "assign", "scale-up", "scale-down"}
 
 
 class Event(NamedTuple):
@@ -75,7 +76,7 @@ class RunningStep:
         elif formula[0] == "forall":
             for inner in self.task.bindings(formula[1], binding):
                 yield from self._timed(formula[2], inner)
-        else:
+        elif formula[0] != "preference":
             for part in formula[1:]:
                 yield from self._timed(part, binding)
 
@@ -111,11 +112,11 @@ class RunningStep:
             value = self.task.value(bound, state, self.binding)
             if value is None or not _RELATIONS[relation](round(duration, 6), round(value, 6)):
                 raise Failure
-            reads |= self.task.reads(bound, self.binding)
+            reads |= self.task.reads(bound, state, self.binding)
         guards = [guard for effect in self.effects for guard in effect[3]]
         for when, formula, binding in self.conditions + guards:
             if when == moment:
-                reads |= self.task.reads(formula, binding)
+                reads |= self.task.reads(formula, state, binding)
         effects = []
         for when, formula, binding, _ in self.effects:
             if when == moment:
@@ -130,20 +131,29 @@ class TimedInterpreter(Interpreter):
     def __init__(self, domain, problem):
         super().__init__(domain, problem)
         literals = {fact for fact in self.initial.facts if isinstance(fact[-1], tuple)}
-        self.literals = [(float(time), effect) for _, time, effect in literals]
+        self.literals = [
+            (float(time), ("assign", *effect[1:]) if effect[0] == "=" else effect)
+            for _, time, effect in literals
+        ]
         self.initial = self.initial._replace(facts=self.initial.facts - literals)
 
     def run(self, plan):
         """The last state, or None with the time of the failure."""
+        trajectory, failure = self.trajectory(plan)
+        return (trajectory[-1][1] if failure is None else None), failure
+
+    def trajectory(self, plan):
+        """Each state with the time at which it comes about, and the time of a failure or None."""
         steps = [RunningStep(self, *step) for step in plan]
         times = {time for step in steps for time in (step.start, step.end)}
         state = self.initial._replace(steps=max(times, default=0))  # which is (total-time)
+        trajectory = [(0, state)]
         for now in sorted(times | {time for time, _ in self.literals}):
             try:
-                state = self.after_happening(steps, now, state)
+                trajectory.append((now, self.after_happening(steps, now, trajectory[-1][1])))
             except Failure:
-                return None, now
-        return state, None
+                return trajectory, now
+        return trajectory, None
 
     def judge(self, plan):
         """Simultaneous steps can share the blame, so `failed_step` is the time of the failure."""
@@ -152,7 +162,9 @@ class TimedInterpreter(Interpreter):
             return Judgement(False, failure, None, None)
         met = self.goals_met(state)
         value = self.value(self.metric[1], state, {}) if self.metric else state.steps
-        return Judgement(all(met), None, sum(met) / len(met), value if all(met) else None)
+        return Judgement(
+            all(met), None, sum(met) / len(met) if met else 1, value if all(met) else None
+        )
 
     def after_happening(self, steps, now, state):
         """The state after all that happens at one time. It raises `Failure` if that cannot be."""
@@ -173,16 +185,18 @@ class TimedInterpreter(Interpreter):
                 step.observe("all", following)
         return following._replace(steps=state.steps)
 
-    def reads(self, formula, binding):
+    def reads(self, formula, state, binding):
         """The atoms and fluents that a condition or an expression mentions."""
-        if not isinstance(formula, tuple):
+        if not isinstance(formula, tuple) or formula[0] == "preference":
             return set()
         head, *rest = formula
         if head in ("forall", "exists"):
-            return set().union(*(self.reads(rest[1], b) for b in self.bindings(rest[0], binding)))
+            inners = self.bindings(rest[0], binding)
+            return set().union(*(self.reads(rest[1], state, inner) for inner in inners))
+        inside = set().union(*(self.reads(part, state, binding) for part in rest))
         if head in _CONNECTIVES:
-            return set().union(*(self.reads(part, binding) for part in rest))
-        return {ground(formula, binding)}
+            return inside
+        return inside | {self.atom(formula, state, binding)} - {None}
 
     def effect_reads(self, effect, state, binding):
         """What the parts of an effect read that do happen."""
@@ -195,6 +209,6 @@ class TimedInterpreter(Interpreter):
         if head == "when":
             if not self.holds(rest[0], state, binding):
                 return set()
-            return self.reads(rest[0], binding) | self.effect_reads(rest[1], state, binding)
-        is_update = len(rest) == 2 and isinstance(rest[0], tuple)
-        return self.reads(rest[1], binding) if is_update else set()
+            return self.reads(rest[0], state, binding) | self.effect_reads(rest[1], state, binding)
+        changed, *amount = rest if head in _CHANGES else [effect]
+        return set().union(*(self.reads(part, state, binding) for part in (*changed[1:], *amount)))

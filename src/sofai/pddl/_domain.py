@@ -60,7 +60,7 @@ class Domain:
         self,
         objects: Mapping[str, Iterable[str]] | None = None,
         facts: Iterable[Fact] = (),
-        values: Mapping[Any, float] | None = None,
+        values: Mapping[Any, float | str | None] | None = None,
         goals: Iterable[Goal] = (),
         metric: str | None = None,
         *,
@@ -79,6 +79,8 @@ class Domain:
 
         A goal can also be a preference, as in "(preference early (at r0 w1))". A constraint is
         text, such as "(always (safe r0))", and can be a preference too.
+
+        The value of an object fluent is the name of an object, or None for undefined.
 
         A timed literal is (10, fact), (20, ("not", fact)) or (5, ("=", function, 3)). The facts and
         values are those of `time`. A step that is running then is (step, start, end).

@@ -3,7 +3,7 @@
 These are functions and not methods, so that `Task` shows users only what they can rely on.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -235,3 +235,12 @@ def outline(
     source = source_of(task)
     text = source.domain if part == "domain" else source.problem
     return _native.outline(text, part, keywords, room, seconds)
+
+
+def facts_and_numbers(
+    facts: Iterable[str], values: Mapping[str, float | str]
+) -> tuple[set[str], dict[str, float]]:
+    """A state's facts and values, with those of object fluents as facts: "(= (loc t1) depot)"."""
+    objects = {f"(= {name} {value})" for name, value in values.items() if isinstance(value, str)}
+    numbers = {name: value for name, value in values.items() if not isinstance(value, str)}
+    return objects.union(facts), numbers

@@ -163,7 +163,7 @@ class Task(_native.Judge):
         state: State | None = None,
         add: Iterable[Fact] = (),
         remove: Iterable[Fact] = (),
-        values: Mapping[Any, float] | None = None,
+        values: Mapping[Any, float | str | None] | None = None,
         goals: Iterable[Goal] | None = None,
         objects: Mapping[str, Iterable[str]] | None = None,
         *,
@@ -386,8 +386,8 @@ class State:
         return frozenset(self._task._native.facts(self._native))
 
     @property
-    def values(self) -> dict[str, float]:
-        """The numeric fluents that have a value, such as {"(fuel truck)": 3.0}."""
+    def values(self) -> dict[str, float | str]:
+        """The functions that have a value, such as {"(fuel t1)": 3.0, "(loc t1)": "depot"}."""
         return self._task._native.values(self._native)
 
     def __eq__(self, other: object) -> bool:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     FilePath = str | os.PathLike[str]
     Fact = str | tuple[str, ...] | list[str]
     Goal = Fact | tuple[str, Fact]
-    TimedLiteral = tuple[float, Goal | tuple[str, Fact, float]]
+    TimedLiteral = tuple[float, Goal | tuple[str, Fact, float | str | None]]
     PlanLike = str | Iterable[str | Iterable[str]]
 
 # UTF-16 has a NUL byte beside every ASCII character, so the first few are enough to tell.

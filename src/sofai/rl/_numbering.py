@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from sofai import _native
 from sofai.errors import InputError
 from sofai.pddl import Task
-from sofai.pddl._internal import compiled
+from sofai.pddl._internal import compiled, facts_and_numbers
 
 # Each step of an environment fills a mask and an observation of this size. Past a million entries,
 # no agent could learn from them.
@@ -50,8 +50,8 @@ def number_steps(tasks: Sequence[Task], are_all: bool) -> Numbering:
 def number_atoms(tasks: Sequence[Task], are_all: bool, *, numeric: bool) -> Numbering:
     atoms: set[str] = set()
     for task in tasks:
-        start = task.initial_state
-        atoms.update(start.values if numeric else start.facts)
+        facts, numbers = facts_and_numbers(task.initial_state.facts, task.initial_state.values)
+        atoms.update(numbers if numeric else facts)
         atoms.update(_native.all_atoms(compiled(task), numeric, are_all, _MOST_NAMES))
         _check_count(atoms, "atoms")
     return Numbering(atoms)

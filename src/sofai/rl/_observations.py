@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sofai.errors import InputError
 from sofai.pddl import State, Task
-from sofai.pddl._internal import source_of
+from sofai.pddl._internal import facts_and_numbers, source_of
 from sofai.rl._numbering import number_atoms
 from sofai.rl._text_space import SharedText
 
@@ -46,12 +46,12 @@ class Arrays:
 
     def observe(self, state: State, actions: Mapping[int, str]) -> dict[str, NDArray[Any]]:
         observation: dict[str, NDArray[Any]] = {}
+        facts, values = facts_and_numbers(state.facts, state.values)
         if self.facts:
             observation["facts"] = np.zeros(len(self.facts), np.int8)
-            observation["facts"][self._facts.numbers(state.facts)] = 1
+            observation["facts"][self._facts.numbers(facts)] = 1
             observation["goal"] = self._goal.copy()
         if self.fluents:
-            values = state.values
             observation["values"] = np.zeros(len(self.fluents))
             observation["values"][self._fluents.numbers(values)] = list(values.values())
         return observation
@@ -77,8 +77,9 @@ class Text:
         self._goal = " ".join(task.goals)
 
     def observe(self, state: State, actions: Mapping[int, str]) -> str:
-        values = [f"(= {fluent} {value:.15g})" for fluent, value in sorted(state.values.items())]
-        lines = [f"State: {' '.join(sorted(state.facts) + values)}", f"Goal: {self._goal}"]
+        facts, numbers = facts_and_numbers(state.facts, state.values)
+        values = [f"(= {fluent} {value:.15g})" for fluent, value in sorted(numbers.items())]
+        lines = [f"State: {' '.join(sorted(facts) + values)}", f"Goal: {self._goal}"]
         lines += ["Actions:", *(f"{number}: {actions[number]}" for number in sorted(actions))]
         text = "\n".join(lines)
         if len(text) > _MOST_CHARACTERS:

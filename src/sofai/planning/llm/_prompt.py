@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sofai.pddl import Task, Verdict
-from sofai.pddl._internal import Plan, compiled, is_temporal, source_of
+from sofai.pddl._internal import Plan, compiled, facts_and_numbers, is_temporal, source_of
 
 INSTRUCTIONS = """\
 You solve planning problems that are written in PDDL. Find a sequence of steps that leads from the \
@@ -52,11 +52,11 @@ def feedback(task: Task, verdict: Verdict, prefix: Plan, seconds: float) -> str:
     native = compiled(task)
     start = native.initial_state()
     end = native.state_after(prefix, seconds)
-    facts_before, facts_after = set(native.facts(start)), set(native.facts(end))
-    values_before = native.values(start)
+    facts_before, values_before = facts_and_numbers(native.facts(start), native.values(start))
+    facts_after, values_after = facts_and_numbers(native.facts(end), native.values(end))
     new_values = [
         f"(= {fluent} {value:.15g})"
-        for fluent, value in native.values(end).items()
+        for fluent, value in values_after.items()
         if values_before.get(fluent) != value
     ]
     lists = {
