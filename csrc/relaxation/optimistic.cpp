@@ -205,7 +205,7 @@ void make_discrete(Effect& continuous) {
   });
 }
 
-void add_flow(const std::string& name, Action flow, Task& task) {
+void add_flow(std::string name, Action flow, Task& task) {
   make_discrete(flow.effect);
   for (const double rate : {1.0, -1.0}) {
     task.action_names.add(name + (rate > 0 ? " goes on" : " goes back"));
