@@ -84,11 +84,13 @@ py::tuple survey(const SharedTask& shared, double seconds, std::size_t memory_ca
       const MemoryScope scope(memory);
       find_unreachable(optimistic, deadline, found);
       if (!shared.task.is_hybrid) find_missed_deadlines(resumed, deadline, found);
-      const auto is_of_the_form = [&](const Finding& idle) {
-        return shared.task.action_names.find(idle.place.action) == kNone;
+      const auto is_of_the_form = [&](const Finding& finding) {
+        const std::string& action = finding.place.action;
+        return !action.empty() && shared.task.action_names.find(action) == kNone;
       };
-      std::vector<Finding>& idle = found.idle_actions;
-      idle.erase(std::remove_if(idle.begin(), idle.end(), is_of_the_form), idle.end());
+      for (std::vector<Finding>* all : {&found.warnings, &found.idle_actions}) {
+        all->erase(std::remove_if(all->begin(), all->end(), is_of_the_form), all->end());
+      }
     }
   }
   return py::make_tuple(converted(found.warnings), converted(found.notes), converted(found.unused),

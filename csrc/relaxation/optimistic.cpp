@@ -2,6 +2,7 @@
 
 #include "pddl/analysis.h"
 #include "pddl/patterns.h"
+#include "pddl/printer.h"
 #include "pddl/tolerance.h"
 #include "relaxation/interval.h"
 #include "temporal/durations.h"
@@ -192,26 +193,18 @@ class Relaxer {
   std::vector<Interval> static_ranges_;  // by symbol
 };
 
-// Continuous change as steps that can be repeated, and that go either way unless the rate is a
-// number.
-void make_discrete(Effect& continuous) {
-  each_effect(continuous, [](Effect& effect) {
-    effect.moment = Moment::kStart;
-    effect.conditions.clear();
-    for (Update& update : effect.updates) {
-      if (update.amount.kind != Expression::kNumber)
-        update.amount = {Expression::kNumber, 0, {}, {}};
-    }
-  });
-}
-
-void add_flow(std::string name, Action flow, Task& task) {
-  make_discrete(flow.effect);
-  for (const double rate : {1.0, -1.0}) {
-    task.action_names.add(name + (rate > 0 ? " goes on" : " goes back"));
+// Continuous change as steps that can be repeated. They go either way unless the rate is a number,
+// and a fluent that has no value starts from 0.
+void add_flow(std::string name, const Action& flow, Task& task) {
+  for (const double way : {1.0, -1.0, 0.0}) {
+    task.action_names.add(name + " going " + number_text(way));
     each_effect(task.actions.emplace_back(flow).effect, [&](Effect& effect) {
+      effect.moment = Moment::kStart;
+      effect.conditions.clear();
       for (Update& update : effect.updates) {
-        if (update.amount.number == 0) update.amount.number = rate;
+        if (way == 0) update.kind = Update::kAssign;
+        if (way != 0 && update.amount.kind == Expression::kNumber) continue;
+        update.amount = {Expression::kNumber, way, {}, {}};
       }
     });
   }
@@ -224,7 +217,7 @@ void turn_change_into_actions(Task& task) {
       Action& owner = effect.moment == Moment::kOverAll ? flow : task.actions[id];
       owner.effect.nested.push_back(std::move(effect));
     }
-    if (!flow.effect.nested.empty()) add_flow(task.action_names[id], std::move(flow), task);
+    if (!flow.effect.nested.empty()) add_flow(task.action_names[id], flow, task);
   }
   for (const NamedAction& process : std::exchange(task.processes, {})) {
     add_flow("the process " + process.name + " " + std::to_string(task.actions.size()), process,
