@@ -1,5 +1,6 @@
 #include "bindings/common.h"
 #include "bindings/explain.h"
+#include "bindings/hybrid.h"
 #include "bindings/llm.h"
 #include "bindings/repair.h"
 #include "bindings/solve.h"
@@ -110,6 +111,7 @@ PYBIND11_MODULE(_native, module) {
   sofai::bind_agent(module);
   sofai::bind_solve(module);
   sofai::bind_search(module);
+  sofai::bind_hybrid(module);
   sofai::bind_explain(module);
   sofai::bind_model(module);
   sofai::bind_policy(module);

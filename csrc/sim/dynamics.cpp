@@ -69,11 +69,12 @@ Dynamics::Outcome Dynamics::pass_until(double time) {
   return std::nullopt;
 }
 
-Dynamics::Outcome Dynamics::pass_one_phase(double until) {
+Dynamics::Outcome Dynamics::pass_one_phase(double until, const std::function<void()>& add_watches) {
   if (Outcome fault = count_phase()) return fault;
-  if (Outcome fault = choose_flow()) return fault;
+  if (Outcome fault = choose_flow(add_watches)) return fault;
   double span = std::min(until - now, flow_.reach());
   bool leaves_boundary = false;
+  has_changed_a_comparison_ = false;
   for (const Watched& watched : watched_) {
     const Polynomial series = flow_.series(watched.difference);
     if (series.degree == 0 || !std::isfinite(series.at(0))) continue;
@@ -81,8 +82,10 @@ Dynamics::Outcome Dynamics::pass_one_phase(double until) {
     const double band = flow_.tolerance_of(watched.difference);
     const std::optional<double> change = first_sign_change(series, span, band);
     if (!change) continue;
+    if (*change < span) has_changed_a_comparison_ = false;
     span = *change;
     leaves_boundary = std::abs(series.at(0)) <= band;
+    has_changed_a_comparison_ |= !leaves_boundary || !watched.holds_on_boundary;
   }
 
   if (!leaves_boundary && span > tolerance.size / 10) {
@@ -226,7 +229,7 @@ bool Dynamics::hold_over_all(const std::vector<Condition>& conditions, bool allo
 // A rate is on if its conditions hold just after now. Where a comparison is on its boundary, that
 // depends on the rates, so they are tried until they agree. A process that would at once switch
 // itself off thus stays off, and does not overshoot.
-Dynamics::Outcome Dynamics::choose_flow() {
+Dynamics::Outcome Dynamics::choose_flow(const std::function<void()>& add_own_watches) {
   constexpr int kMostTries = 32;
   find_candidates();
   leanings_.clear();
@@ -235,6 +238,7 @@ Dynamics::Outcome Dynamics::choose_flow() {
     watched_.clear();
     add_rates();
     add_watches();
+    if (add_own_watches) add_own_watches();
     if (const std::optional<Atom> fluent = flow_.expand(*deadline_)) {
       return DynamicFault{DynamicFault::kRate, kNone, *fluent};
     }
@@ -316,7 +320,6 @@ void Dynamics::add_watches() {
     }
   }
   watch_constraints();
-  if (on_phase) on_phase();
 }
 
 void Dynamics::watch_over_all(const std::vector<Condition>& conditions) {
@@ -351,7 +354,8 @@ void Dynamics::watch(const Condition& condition, Binding& binding, bool switches
   comparisons_.each(condition, binding, [&](const Condition& comparison, const Binding& own) {
     deadline_->tick(16);
     const std::uint64_t key = switches_rates ? key_of(comparison, own) : 0;
-    watched_.push_back({key, flow_.add_difference(comparison, own), switches_rates});
+    watched_.push_back({key, flow_.add_difference(comparison, own), switches_rates,
+                        holds_with_sign(comparison, 0)});
   });
 }
 

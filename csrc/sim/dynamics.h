@@ -33,6 +33,21 @@ struct Promise {
 // Whether an effect has conditions of an earlier moment than its own.
 bool needs_promise(const Effect& effect);
 
+// Calls `make` with a promise for each binding of the effect whose conditions at start hold.
+template <class Make>
+void each_promise(const Task& task, World& world, const Effect& effect, Binding& binding,
+                  Deadline& deadline, const Make& make) {
+  const auto holds_so_far = [&](const Condition& part) {
+    return part.moment != Moment::kStart || world.holds(part, binding);
+  };
+  scan(task, deadline, effect.variables, effect.conditions, binding, holds_so_far, [&] {
+    Promise promise{&effect, {}};
+    for (const Variable& each : effect.variables) promise.objects.push_back(binding[each.slot]);
+    make(std::move(promise));
+    return false;
+  });
+}
+
 // A durative step between its start and its end.
 struct OngoingStep {
   const Action& bind(const Task& task, World& world, Binding& binding) const;
@@ -86,10 +101,14 @@ class Dynamics {
   Outcome settle();
   Outcome pass_until(double time);
   // The same, as far as one phase goes.
-  Outcome pass_one_phase(double until);
+  // `add_watches` may call `watch`.
+  Outcome pass_one_phase(double until, const std::function<void()>& add_watches = {});
 
-  // While `on_phase` runs: ends the phase also where a comparison in this condition changes.
+  // Ends the phase also where a comparison in this condition changes.
   void watch(const Condition& condition, Binding& binding) { watch(condition, binding, false); }
+
+  // Whether the latest phase ended at a boundary, or where a comparison became true by leaving one.
+  bool has_changed_a_comparison() const { return has_changed_a_comparison_; }
 
   const std::vector<Atom>& facts() const { return facts_; }  // sorted, and without new marks
   Comparisons& comparisons() { return comparisons_; }
@@ -101,7 +120,6 @@ class Dynamics {
   Tolerance tolerance = kDefaultTolerance;
   bool tests_invariants = true;
 
-  std::function<void()> on_phase;
   // It is called just before each change, with the event, or with none where time passes.
   std::function<void(const Occurrence& event, const Change& change)> observer;
 
@@ -114,7 +132,7 @@ class Dynamics {
   struct Watched {
     std::uint64_t key;
     Flow::Node difference;
-    bool switches_rates;
+    bool switches_rates, holds_on_boundary;
   };
 
   void find_candidates();
@@ -128,7 +146,7 @@ class Dynamics {
   bool hold_over_all(const std::vector<Condition>& conditions, bool allows_boundary);
   bool may_hold(const Condition& condition);
 
-  Outcome choose_flow();
+  Outcome choose_flow(const std::function<void()>& add_own_watches);
   void add_rates();
   void add_rates(const Effect& effect);
   void add_conditional_rates(const Effect& effect);
@@ -159,6 +177,7 @@ class Dynamics {
   std::vector<Watched> watched_;
   // By the key of a comparison that is on its boundary: the side to which it is moving.
   FlatMap<int> leanings_;
+  bool has_changed_a_comparison_ = false;
   double burst_start_ = 0;
   std::size_t phases_in_burst_ = 0, phases_in_wait_ = 0;
 };

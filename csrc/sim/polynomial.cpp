@@ -88,6 +88,7 @@ std::optional<double> first_sign_change(const Polynomial& polynomial, double spa
     if (is_zero) {
       const double clear = std::copysign(2 * tolerance, last);
       if (std::abs(last) > 2 * tolerance) return time_of_level(polynomial, clear, start, end);
+      if (std::abs(last) > tolerance && end == span) return end;
     } else if (std::abs(last) <= tolerance) {
       return end;
     } else if ((last < 0) != (first < 0)) {

@@ -17,9 +17,7 @@ bool is_same(const Event& one, const Event& other) {
   return one.kind == other.kind && one.index == other.index;
 }
 
-bool interfere(Touch::Kind one, Touch::Kind other) { return one != other || one == Touch::kAssign; }
-
-bool interfere(const Touch& one, const Touch& other) {
+bool clash(const Touch& one, const Touch& other) {
   return !is_same(one.event, other.event) && interfere(one.kind, other.kind);
 }
 
@@ -329,20 +327,15 @@ void TimedRun::collect(const Effect& effect, const Event& event) {
 }
 
 void TimedRun::make_promises(const Effect& effect, std::uint32_t step) {
-  const auto holds_so_far = [&](const Condition& part) {
-    return part.moment != Moment::kStart || world_.holds(part, binding_);
-  };
-  scan(task_, *deadline_, effect.variables, effect.conditions, binding_, holds_so_far, [&] {
+  each_promise(task_, world_, effect, binding_, *deadline_, [&](Promise promise) {
     if (++promise_count_ > kMaxAtomsAtOnce) {
       throw std::length_error("the running steps are over the limit of " +
                               counted(kMaxAtomsAtOnce, "effect"));
     }
-    Promise& promise = promises_[step].emplace_back(Promise{&effect, {}});
-    for (const Variable& each : effect.variables) promise.objects.push_back(binding_[each.slot]);
+    promises_[step].push_back(std::move(promise));
     for (const Condition& part : effect.conditions) {
       if (is_crowded_ && part.moment == Moment::kStart) reads_->add(part, binding_);
     }
-    return false;
   });
 }
 
@@ -411,7 +404,7 @@ std::optional<TimedFault> TimedRun::find_interference() {
     const Touch& touch = touches_[index];
     if (index > 0 && touches_[index - 1].atom != touch.atom) firsts = {};
     for (const Touch* earlier : firsts) {
-      if (!earlier || !interfere(touch, *earlier)) continue;
+      if (!earlier || !clash(touch, *earlier)) continue;
       const Event& event = touch.event;
       const std::uint32_t step = event.kind == Event::kLiteral ? kNone : event.index;
       return TimedFault{

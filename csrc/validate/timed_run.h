@@ -36,6 +36,10 @@ struct Touch {
   Kind kind;
 };
 
+inline bool interfere(Touch::Kind one, Touch::Kind other) {
+  return one != other || one == Touch::kAssign;
+}
+
 struct TimedFault {
   enum Kind {
     kCondition,

@@ -256,6 +256,21 @@ current_solve: ContextVar[Solve]
 def worker_names(optimal: bool = False) -> list[str]:
     """The rows of the engine's table, in order."""
 
+class Simulation:
+    """The search in time at work on one temporal task."""
+
+    def __init__(self, task: Task, memory_cap: int, seed: int = 0) -> None: ...
+    def run(self, seconds: float, /) -> Plan | None:
+        """Work on until there is a better plan, the search has ended, or the time is up."""
+    def offer(self, plan: Plan, /) -> None:
+        """Give it a valid plan to beat."""
+    @property
+    def status(self) -> Literal["searching", "out of memory", "nothing left"]: ...
+    @property
+    def expansions(self) -> int: ...
+    @property
+    def ticks(self) -> int: ...
+
 class Search:
     """The embedded planner at work on one task.
 
