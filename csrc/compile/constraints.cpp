@@ -179,7 +179,8 @@ class Compiler {
     });
   }
 
-  // In a temporal task, the time that `always-within` allows is left to the validator.
+  // In a temporal task, the time that `always-within` allows is left to the validator. In any
+  // other, its `due` counts the steps that are left, so that the states do not go on for ever.
   void add_response(const Duty& duty) {
     const Modality& part = duty.part;
     const bool counts_time = part.is_timed() && !task_.is_temporal;
@@ -189,8 +190,8 @@ class Compiler {
       set_mark(site, view, waits, *part.waits, true);
       if (!counts_time) return;
       Effect effect;
-      effect.updates.push_back({Update::kAssign, Snap::renamed(*part.due, view),
-                                operation(time_after(site), Expression::kAdd, number(part.until))});
+      effect.updates.push_back(
+          {Update::kAssign, Snap::renamed(*part.due, view), number(part.until)});
       add_effect(site, view, all_of({waits, negation(mark(*part.waits, view))}), std::move(effect));
     };
     each_change(duty, part.first, kRises, begin_waiting);
@@ -199,10 +200,27 @@ class Compiler {
       set_mark(site, view, site.snap.after(part.second, view), *part.waits, false);
     });
     require_at_end(duty, negation(atom(*part.waits)));
-    if (!counts_time) return;
-    horizon_ = Deadline::kNever;
-    const Condition has_time = comparison(next_step(), Condition::kAtMost, value_of(*part.due));
+    if (counts_time) count_down(duty);
+  }
+
+  void count_down(const Duty& duty) {
+    const Modality& part = duty.part;
+    const Condition has_time = comparison(value_of(*part.due), Condition::kAtLeast, number(1));
     require_of_each_step(duty, any_of({negation(atom(*part.waits)), has_time}));
+    for (const Site& site : sites_) {
+      const View view = site.snap.view_of_all(duty.variables);
+      Effect effect;
+      effect.updates.push_back({Update::kDecrease, Snap::renamed(*part.due, view), number(1)});
+      add_effect(site, view, site.snap.before({atom(*part.waits), has_time}, view), effect);
+    }
+    const Symbol& due = task_.symbols[part.due->symbol];
+    for (const auto& [function, time] : task_.initial.values) {
+      if (function < due.base || function >= due.end()) continue;
+      std::vector<ObjectId> arguments;
+      while (arguments.size() < due.types.size())
+        arguments.push_back(due.argument(function, arguments.size()));
+      editor_.set_value(part.due->symbol, arguments, time - steps_so_far());
+    }
   }
 
   // The state after k steps lasts until k + 1, or for ever if it is the last.
@@ -398,24 +416,27 @@ class Compiler {
     return site.action == compilation_.observer ? steps() : next_step();
   }
 
+  double steps_so_far() const {
+    const double steps = initial_value(task_, task_.step_count->base);
+    return std::isnan(steps) ? 0 : steps;
+  }
+
   // Steps past the last time that a constraint names are not counted, which keeps the states few.
   void count_steps() {
     if (!task_.step_count) return;
+    double horizon = -1;
     for (const Constraint& constraint : task_.constraints) {
       for (const Modality& part : constraint.parts) {
-        if (part.is_timed())
-          horizon_ = std::max(horizon_, part.has_until() ? part.until : part.from);
+        if (!part.is_timed() || part.kind == Modality::kAlwaysWithin) continue;
+        horizon = std::max(horizon, part.has_until() ? part.until : part.from);
       }
     }
+    if (horizon < 0) return;
     Effect count;
+    count.conditions.push_back(comparison(steps(), Condition::kAtMost, number(horizon)));
     count.updates.push_back({Update::kIncrease, *task_.step_count, number(1)});
-    if (std::isfinite(horizon_)) {
-      count.conditions.push_back(comparison(steps(), Condition::kAtMost, number(horizon_)));
-    }
     for (const ActionId id : task_.action_ids()) form_.actions[id].effect.nested.push_back(count);
-    if (std::isnan(initial_value(task_, task_.step_count->base))) {
-      editor_.set_value(task_.step_count->symbol, {}, 0);
-    }
+    editor_.set_value(task_.step_count->symbol, {}, steps_so_far());
   }
 
   // Neither an undefined comparison nor its negation holds, which the negations here overlook.
@@ -442,7 +463,6 @@ class Compiler {
   std::optional<Site> observer_;
   Action waiver_;  // of the constraint that is being added
   std::map<std::pair<bool, double>, Pattern> flags_;
-  double horizon_ = 0;
 };
 
 }  // namespace

@@ -113,6 +113,7 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"landmarks",          S::kGrounded,      any_task,      kLeads,   1,    0.23, third,         greedy_search(with({steps, landmark_count()}, kNovelty | kRandomTypes))},
     {"landmark-lookahead", S::kGrounded,      any_task,      kLeads,   0.5,  0.11, third,         greedy_search(with({jumps, landmark_count()}, kNovelty))},
     {"goal-stack",         S::kGrounded,      any_task,      kAssists, 0.7,  0.16, third,         goal_stack},
+    {"hard-goals",         S::kGrounded,      preferences,   kLeads,   3,    0,    no_delay,      ignore_preferences(lookahead)},
     // What S1 offers may be wrong, so it gets no more than the best of the other searches.
     {"prefix",             S::kPrefix,        any_task,      kLeads,   1,    0.23, head_start,    complete_prefix(lookahead)},
     {"policy",             S::kPolicy,        any_task,      kLeads,   1,    0.23, after_graph,   follow_policy(with({steps}))},
