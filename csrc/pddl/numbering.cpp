@@ -115,7 +115,8 @@ void compile(const Task& task, Pattern& pattern) {
   const Symbol& symbol = task.symbols[pattern.symbol];
   pattern.source = symbol.source;
   pattern.base = symbol.base;
-  pattern.rest.clear();  // a derived task compiles its patterns again
+  pattern.first = {};  // a derived task compiles its patterns again
+  pattern.rest.clear();
   std::size_t fields = 0;
   for (std::size_t index = 0; index < pattern.terms.size(); ++index) {
     const Term term = pattern.terms[index];
