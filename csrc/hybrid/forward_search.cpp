@@ -73,6 +73,10 @@ Script ForwardSearch::solution() const {
   return script;
 }
 
+void ForwardSearch::release() {
+  for (; !nodes_.empty(); nodes_.pop_back()) deadline_.tick(32);
+}
+
 void ForwardSearch::expand(std::uint32_t id) {
   Node& node = nodes_[id];
   const bool is_new = node.progress == Node::kNew;

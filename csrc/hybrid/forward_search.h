@@ -37,6 +37,8 @@ class ForwardSearch {
   // Expands one state.
   Status step();
   Script solution() const;
+  // Frees its states. Unlike the destructor, this can be paused.
+  void release();
 
  private:
   struct Node {

@@ -8,6 +8,8 @@ namespace {
 
 // Doubling a wait counts for this many steps.
 constexpr double kWeightOfWaiting = 0.25;
+// A timed literal that has come is in the snap form still, though it will not come again.
+constexpr double kWeightOfPastLiteral = 20;
 
 std::uint64_t hash_of_step(std::uint32_t action, Span<ObjectId> arguments) {
   std::uint64_t hash = scramble(action, 0);
@@ -34,6 +36,8 @@ Guidance::Guidance(const Task& task, const std::vector<bool>& is_wanted, Deadlin
     deadline.tick(4);
     if (grounded.facts[fact].kind == Fact::kFluent) facts_[grounded.atoms[fact]] = fact;
     if (grounded.facts[fact].kind == Fact::kNegatedFluent) negations_.push_back(fact);
+    if (grounded.facts[fact].kind == Fact::kComparison && task.is_hybrid)
+      comparisons_.push_back(fact);
   }
   const std::vector<Atom>& fluents = grounded.numbers->fluents;
   for (const VariableId id : Ids<VariableId>(fluents.size())) variables_[fluents[id]] = id;
@@ -65,6 +69,11 @@ std::optional<double> Guidance::distance(const Snapshot& now, const Snapshot& ah
     if (form_.lets_time_pass[action_in(row)]) {
       distance += 1 + kWeightOfWaiting * std::log2(step.repetitions) - step.repetitions;
     }
+    const std::size_t literal = action_in(row) - form_.first_literal;
+    if (literal < task_.timed_literals.size()) {
+      const double wait = task_.timed_literals[literal].time - now.time;
+      distance += wait > 0 ? kWeightOfWaiting * std::log2(1 + wait) : kWeightOfPastLiteral;
+    }
     if (action_in(row) >= 2 * action_count) continue;
     preferred_[hash_of_step(action_in(row) % action_count, arguments_in(row))];
   }
@@ -94,6 +103,14 @@ void Guidance::set_state(const State& state, GroundState& ground) {
     if (is_continuous_[task_.symbol_of(task.numbers->fluents[index])]) ground.values[index] = 0;
   }
   transitions_->complete(ground);
+  for (const FactId fact : comparisons_) {
+    const Comparison& comparison = task.numbers->comparisons[task.facts[fact].comparison()];
+    if (ground.has(fact) || comparison.is_strict) continue;
+    deadline_.tick(8);
+    const double left = task.numbers->value(comparison.left, ground.values);
+    const double right = task.numbers->value(comparison.right, ground.values);
+    if (right - left < kSlack) ground.add(fact);
+  }
 }
 
 // A step gives what it adds at its end, and what it needs there is a goal. One that is open can go

@@ -36,7 +36,7 @@ class Guidance {
   std::optional<RelaxedPlanner> planner_;
   FlatMap<FactId> facts_;
   FlatMap<VariableId> variables_;
-  std::vector<FactId> negations_, goal_;
+  std::vector<FactId> negations_, comparisons_, goal_;
   GroundState state_, other_state_;
   Binding binding_{};
   FlatMap<char> preferred_;  // by the hash of a step

@@ -32,11 +32,6 @@ void remove_cue(Script& script, std::size_t place) {
   script.erase(script.begin() + place);
 }
 
-bool minimizes_makespan(const Task& task) {
-  return !task.metric ||
-         (task.metric->minimize && task.metric->expression.kind == Expression::kTotalTime);
-}
-
 }  // namespace
 
 LocalSearch::LocalSearch(Simulator& simulator, ScriptRunner& runner, Random& random, Report report)
@@ -101,6 +96,7 @@ void LocalSearch::polish(Candidate& candidate) {
   for (Cue& cue : hasty) cue.wait = 0;
   try_to_improve(candidate, std::move(hasty));
   drop_needless_cues(candidate);
+  bring_cues_forward(candidate);
   do {
     tune_all(candidate, 0);
   } while (drop_needless_cues(candidate));
@@ -116,6 +112,24 @@ bool LocalSearch::drop_needless_cues(Candidate& candidate) {
     has_dropped |= try_to_improve(candidate, std::move(shorter));
   }
   return has_dropped;
+}
+
+// Each is tried in the first few earlier places where its move fits.
+void LocalSearch::bring_cues_forward(Candidate& candidate) {
+  constexpr int kMostTries = 3;
+  for (std::size_t place = 1; place < candidate.script.size(); ++place) {
+    const Move move = candidate.script[place].move;
+    int tries = 0;
+    for (std::size_t earlier = 0; earlier < place && tries < kMostTries; ++earlier) {
+      runner_.keep_states_of(candidate.script);
+      if (!runner_.fits_before(earlier, move)) continue;
+      ++tries;
+      Script script = candidate.script;
+      remove_cue(script, place);
+      script.insert(script.begin() + earlier, {move});
+      if (try_to_improve(candidate, std::move(script))) break;
+    }
+  }
 }
 
 // With a `finest_share` of 0, all waits are tuned, and down to the grid.

@@ -28,6 +28,7 @@ class LocalSearch {
 
   bool try_to_improve(Candidate& candidate, Script changed);
   bool drop_needless_cues(Candidate& candidate);
+  void bring_cues_forward(Candidate& candidate);
   void tune_all(Candidate& candidate, double finest_share);
   void tune(Candidate& candidate, std::size_t place, double finest_share);
   void tune_duration(Candidate& candidate, std::size_t place, double finest_share);

@@ -7,7 +7,9 @@ namespace {
 
 constexpr std::int64_t kTicksBetweenPauses = 65'536;
 // The work of the first search, in ticks, and how it grows from round to round.
-constexpr double kFirstWork = 4e6, kGrowthOfWork = 1.25;
+constexpr double kFirstWork = 4e6, kGrowthOfWork = 1.25, kMostWork = 2e9;
+// From this round on, every other search for a first plan may come as near to events as it likes.
+constexpr std::size_t kFirstRoundWithoutMargin = 6;
 // It gives up after this many searches in a row that have run out of states, or of memory.
 constexpr std::size_t kMostExhaustedSearches = 48, kMostSearchesOutOfMemory = 4;
 
@@ -81,18 +83,21 @@ void Planner::work() {
 }
 
 void Planner::take_turns(Parts& parts) {
-  double work = kFirstWork;
+  double work = kFirstWork, most_work = kMostWork;
   std::size_t exhausted = 0, out_of_memory = 0;
   for (std::size_t round = 0; exhausted < kMostExhaustedSearches; ++round) {
     const double cost_before = cost_to_beat_;
     ForwardSearch::Status outcome = ForwardSearch::Status::kSearching;
     try {
       outcome = search(parts, round, work);
-      if (outcome == ForwardSearch::Status::kSearching) work *= kGrowthOfWork;
+      if (outcome == ForwardSearch::Status::kSearching) {
+        work = std::min(work * kGrowthOfWork, most_work);
+      }
     } catch (const std::bad_alloc&) {
       if (++out_of_memory == kMostSearchesOutOfMemory) throw;
+      is_polishing_ = false;
       parts.guidance.reset();
-      work /= 4;
+      most_work = work /= 2;
     }
     improve(parts, work);
     const bool is_fruitless =
@@ -108,6 +113,9 @@ ForwardSearch::Status Planner::search(Parts& parts, std::size_t round, double wo
     parts.guidance.emplace(task_, options.is_wanted, clock_);
   }
   parts.guidance->reseed(options.seed);
+  if (!parts.local_search->has_script()) {
+    parts.simulator.keeps_margin = round < kFirstRoundWithoutMargin || round % 2 == 1;
+  }
   const std::int64_t start = clock_.ticks();
   ForwardSearch search(parts.simulator, *parts.guidance, parts.symmetry, parts.first, options,
                        clock_);
@@ -121,6 +129,7 @@ ForwardSearch::Status Planner::search(Parts& parts, std::size_t round, double wo
     parts.local_search->start_from(search.solution());
     is_polishing_ = false;
   }
+  search.release();
   return status;
 }
 

@@ -2,10 +2,13 @@
 
 #include <numeric>
 
+#include "temporal/durations.h"
+
 namespace sofai::hybrid {
 
 bool Score::operator<(const Score& other) const {
-  if (is_cheaper(cost, other.cost) || is_cheaper(other.cost, cost)) return cost < other.cost;
+  const double own = cost + cost_of_length, others = other.cost + other.cost_of_length;
+  if (is_cheaper(own, others) || is_cheaper(others, own)) return own < others;
   if (length != other.length) return length < other.length;
   return is_cheaper(sum_of_times, other.sum_of_times);
 }
@@ -42,8 +45,15 @@ std::optional<Score> ScriptRunner::run(Script& script) {
   const std::optional<double> cost = simulator_.conclude();
   if (!cost) return std::nullopt;
   const auto is_start = [](const Cue& cue) { return !cue.move.is_end; };
-  return Score{*cost, std::size_t(std::count_if(script.begin(), script.end(), is_start)),
-               sum_of_times};
+  const std::size_t steps = std::count_if(script.begin(), script.end(), is_start);
+  const double cost_of_step = minimizes_makespan(simulator_.task) ? kTimeGrid : 0;
+  return Score{*cost, steps, sum_of_times, steps * cost_of_step};
+}
+
+bool ScriptRunner::fits_before(std::size_t place, const Move& move) {
+  if (place >= kept_.size()) return false;
+  simulator_.load(states_[place]);
+  return simulator_.make(move);
 }
 
 void ScriptRunner::keep_states_of(const Script& script) {
@@ -66,6 +76,11 @@ TimedPlan ScriptRunner::plan_of(const Script& script) {
   }
   simulator_.finish();
   return simulator_.recorded_plan();
+}
+
+bool minimizes_makespan(const Task& task) {
+  return !task.metric ||
+         (task.metric->minimize && task.metric->expression.kind == Expression::kTotalTime);
 }
 
 Script script_of(const TimedPlan& plan, Simulator& simulator) {

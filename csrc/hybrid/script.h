@@ -23,6 +23,7 @@ struct Score {
   double cost = Deadline::kNever;
   std::size_t length = 0;
   double sum_of_times = 0;
+  double cost_of_length = 0;  // what a step must gain to be worth taking
 };
 
 // Runs scripts. It keeps the states along one of them, so that a variant costs only what differs.
@@ -33,6 +34,8 @@ class ScriptRunner {
   // Nothing if the plan is invalid. Cues whose moves can never be made are taken out.
   std::optional<Score> run(Script& script);
   void keep_states_of(const Script& script);
+  // Whether the move can be made at once in place of this cue of the kept script.
+  bool fits_before(std::size_t place, const Move& move);
 
   // The script must be one that `run` has accepted.
   TimedPlan plan_of(const Script& script);
@@ -45,6 +48,8 @@ class ScriptRunner {
   Script kept_;
   std::vector<Snapshot> states_;  // before each of its cues, and after the last
 };
+
+bool minimizes_makespan(const Task& task);
 
 Script script_of(const TimedPlan& plan, Simulator& simulator);
 

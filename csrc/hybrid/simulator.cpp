@@ -7,8 +7,7 @@ namespace {
 
 // A time that must meet a boundary exactly is a multiple of this.
 constexpr double kFineGrid = 1e-7;
-// The search uses only a part of what the validator allows.
-constexpr double kSlack = kContinuousSlack / 2;
+constexpr double kMargin = 2 * kContinuousSlack;
 constexpr Tolerance kOwnTolerance = 20 * kFineGrid;
 // One wait ends after this many phases, and a move is given up after this many waits.
 constexpr int kMostPhases = 256, kMostWaits = 64;
@@ -245,7 +244,7 @@ bool Simulator::make(const Move& move) {
   constexpr int kMostDelays = 4;
   for (int delays = 0; delays < kMostDelays; ++delays) {
     if (now() < clock_.free_from && !wait_until(clock_.free_from)) return false;
-    if (!allows(move)) return false;
+    if (!allows(move) || is_too_near_an_event()) return false;
     const std::size_t place = place_of(move.step);
     OngoingStep step{move.step, action_of(move.step), arguments_of(move.step), {now(), 0}};
     double earliest_end = now();
@@ -277,6 +276,11 @@ bool Simulator::make(const Move& move) {
     return settle();
   }
   return false;
+}
+
+bool Simulator::is_too_near_an_event() {
+  return keeps_margin && !task.events.empty() && now() > task.time &&
+         dynamics_.is_near_an_event(kMargin);
 }
 
 bool Simulator::make_when_possible(const Move& move) {

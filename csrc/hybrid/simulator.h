@@ -10,6 +10,9 @@
 
 namespace sofai::hybrid {
 
+// The search uses only a part of what the validator allows.
+constexpr double kSlack = kContinuousSlack / 2;
+
 using StepId = std::uint32_t;
 
 struct Move {
@@ -129,6 +132,8 @@ class Simulator {
   TimedPlan recorded_plan() { return *std::exchange(record_, std::nullopt); }
 
   const Task& task;
+  // Whether moves keep clear of states in which an event is all but due. VAL would fire it there.
+  bool keeps_margin = true;
 
  private:
   enum class Readiness { kReady, kTooClose, kImpossible };
@@ -139,6 +144,7 @@ class Simulator {
   bool pass_until(double time);
   bool happen_due();
   bool settle();
+  bool is_too_near_an_event();
   void watch(const Move& move);
   Readiness prepare_start(const Move& move, OngoingStep& step, double& earliest_end);
   Readiness prepare_end(std::size_t place, double duration);

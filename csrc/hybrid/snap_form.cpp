@@ -158,6 +158,7 @@ SnapForm snap_form(const Task& task, const std::vector<bool>& is_wanted, Deadlin
   }
   for (const Action& process : task.processes) add(process, true);
   for (const Action& event : task.events) add(event, false);
+  form.first_literal = actions.size();
   for (const TimedLiteral& literal : task.timed_literals) add({{}, {}, literal.effect}, false);
   for (const RunningStep& step : task.running) add(rest_of(task, step, deadline), false);
   for (std::size_t index = 0; index < task.constraints.size(); ++index) {

@@ -14,6 +14,7 @@ namespace sofai::hybrid {
 struct SnapForm {
   Task task;
   std::vector<bool> lets_time_pass;  // by action: whether repeating it only means waiting longer
+  std::size_t first_literal = 0;     // among the actions
 };
 
 // `is_wanted` says of each constraint whether it is to be part of the goal.

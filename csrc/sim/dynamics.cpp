@@ -184,6 +184,23 @@ Dynamics::Outcome Dynamics::fire_events() {
   }
 }
 
+bool Dynamics::is_near_an_event(double margin) {
+  const auto is_near = [&](const Condition& comparison) {
+    const double left = world_.value(comparison.sides[0], binding_);
+    const double right = world_.value(comparison.sides[1], binding_);
+    return std::abs(left - right) < margin || world_.holds(comparison, binding_);
+  };
+  const auto nearly_holds = [&](const Condition& part) {
+    return comparisons_.holds(part, binding_, is_near);
+  };
+  find_candidates();
+  return std::any_of(events_.begin(), events_.end(), [&](const Candidate& candidate) {
+    const std::vector<Condition>& precondition = bind(candidate).precondition;
+    deadline_->tick(4 * precondition.size());
+    return std::all_of(precondition.begin(), precondition.end(), nearly_holds);
+  });
+}
+
 Dynamics::Outcome Dynamics::test_invariants() {
   for (OngoingStep& step : steps) {
     if (Outcome fault = test_invariants(step)) return fault;

@@ -110,6 +110,9 @@ class Dynamics {
   // Whether the latest phase ended at a boundary, or where a comparison became true by leaving one.
   bool has_changed_a_comparison() const { return has_changed_a_comparison_; }
 
+  // Whether an event would be due if its comparisons could miss by less than `margin`.
+  bool is_near_an_event(double margin);
+
   const std::vector<Atom>& facts() const { return facts_; }  // sorted, and without new marks
   Comparisons& comparisons() { return comparisons_; }
   const Flow& flow() const { return flow_; }  // of the latest phase
