@@ -106,6 +106,23 @@ def test_text_to_verdict(benchmark, ratio, data, tmp_path, name, shape):
         ratio(what, "VAL, one a call", ours, cpu_seconds(VAL, *files, "plan", cwd=tmp_path))
 
 
+@pytest.mark.parametrize("name", ["linear-generator", "generator-nonlinear", "solar-rover"])
+def test_continuous_time(benchmark, ratio, data, tmp_path, name):
+    folder = data / "hybrid"
+    rows = map(json.loads, (folder / "cases.jsonl").read_text().splitlines())
+    rows = [row for row in rows if row["valid"] and row["domain"].startswith(f"{name}/")]
+    row = max(rows, key=lambda row: len(row["plan"]))
+    files, text = (folder / row["domain"], folder / row["problem"]), row["plan"]
+    task = load(*files)
+    assert benchmark(lambda: sum(task.validate(text).valid for _ in range(BATCH))) == BATCH
+    if VAL is None:
+        return
+    (tmp_path / "plan").write_text(text)
+    theirs = cpu_seconds(VAL, "-t", "0.001", *files, *["plan"] * BATCH, cwd=tmp_path)
+    ours = benchmark.stats.stats.min
+    ratio(f"validate {name}, valid", "VAL, 2,000 a call", ours / BATCH, theirs / BATCH, 20)
+
+
 @pytest.mark.parametrize("name", ["blocks", "miconic-fulladl"])
 def test_beside_unified_planning(benchmark, ratio, data, name):
     engines = pytest.importorskip("unified_planning.engines")

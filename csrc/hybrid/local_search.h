@@ -17,6 +17,7 @@ class LocalSearch {
   // Goes on from this script, once it is rid of needless cues and waits. False if it is invalid.
   bool start_from(Script script);
   bool has_script() const { return best_score_.cost < Deadline::kNever; }
+  const Script& best() const { return best_; }
   // Tries one random change.
   void step();
 

@@ -18,7 +18,6 @@ constexpr std::size_t kMostExhaustedSearches = 48, kMostSearchesOutOfMemory = 4;
 // What lives on the fiber.
 struct Planner::Parts {
   Simulator& simulator;
-  const Snapshot& first;
   ScriptRunner runner;
   Symmetry symmetry;
   Validator validator;
@@ -68,9 +67,11 @@ void Planner::work() {
     const MemoryScope scope(*memory_);
     Simulator simulator(task_, clock_);
     if (simulator.begin()) {
-      const Snapshot first = simulator.save();
-      Parts parts{simulator,       first,           {simulator, first},
-                  {task_, clock_}, {task_, clock_}, Random(seed_)};
+      Parts parts{simulator,
+                  {simulator, simulator.save()},
+                  {task_, clock_},
+                  {task_, clock_},
+                  Random(seed_)};
       parts.local_search.emplace(
           simulator, parts.runner, parts.random,
           [&](const Script& script, Score score) { consider(parts, script, score); });
@@ -89,7 +90,11 @@ void Planner::take_turns(Parts& parts) {
     const double cost_before = cost_to_beat_;
     ForwardSearch::Status outcome = ForwardSearch::Status::kSearching;
     try {
-      outcome = search(parts, round, work);
+      if (!parts.local_search->has_script()) {
+        parts.simulator.keeps_margin = round < kFirstRoundWithoutMargin || round % 2 == 1;
+      }
+      outcome = search(parts, options_for(parts, round), {}, work);
+      search_again_from_midway(parts, round, work);
       if (outcome == ForwardSearch::Status::kSearching) {
         work = std::min(work * kGrowthOfWork, most_work);
       }
@@ -106,31 +111,40 @@ void Planner::take_turns(Parts& parts) {
   }
 }
 
-ForwardSearch::Status Planner::search(Parts& parts, std::size_t round, double work) {
-  const SearchOptions options = options_for(parts, round);
+// It looks for a plan that begins with `start`.
+ForwardSearch::Status Planner::search(Parts& parts, const SearchOptions& options, Script start,
+                                      double work) {
   if (!parts.guidance || parts.is_wanted != options.is_wanted) {
     parts.is_wanted = options.is_wanted;
     parts.guidance.emplace(task_, options.is_wanted, clock_);
   }
   parts.guidance->reseed(options.seed);
-  if (!parts.local_search->has_script()) {
-    parts.simulator.keeps_margin = round < kFirstRoundWithoutMargin || round % 2 == 1;
-  }
-  const std::int64_t start = clock_.ticks();
-  ForwardSearch search(parts.simulator, *parts.guidance, parts.symmetry, parts.first, options,
-                       clock_);
+  const double end = clock_.ticks() + work;
+  ForwardSearch search(parts.simulator, *parts.guidance, parts.symmetry,
+                       parts.runner.state_after(start), options, clock_);
   ForwardSearch::Status status;
   do {
     status = search.step();
     ++expansions_;
-  } while (status == ForwardSearch::Status::kSearching && clock_.ticks() - start < work);
+  } while (status == ForwardSearch::Status::kSearching && clock_.ticks() < end);
   if (status == ForwardSearch::Status::kSolved) {
+    for (const Cue& cue : search.solution()) start.push_back(cue);
     is_polishing_ = true;
-    parts.local_search->start_from(search.solution());
+    parts.local_search->start_from(std::move(start));
     is_polishing_ = false;
   }
   search.release();
   return status;
+}
+
+void Planner::search_again_from_midway(Parts& parts, std::size_t round, double work) {
+  if (!parts.local_search->has_script()) return;
+  for (const double end = clock_.ticks() + work; clock_.ticks() < end;) {
+    Script start = parts.local_search->best();
+    start.resize(parts.random.below(start.size()));
+    const double share = std::exp2(-2 - 4 * parts.random.fraction());
+    search(parts, options_for(parts, round + 1), std::move(start), share * work);
+  }
 }
 
 // A search with a bound must beat the best plan. One without finds the local search another start.

@@ -1,5 +1,6 @@
 // Plans for a temporal task by simulating it, which suits any task that the validator can judge.
-// Forward searches, each with more work and other waits, take turns with the local search.
+// Forward searches, each with more work and other waits, take turns with the local search and
+// with short searches that keep the start of the best plan.
 #pragma once
 
 #include "hybrid/forward_search.h"
@@ -38,7 +39,9 @@ class Planner {
 
   void work();
   void take_turns(Parts& parts);
-  ForwardSearch::Status search(Parts& parts, std::size_t round, double work);
+  ForwardSearch::Status search(Parts& parts, const SearchOptions& options, Script start,
+                               double work);
+  void search_again_from_midway(Parts& parts, std::size_t round, double work);
   SearchOptions options_for(Parts& parts, std::size_t round);
   void improve(Parts& parts, double work);
   void consider(Parts& parts, const Script& script, Score score);

@@ -50,6 +50,11 @@ std::optional<Score> ScriptRunner::run(Script& script) {
   return Score{*cost, steps, sum_of_times, steps * cost_of_step};
 }
 
+Snapshot ScriptRunner::state_after(const Script& script) {
+  keep_states_of(script);
+  return states_.back();
+}
+
 bool ScriptRunner::fits_before(std::size_t place, const Move& move) {
   if (place >= kept_.size()) return false;
   simulator_.load(states_[place]);

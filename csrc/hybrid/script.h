@@ -34,6 +34,8 @@ class ScriptRunner {
   // Nothing if the plan is invalid. Cues whose moves can never be made are taken out.
   std::optional<Score> run(Script& script);
   void keep_states_of(const Script& script);
+  // The state after a script, which must be the start of one that `run` has accepted.
+  Snapshot state_after(const Script& script);
   // Whether the move can be made at once in place of this cue of the kept script.
   bool fits_before(std::size_t place, const Move& move);
 
