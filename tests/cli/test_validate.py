@@ -60,10 +60,10 @@ def test_plan_text_stays_text_in_any_encoding(validate):
 
 
 def test_a_bad_task_exits_2(validate, tmp_path):
-    write_files(tmp_path, domain="(define (domain d)\n (:process fly))")
+    write_files(tmp_path, domain="(define (domain d)\n (:method fly))")
     result = validate("good", "--json")
     assert (result.returncode, result.stdout) == (2, "")
-    assert result.stderr.startswith("sofai: domain:2:2: processes are not supported")
+    assert result.stderr.startswith("sofai: domain:2:2: hierarchical tasks are not supported")
 
 
 def test_a_plan_out_of_time_loses_no_other(validate, tmp_path):

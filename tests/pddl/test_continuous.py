@@ -7,6 +7,7 @@ import random
 import pytest
 from hybrid_samples import BATTERIES, LANDER, SOLAR, THERMOSTAT, robots, sample
 
+from sofai.errors import ParseError
 from sofai.pddl import load, loads
 from sofai.pddl._internal import check_plan
 from sofai.pddl._val import main
@@ -283,3 +284,8 @@ def test_the_public_cases_get_vals_verdicts(data):
         assert verdict.valid == case["valid"], case
         if verdict.valid and ":metric" in task.problem_text:
             assert verdict.value == pytest.approx(case["value"]), case
+
+
+def test_time_passing_is_refused_in_an_instant_effect():
+    with pytest.raises(ParseError, match="#t belongs in a process"):
+        task_of("(:action jump :parameters () :effect (increase (x) (* #t 2)))")
