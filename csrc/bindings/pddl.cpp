@@ -6,6 +6,7 @@
 #include "pddl/parser.h"
 #include "pddl/writer.h"
 #include "relaxation/optimistic.h"
+#include "sim/least_cost.h"
 #include "temporal/one_step.h"
 #include "validate/violations.h"
 
@@ -158,6 +159,7 @@ void bind_pddl(py::module_& module, TaskClass& task) {
       .def("object_types", &object_types)
       .def("warnings", &warnings)
       .def("metric", &metric)
+      .def("least_cost", [](Self self) { return least_cost(self.task); })
       .def("counts", &counts)
       .def("named_facts", &named_facts)
       .def("literal_goals", &literal_goals)

@@ -2,7 +2,7 @@
 // either. This is regression (Rintanen, ECAI 2008), with unification in place of ground atoms.
 #pragma once
 
-#include "compile/trends.h"
+#include "sim/trends.h"
 #include "support/deadline.h"
 
 namespace sofai {

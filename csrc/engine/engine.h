@@ -56,7 +56,9 @@ class Engine {
   std::optional<Pool::News> take_plan();
   Status status() const { return status_; }
   bool is_grounded() const { return board_.is_grounded; }
-  double lower_bound() const { return board_.pool.lower_bound; }
+  double lower_bound() const {
+    return board_.temporal ? board_.pool.lower_bound_of_schedules : board_.pool.lower_bound;
+  }
   std::size_t expansions() const;
   // The fewest of the goal's facts that some state is known to lack.
   std::optional<std::uint32_t> open_goals() const;

@@ -130,6 +130,7 @@ std::vector<WorkerRow> make_anytime_workers() {
     // Schedules. A worker that recognises its kind of task raises its own share.
     {"timed-grounding",    S::kAtOnce,        temporal,      kLeads,   4,    40,   no_delay,      ground_timed_task},
     {"deadlines",          S::kTimedTask,     timed_literals, kLeads,  1,    0,    no_delay,      test_deadlines},
+    {"timed-bound",        S::kTimedTask,     any_task,      kAssists, 0,    20,   no_delay,      bound_schedules},
     {"snaps",              S::kTimedTask,     any_task,      kLeads,   0.6,  4,    second,        search_snaps},
     {"routing",            S::kTimedTask,     any_task,      kLeads,   4,    28,   no_delay,      route_vehicles},
     {"shop",               S::kTimedTask,     any_task,      kLeads,   8,    40,   no_delay,      schedule_shop},

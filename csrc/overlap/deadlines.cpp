@@ -49,6 +49,16 @@ class EarliestTimes {
     }
   }
 
+  Earliest times() const {
+    Earliest earliest;
+    for (const TimedStepId step : task_.steps.ids()) {
+      const std::uint32_t rule = graph_.start_rule(step);
+      earliest.starts.push_back(rule == kNone ? Deadline::kNever : graph_.time_of_rule(rule));
+    }
+    earliest.goal = graph_.time_of_goal();
+    return earliest;
+  }
+
   std::optional<MissedDeadline> explain() const {
     for (const FactId goal : task_.ground.goal) {
       if (graph_.is_reached(goal)) continue;
@@ -210,6 +220,12 @@ std::optional<MissedDeadline> find_missed_deadline(const SnapModel& model, Deadl
   EarliestTimes nominal(model, RelaxedGraph::Scope::kNominal, deadline);
   nominal.settle();
   return nominal.explain();
+}
+
+Earliest earliest_times(const SnapModel& model, Deadline& deadline) {
+  EarliestTimes nominal(model, RelaxedGraph::Scope::kNominal, deadline);
+  nominal.settle();
+  return nominal.times();
 }
 
 std::optional<TimedStepId> find_needed_unusable_step(const SnapModel& model, Deadline& deadline) {

@@ -38,6 +38,13 @@ struct MissedDeadline {
 // If there is one, then no plan is valid at any tolerance up to that of VAL.
 std::optional<MissedDeadline> find_missed_deadline(const SnapModel& model, Deadline& deadline);
 
+// Times that no plan is ahead of, by the same reasoning.
+struct Earliest {
+  std::vector<double> starts;  // by step
+  double goal = 0;             // of the goals that only steps can meet
+};
+Earliest earliest_times(const SnapModel& model, Deadline& deadline);
+
 // A step of duration 0 that clashes with itself, if the goal cannot be reached without such steps.
 std::optional<TimedStepId> find_needed_unusable_step(const SnapModel& model, Deadline& deadline);
 

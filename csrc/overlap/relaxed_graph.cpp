@@ -97,6 +97,16 @@ double RelaxedGraph::next_window(WindowNeed need, double time) const {
   return is_open ? time : Deadline::kNever;
 }
 
+double RelaxedGraph::time_of_goal() const {
+  const auto is_timed = [&](ItemId item) { return task_.is_timed(item); };
+  double time = 0;
+  for (const FactId goal : task_.ground.goal) {
+    const Span<ItemId> items = task_.items_read[goal];
+    if (std::none_of(items.begin(), items.end(), is_timed)) time = std::max(time, times_[goal]);
+  }
+  return time;
+}
+
 bool RelaxedGraph::have_running_steps_ended() const {
   const auto has_ended = [&](const SnapPlan::Running& running) {
     return rule_times_[start_rule(plan_->steps()[running.step].id) + 1] != Deadline::kNever;

@@ -57,6 +57,7 @@ class RelaxedGraph {
   // The rest is about the latest exploration.
   bool is_reached(std::uint32_t node) const { return times_[node] != Deadline::kNever; }
   double time_of(std::uint32_t node) const { return times_[node]; }
+  double time_of_goal() const;  // without the goals that timed literals can meet
   // The rule that gave it first, or kNone if it was there from the beginning.
   std::uint32_t supporter(std::uint32_t node) const { return supporters_[node]; }
   double time_of_rule(std::uint32_t rule) const { return rule_times_[rule]; }

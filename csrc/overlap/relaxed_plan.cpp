@@ -66,12 +66,7 @@ bool RelaxedSnapPlanner::evaluate(const SnapPlan& plan) {
 
 // A goal that a timed literal gives need not lie within the makespan.
 void RelaxedSnapPlanner::note_least_makespan(const SnapPlan& plan) {
-  const auto is_timed = [&](ItemId item) { return task_.is_timed(item); };
-  for (const FactId goal : task_.ground.goal) {
-    const Span<ItemId> items = task_.items_read[goal];
-    if (std::any_of(items.begin(), items.end(), is_timed)) continue;
-    least_makespan_ = std::max(least_makespan_, graph_.time_of(goal));
-  }
+  least_makespan_ = std::max(least_makespan_, graph_.time_of_goal());
   for (const SnapPlan::Running& running : plan.running()) {
     const std::uint32_t end = graph_.start_rule(plan.steps()[running.step].id) + 1;
     least_makespan_ = std::max(least_makespan_, graph_.time_of_rule(end));

@@ -2,7 +2,9 @@
 
 #include "overlap/deadlines.h"
 #include "overlap/finishing.h"
+#include "overlap/lower_bound.h"
 #include "overlap/snap_search.h"
+#include "sim/least_cost.h"
 #include "workers/preparation.h"
 
 namespace sofai {
@@ -124,6 +126,17 @@ class SnapSearches {
 }  // namespace
 
 void search_snaps(Worker& worker) { SnapSearches(worker).run(); }
+
+void bound_schedules(Worker& worker) {
+  const TimedModel& timed = worker.timed_model();
+  if (!timed.task.has_all_steps || !least_cost(*worker.temporal)) return;
+  const overlap::SnapModel model(timed.task, timed.structure, worker.deadline);
+  const double bound = overlap::least_cost_of_schedule(model, timed.structure, worker.deadline);
+  if (!std::isfinite(bound)) return;
+  worker.change([&](Blackboard& board) {
+    board.pool.lower_bound_of_schedules = without_rounding_error(bound);
+  });
+}
 
 void test_deadlines(Worker& worker) {
   const TimedModel& timed = worker.timed_model();

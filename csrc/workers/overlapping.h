@@ -11,4 +11,7 @@ void search_snaps(Worker& worker);
 // Proves that there is no plan if a goal cannot be reached in time.
 void test_deadlines(Worker& worker);
 
+// Works out a cost that no schedule is below.
+void bound_schedules(Worker& worker);
+
 }  // namespace sofai

@@ -53,6 +53,7 @@ class Pool {
 
   // No solution costs less. Under `maximize`, a cost is the metric with its sign changed.
   double lower_bound = -std::numeric_limits<double>::infinity();
+  double lower_bound_of_schedules = -std::numeric_limits<double>::infinity();
 
  private:
   struct Rank {

@@ -146,5 +146,8 @@ def _draw_costs(axes: "Axes", points: list[_Point], result: Result) -> None:
         if own := [point for point in points if point.system == system]:
             own_times, own_costs, _ = zip(*own, strict=True)
             axes.plot(own_times, own_costs, "o", color=colour, label=f"a plan from S{system}")
+    if result.gap:
+        label = f"the bound, at a gap of {result.gap:.1%}"
+        axes.axhline(result.lower_bound or 0, color=_GREY, linestyle="--", label=label)
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.legend(frameon=False)

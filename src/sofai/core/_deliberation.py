@@ -360,7 +360,10 @@ class Deliberation(Generic[P, A]):
         if best is None:
             trace = Trace(tuple(self._events), tuple(self._slices))
             status = self._why_not(trace)
-            return Decision(status, None, 0.0, None, None, self.seconds, trace, money=money)
+            bound = None if status is Status.UNSOLVABLE else self._known_bound
+            return Decision(
+                status, None, 0.0, None, None, self.seconds, trace, money=money, lower_bound=bound
+            )
         status = Status.SOLVED if best.quality >= 1 else Status.PARTIAL
         events = tuple(self._events)
         if self._late_seconds:
@@ -379,7 +382,14 @@ class Deliberation(Generic[P, A]):
             self.first_seconds,
             self._late_seconds,
             money,
+            self._known_bound,
         )
+
+    @property
+    def _known_bound(self) -> float | None:
+        if self.optimal:
+            return self.cost
+        return self.lower_bound if math.isfinite(self.lower_bound) else None
 
     def _in_answers(self, money: float) -> float:
         return money and money / self.policy.worth_of_an_answer(self._dearest_call)

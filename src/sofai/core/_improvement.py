@@ -1,10 +1,12 @@
 """The search for a cheaper answer, once a fully correct one is in hand.
 
 It goes in rounds. Before each, phase 2 is offered the share of the cost that the round is expected
-to save: at first from experience, and then from the progress of this solve.
+to save: at first from experience, and then from the progress of this solve. Where that has stalled,
+a wide gap to the lower bound is a reason to go on, for a small part of the time that is left.
 """
 
 from collections.abc import Sequence
+from math import inf
 from typing import Generic, NamedTuple, cast
 
 from sofai._records import replace
@@ -23,6 +25,12 @@ _FIRST_ROUND_SECONDS = 0.02
 _ROUND_GROWTH = 0.5
 # Waiting as long again is worth it if that saves this share of the cost.
 _PRICE_OF_DOUBLING = 0.04
+# A gap up to this wide may be all the bound's own.
+_NARROW_GAP = 0.2
+# This share of the rest is expected to be saved, and a round's part of that is its part of the time
+# so far. Saving the whole cost is worth all the time that is left, up to the second figure.
+_SAVED_SHARE_OF_GAP = 0.05
+_MOST_SECONDS_FOR_A_GAP = 60.0
 # Without experience, an answer that its solver does not vouch for is taken to be this much too
 # costly, as the first plans of a greedy search typically are.
 _PRIOR_SAVING = 0.25
@@ -97,12 +105,25 @@ class Improvement(Generic[P, A]):
         if not names:
             return None
         seconds = min(seconds, left)
-        gain = min(gain, rules.saving(self._cost, self._work.lower_bound))
+        gap = rules.saving(self._cost, self._work.lower_bound)
         horizon = max(self._work.seconds, self._first_round) / _PRICE_OF_DOUBLING
         if self._work.policy.second_worth is not None:
             horizon = self._work.horizon
         subject = f"{' and '.join(names)} for a cheaper answer within {duration(seconds)}"
-        return Offer(subject, gain, seconds, horizon, reflection)
+        offer = Offer(subject, min(gain, gap), seconds, horizon, reflection)
+        if self._improvers is None or self._work.lower_bound == -inf or offer.gain > offer.cost:
+            return offer
+        for_the_gap = self._for_the_gap(offer, gap)
+        return for_the_gap if for_the_gap.gain > for_the_gap.cost else offer
+
+    def _for_the_gap(self, offer: Offer, gap: float) -> Offer:
+        part = offer.seconds / (self._elapsed + offer.seconds)
+        gain = _SAVED_SHARE_OF_GAP * part * (gap - _NARROW_GAP)
+        horizon = min(self._left, _MOST_SECONDS_FOR_A_GAP)
+        if self._work.policy.second_worth is not None:
+            horizon = offer.horizon
+        subject = f"{offer.subject}, since the gap to the lower bound is {gap:.0%}"
+        return offer._replace(subject=subject, gain=gain, horizon=horizon)
 
     def run(self, seconds: float) -> None:
         """Let the improvers take turns for this long."""

@@ -157,7 +157,8 @@ class Trace(Generic[A]):
 class Decision(Generic[A]):
     """The agent's reply. `answer`, `solver` and `system` are None if there is no answer.
 
-    `cost` is the judge's. `optimal` says that no fully correct answer costs less.
+    `cost` is the judge's. `optimal` says that no fully correct answer costs less, and none costs
+    less than `lower_bound`.
     The first such answer came after `first_seconds`, and `answer` came `late_seconds` after the
     time limit. `money` is all that was spent on the problem.
     """
@@ -174,3 +175,4 @@ class Decision(Generic[A]):
     first_seconds: float | None = None
     late_seconds: float = 0.0
     money: float = 0.0
+    lower_bound: float | None = None

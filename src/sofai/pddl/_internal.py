@@ -208,6 +208,15 @@ def survey_of(task: Task, seconds: float = inf) -> Survey:
     return Survey(*task._native.survey(seconds))
 
 
+def least_cost_of(task: Task) -> float:
+    """The cost that a plan starts from, if nothing can lower it, and otherwise -inf.
+
+    Under `maximize`, a cost is the metric with its sign changed.
+    """
+    cost = task._native.least_cost()
+    return -inf if cost is None else cost
+
+
 def metric_of(task: Task) -> Literal["minimize", "maximize"] | None:
     """The direction of the task's `:metric`, or None if it has none."""
     return task._native.metric()

@@ -32,6 +32,9 @@ class Result:
     no plan is better, by proof. The first valid plan came after `first_seconds`. Where there
     is no plan, `reason` says why, with one sentence to a line. `rounds` and `tokens` are what LLMs
     spent, or None if no solver is an LLM. `task` is the task that was solved.
+
+    No plan's `cost` is better than `lower_bound`, which is None where nothing is known. Under
+    `maximize` it is therefore at or above the cost.
     """
 
     status: Status
@@ -49,6 +52,12 @@ class Result:
     rounds: int | None = None
     tokens: int | None = None
     task: Task | None = field(default=None, repr=False, compare=False)
+    lower_bound: float | None = None
+
+    @property
+    def gap(self) -> float | None:
+        """How far a whole plan's cost is from `lower_bound`, as a share of the larger."""
+        return gap_of(self.cost, self.lower_bound) if self.status is Status.SOLVED else None
 
     @cached_property
     def schedule(self) -> "list[Step] | None":
@@ -82,6 +91,7 @@ class Result:
             "plan": self.plan,
             "cost": self.cost,
             "optimal": self.optimal,
+            "lower_bound": self.lower_bound,
             "correctness": self.correctness,
             "solver": self.solver,
             "system": self.system,
@@ -102,9 +112,17 @@ class Result:
         summary = f"; {self.status} by {self.solver} (S{self.system}) in {took}: cost {cost}"
         if self.status is Status.PARTIAL:
             summary += f", correctness {self.correctness:.3g}"
+        elif self.gap:
+            summary += f", bound {self.lower_bound:.15g} (gap {self.gap:.1%})"
         has_clock = self.task is not None and is_temporal(self.task)
         given_up = [f"; gives up {violation_text(each, has_clock)}" for each in self.violations]
         return "\n".join([*self.plan, *given_up, summary])
+
+
+def gap_of(cost: float | None, bound: float | None) -> float | None:
+    if cost is None or bound is None:
+        return None
+    return 0.0 if cost == bound else min(abs(cost - bound) / max(abs(cost), abs(bound)), 1.0)
 
 
 def result_of(task: Task, decision: Decision[Any], seconds: float, before: float = 0.0) -> Result:
@@ -126,6 +144,7 @@ def result_of(task: Task, decision: Decision[Any], seconds: float, before: float
         decision.optimal,
         None if first_seconds is None else before + first_seconds,
         task=task,
+        lower_bound=signed(task, decision.lower_bound),
     )
 
 

@@ -23,7 +23,7 @@ PROGRAM, COMMAND_FILE = "the program", "the command's file "
 
 _ABOUT_THE_ANSWER = (
     *("plan", "model", "solutions", "answer"),
-    *("cost", "optimal", "solver", "system", "first_seconds"),
+    *("cost", "optimal", "lower_bound", "solver", "system", "first_seconds"),
 )
 
 

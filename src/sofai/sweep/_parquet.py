@@ -32,6 +32,7 @@ _OF_KIND = {
         "first_seconds": _REAL,
         "expansions": _WHOLE,
         "optimal": pa.bool_(),
+        "lower_bound": _REAL,
         "metric": _TEXT,
         **dict.fromkeys(("rounds", "tokens"), _WHOLE),
         "outage": pa.bool_(),

@@ -13,7 +13,16 @@ from sofai._records import replace
 from sofai.core import Context, GaveUp, OutOfTime, Proposal, Unsolvable
 from sofai.core.rules import is_cheaper
 from sofai.pddl import Task
-from sofai.pddl._internal import Plan, check_plan, compiled, compiled_form, is_broken, is_temporal
+from sofai.pddl._internal import (
+    Plan,
+    check_plan,
+    compiled,
+    compiled_form,
+    is_broken,
+    is_temporal,
+    is_under_way,
+    least_cost_of,
+)
 from sofai.planning._world import Answer, cost_of
 
 # The searches take turns of this length at first, and then as long as they have had so far.
@@ -23,13 +32,13 @@ _SHARE_OF_LEADER = 8.0
 
 
 class Session(Protocol):
-    @property
-    def headway(self) -> float: ...
-
     def resume(self, context: Context[Answer]) -> Proposal[Answer]: ...
 
 
 class FormSession(Session, Protocol):
+    @property
+    def headway(self) -> float: ...
+
     @property
     def lower_bound(self) -> float | None: ...
 
@@ -108,17 +117,12 @@ class CompiledSearch:
 class SearchesInTurn:
     """Sessions of one temporal task that share the time."""
 
-    lower_bound = None
-
     def __init__(self, task: Task, sessions: list[Session]) -> None:
         self._task = task
+        self.lower_bound = None if is_under_way(task) else least_cost_of(task)
         self._seconds = dict.fromkeys(sessions, 0.0)  # that each has had, by its share
         self._leader: Session | None = None
         self._best: Plan | None = None
-
-    @property
-    def headway(self) -> float:
-        return max((each.headway for each in self._seconds), default=0.0)
 
     def resume(self, context: Context[Answer]) -> Proposal[Any]:
         while True:

@@ -13,6 +13,7 @@ from sofai.pddl._internal import (
     compiled,
     is_temporal,
     is_under_way,
+    least_cost_of,
     needs_compiling,
     planning_form,
     size_of,
@@ -53,7 +54,9 @@ class Search:
         search = CompiledSearch(task, self._open_engines, self.memory_limit << 20)
         if not is_temporal(task):
             return search
-        return SearchesInTurn(task, [search])
+        from sofai.planning.slow._simulation import SimulationSession
+
+        return SearchesInTurn(task, [search, SimulationSession(task, self)])
 
     def _open_engines(self, task: Task) -> "SearchSession | SearchUnderWay":
         if is_under_way(task):
@@ -80,6 +83,7 @@ class SearchSession:
     def __init__(self, task: Task, solver: Search) -> None:
         self._task = task
         self._sequential = planning_form(task)
+        self._least_cost = least_cost_of(task)
         self._solver = solver
         self._engine: _native.Search | None = None
         self._latest_hint: Answer | None = None
@@ -88,11 +92,9 @@ class SearchSession:
         self._best: Plan | None = None  # the latest plan that the engine gave or was given
 
     @property
-    def lower_bound(self) -> float | None:
-        """The engine's bound is for the planning form, and says nothing of a temporal task."""
-        if self._engine is None or is_temporal(self._task):
-            return None
-        return self._engine.lower_bound
+    def lower_bound(self) -> float:
+        proved = -inf if self._engine is None else self._engine.lower_bound
+        return max(proved, self._least_cost)
 
     @property
     def headway(self) -> float:

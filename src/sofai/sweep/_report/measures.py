@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sofai.planning._result import gap_of
 from sofai.sweep._model import Failure, Row
 from sofai.sweep._report.results import grouped, is_solved
 from sofai.sweep._report.scores import Scoreboard, agile_score
@@ -63,6 +64,9 @@ def _planning(scoreboard: Scoreboard, runs: list[Row]) -> Measures:
         "agile_score": sum(map(agile_score, runs)),
         "cost_ratio": geometric_mean(ratios) if ratios else None,
         "solved_by_all": len(ratios),
+        "mean_gap": _mean(
+            gap_of(row["cost"], row["lower_bound"]) for row in runs if is_solved(row)
+        ),
         **_effort(runs),
         "peak_memory_mib": max(_known(row["peak_memory"] for row in runs), default=None),
         **(_llm_effort(runs) if _known(row["rounds"] for row in runs) else {}),

@@ -62,12 +62,14 @@ _EFFORT_COLUMNS = (
     _CORRECTNESS,
     _MEAN_TIME,
     _MEDIAN_TIME,
+    Column("gap", "mean_gap", "{:.1%}"),
     Column("peak MiB", "peak_memory_mib", "{:,.0f}"),
     _S1_SHARE,
 )
 _ALL_RUNS = "Correctness and times are over all runs, solved or not."
 _EFFORT_NOTE = (
-    f"{_ALL_RUNS} The peak is the most memory that any run held. "
+    f"{_ALL_RUNS} The gap between cost and lower bound is a mean over the solved runs that have "
+    "a bound. The peak is the most memory that any run held. "
     "S1's share is of the runs with a plan."
 )
 

@@ -1,4 +1,4 @@
-#include "compile/trends.h"
+#include "sim/trends.h"
 
 namespace sofai {
 
