@@ -75,6 +75,9 @@ PriorUse read_prior_use(Node item, Declarations& declarations, FormulaReader& fo
     task.symbols[fluent.symbol].source = Source::kFluent;
     return {number_in(item[1]), kind, with_value(fluent, {false, declarations.object(item[2][2])})};
   }
+  if (formulas.counts_violations(item[2])) {
+    return {number_in(item[1]), kind, formulas.violations(item[2], item[2][1].word())};
+  }
   const bool is_function = kind == PriorUse::kRead
                                ? declarations.find_symbol(item[2].head(), false) == kNone
                                : kind >= PriorUse::kIncrease;

@@ -152,6 +152,11 @@ void FormulaReader::allow_total_cost(Node node) {
   }
 }
 
+bool FormulaReader::counts_violations(Node node) const {
+  return node.head() == "is-violated" && node.size() == 2 &&
+         declarations_.find_symbol("is-violated", true) == kNone;
+}
+
 Pattern FormulaReader::violations(Node place, std::string_view name) {
   Pattern counter;
   counter.symbol =

@@ -66,6 +66,7 @@ class FormulaReader {
   bool is_undefined(Node node) const;    // the word, unless an object has that name
   Pattern ground_object_fluent(Node node);
 
+  bool counts_violations(Node node) const;  // whether it is (is-violated NAME)
   // The function (is-violated NAME), which this declares.
   Pattern violations(Node place, std::string_view name);
   // The effect by which a step counts each time that it does not meet a preference.

@@ -139,8 +139,7 @@ void InitReader::read_value(Node item) {
   if (formulas_.is_object_term(function)) return read_object_value(item);
   formulas_.allow_total_cost(function);
   const Node name = function.is_list() ? function[0] : function;
-  const bool counts_violations = function.head() == "is-violated" && function.size() == 2 &&
-                                 declarations_.find_symbol("is-violated", true) == kNone;
+  const bool counts_violations = formulas_.counts_violations(function);
   if (!counts_violations && is_stray_function(name)) {
     if (stray_functions_.find(name.word()) != kNone) return;
     stray_functions_.add(name.word());

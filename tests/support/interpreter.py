@@ -151,9 +151,8 @@ class Interpreter:
             values[fluent] = amount
             if amount == "undefined":
                 del values[fluent]
-            elif self.is_object_term(fluent):
-                if amount not in self.members(self.value_types[fluent[0]]):
-                    return None
+            elif self.is_object_term(fluent) and not self._can_have(fluent, amount):
+                return None
         return State(state.facts - deletes | adds, values, state.steps + 1)
 
     def effects(self, effect, state, binding):
@@ -177,6 +176,9 @@ class Interpreter:
 
     def is_object_term(self, formula):
         return isinstance(formula, tuple) and formula[0] in self.value_types
+
+    def _can_have(self, fluent, value):
+        return value in self.members(self.value_types[fluent[0]])
 
     def object(self, term, state, binding):
         """The object that a term stands for, or None."""
