@@ -3,6 +3,7 @@
 
 import math
 import warnings
+from fractions import Fraction
 from typing import IO, Any
 
 from sofai._extras import require
@@ -18,10 +19,15 @@ from unified_planning.environment import Environment, get_environment  # noqa: E
 from unified_planning.exceptions import UPException  # noqa: E402
 from unified_planning.model import Problem, ProblemKind  # noqa: E402
 
-from sofai.planning._up.execution import Execution, InvalidPlan, require_known  # noqa: E402
+from sofai.planning._up.execution import (  # noqa: E402
+    Execution,
+    InvalidPlan,
+    Timetable,
+    require_known,
+)
 from sofai.planning._up.rescheduling import rescheduled  # noqa: E402
 from sofai.planning._up.timing import overlapping_copies, timing_fault  # noqa: E402
-from sofai.planning._up.translation import Translation, has_time  # noqa: E402
+from sofai.planning._up.translation import Translation, has_time, is_hybrid  # noqa: E402
 
 __all__ = ["SofaiEngine", "register"]
 
@@ -38,6 +44,11 @@ _FEATURES = """
     INT_NUMBERS_IN_ACTIONS_COST REAL_NUMBERS_IN_ACTIONS_COST
     CONTINUOUS_TIME DURATION_INEQUALITIES TIMED_EFFECTS SELF_OVERLAPPING MAKESPAN
     STATIC_FLUENTS_IN_DURATIONS FLUENTS_IN_DURATIONS INT_TYPE_DURATIONS REAL_TYPE_DURATIONS
+    OBJECT_FLUENTS STATIC_FLUENTS_IN_OBJECT_ASSIGNMENTS FLUENTS_IN_OBJECT_ASSIGNMENTS
+    TRAJECTORY_CONSTRAINTS STATE_INVARIANTS TIMED_GOALS OVERSUBSCRIPTION TEMPORAL_OVERSUBSCRIPTION
+    INT_NUMBERS_IN_OVERSUBSCRIPTION REAL_NUMBERS_IN_OVERSUBSCRIPTION
+    INCREASE_CONTINUOUS_EFFECTS DECREASE_CONTINUOUS_EFFECTS NON_LINEAR_CONTINUOUS_EFFECTS
+    PROCESSES EVENTS
 """
 _STATUSES = {
     Status.UNSOLVABLE: Solving.UNSOLVABLE_PROVEN,
@@ -73,7 +84,7 @@ class SofaiEngine(
     @staticmethod
     def supported_kind() -> ProblemKind:
         """The features of problems that it takes."""
-        return ProblemKind(_FEATURES.split(), version=2)
+        return ProblemKind(_FEATURES.split(), version=3)
 
     @staticmethod
     def supports(problem_kind: ProblemKind) -> bool:
@@ -148,8 +159,15 @@ class SofaiEngine(
             plan = translation.plan_from(result.plan or [])
             if _is_classical(problem):
                 return Solving.SOLVED_SATISFICING, plan
-            execution = Execution(problem, plan, is_rounded=True)
+            execution = (
+                Timetable(problem, plan)
+                if is_hybrid(problem)
+                else Execution(problem, plan, is_rounded=True)
+            )
             try:
+                if isinstance(execution, Timetable):
+                    _judge_in_continuous_time(problem, plan)
+                    return Solving.SOLVED_SATISFICING, plan
                 return Solving.SOLVED_SATISFICING, _well_timed(execution)
             except InvalidPlan:
                 unlocked = {step.instance.action.name for step in overlapping_copies(execution)}
@@ -160,6 +178,8 @@ class SofaiEngine(
     def _validate(self, problem: Any, plan: Any) -> engines.ValidationResult:
         is_sequential = plan.kind is plans.PlanKind.SEQUENTIAL_PLAN
         judge = _judge_as_pddl if is_sequential and _is_classical(problem) else _judge_exactly
+        if is_hybrid(problem):
+            judge = _judge_in_continuous_time
         try:
             values = judge(problem, plan)
         except InvalidPlan as fault:
@@ -188,14 +208,32 @@ def _is_classical(problem: Problem) -> bool:
 
 def _judge_as_pddl(problem: Problem, plan: plans.SequentialPlan) -> dict[Any, Any]:
     """Like `_judge_exactly`, by the compiled validator, which is quick on quantifiers."""
-    for step in plan.actions:
+    _value_as_pddl(problem, plan, plan.actions)
+    return dict.fromkeys(problem.quality_metrics, len(plan.actions))
+
+
+def _judge_in_continuous_time(problem: Problem, plan: plans.Plan) -> dict[Any, Any]:
+    """Like `_judge_exactly`, in doubles. Fractions cannot follow change that is not linear."""
+    if plan.kind is not plans.PlanKind.TIME_TRIGGERED_PLAN:
+        raise InvalidPlan("a problem with continuous change needs a time-triggered plan")
+    steps = [step for _, step, _ in plan.timed_actions]
+    value = _value_as_pddl(problem, plan, steps)
+    if fault := timing_fault(Timetable(problem, plan)):
+        raise fault
+    fraction = None if value is None else Fraction(f"{value:.15g}")
+    return dict.fromkeys(problem.quality_metrics, fraction)
+
+
+def _value_as_pddl(problem: Problem, plan: plans.Plan, steps: list[Any]) -> float | None:
+    """What the compiled validator gives for a plan with these steps, or `InvalidPlan`."""
+    for step in steps:
         require_known(problem, step)
     translation = Translation(problem, Budget(math.inf))
     verdict = translation.task.validate(translation.text_of(plan))
     if not verdict.valid:
-        step = None if verdict.failed_step is None else plan.actions[verdict.failed_step - 1]
-        raise InvalidPlan(str(verdict.reason), step)
-    return dict.fromkeys(problem.quality_metrics, len(plan.actions))
+        culprit = dict(enumerate(steps, 1)).get(verdict.failed_step or 0)
+        raise InvalidPlan(str(verdict.reason), culprit)
+    return verdict.value
 
 
 def _judge_exactly(problem: Problem, plan: plans.Plan) -> dict[Any, Any]:

@@ -15,6 +15,7 @@ from typing import Any
 from unified_planning.model import DurativeAction, Effect, FNode, Problem
 from unified_planning.plans import ActionInstance, Plan, PlanKind, SequentialPlan, TimeTriggeredPlan
 
+from sofai.planning._up.constraints import Trajectory, has_timed_goals
 from sofai.planning._up.state import Atom, Binding, ExactState, shown
 
 _ROUNDING_ERROR = Fraction(1, 10**6)
@@ -70,6 +71,23 @@ class Step:
         self.invariant_reads: set[Atom] = set()
 
 
+class Timetable:
+    """The times of a plan that is not carried out here, since its problem has continuous change."""
+
+    is_timed = True
+
+    def __init__(self, problem: Problem, plan: TimeTriggeredPlan) -> None:
+        self.problem = problem
+        self.steps = [Step(*timed_action) for timed_action in plan.timed_actions]
+        happenings = [Happening(Fraction(timing.delay), None) for timing in problem.timed_effects]
+        for step in self.steps:
+            happenings.append(step.start)
+            if step.duration:
+                step.end = Happening(step.start.time + step.duration, step)
+                happenings.append(step.end)
+        self.happenings = sorted(happenings, key=lambda each: each.time)
+
+
 class Execution:
     """A plan, carried out to its goal. A plan that fails raises `InvalidPlan`.
 
@@ -83,14 +101,15 @@ class Execution:
         self.happenings: list[Happening] = []  # in the order of their times
         self._is_rounded = is_rounded
         self._state = ExactState(problem)
+        self._trajectory = Trajectory(problem, self._state)
         self._agenda: list[tuple[Fraction, int, Happening]] = []
         self._arrivals = count()
         self._running: list[Step] = []
         self._total_cost: Any = 0
         if self.is_timed:
             self.steps = [Step(*timed_action) for timed_action in plan.timed_actions]
-        elif problem.timed_effects:
-            raise InvalidPlan("a problem with timed effects needs a time-triggered plan")
+        elif problem.timed_effects or has_timed_goals(problem):
+            raise InvalidPlan("a problem with timed effects or goals needs a time-triggered plan")
         else:
             numbered = enumerate(plan.actions, 1)
             self.steps = [Step(Fraction(number), step, None) for number, step in numbered]
@@ -112,6 +131,12 @@ class Execution:
             return len(self.steps)
         if metric.is_minimize_makespan():
             return self.happenings[-1].time if self.happenings else 0
+        if metric.is_oversubscription():
+            gains = metric.goals.items()
+            return sum(gain for goal, gain in gains if self._state.value(goal, {}, set()))
+        if metric.is_temporal_oversubscription():
+            gains = metric.goals.items()
+            return sum(gain for goal, gain in gains if self._trajectory.holds_during(*goal))
         return self._state.value(metric.expression, {}, set())
 
     def _run(self) -> None:
@@ -126,6 +151,8 @@ class Execution:
         for goal in self.problem.goals:
             if not self._state.value(goal, {}, set()):
                 raise InvalidPlan(f"the goal {goal} is not reached")
+        if violation := self._trajectory.violation():
+            raise InvalidPlan(violation)
 
     def _schedule(self, happening: Happening) -> None:
         heapq.heappush(self._agenda, (happening.time, next(self._arrivals), happening))
@@ -157,6 +184,7 @@ class Execution:
                 self._state.values[atom] = self._state[atom] + amount
             changed |= happening.changes
         self.happenings += simultaneous
+        self._trajectory.observe(now)
         self._running = [step for step in self._running if step.end.time > now]
         for step in self._running:
             if step.start.time == now or not changed.isdisjoint(step.invariant_reads):
@@ -223,14 +251,14 @@ class Execution:
                     self._note_change(effect, binding, happening)
 
     def _note_change(self, effect: Effect, binding: Binding, happening: Happening) -> None:
-        atom = self._state.atom(effect.fluent, binding)
+        atom = self._state.atom(effect.fluent, binding, happening.reads)
         assignments, increases = happening.assignments, happening.increases
         if effect.fluent.type.is_bool_type():
             is_made_true = self._state.value(effect.value, binding, happening.reads)
             if is_made_true is not None:
                 assignments[atom] = is_made_true or assignments.get(atom, False)  # an add wins
             return
-        amount = self._number(effect.value, binding, happening)
+        amount = self._defined(effect.value, binding, happening)
         if effect.is_assignment():
             clashes = atom in increases or assignments.setdefault(atom, amount) != amount
         elif self._state[atom] is None:
@@ -242,10 +270,13 @@ class Execution:
             raise happening.fault(f"has conflicting effects on {shown(atom)}")
 
     def _number(self, expression: FNode, binding: Binding, happening: Happening) -> Fraction:
+        return Fraction(self._defined(expression, binding, happening))
+
+    def _defined(self, expression: FNode, binding: Binding, happening: Happening) -> Any:
         value = self._state.value(expression, binding, happening.reads)
         if value is None:
             raise happening.fault(f"reads {expression}, which is undefined")
-        return Fraction(value)
+        return value
 
     def _require(
         self, conditions: Iterable[FNode], happening: Happening, now: Fraction, reads: set[Atom]

@@ -32,19 +32,19 @@ class ExactState:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         self._defaults = {
-            fluent.name: value.constant_value()
+            fluent.name: self.value(value, {}, set())
             for fluent, value in problem.fluents_defaults.items()
         }
         self.values: dict[Atom, Any] = {
-            self.atom(fluent, {}): value.constant_value()
+            self.atom(fluent, {}, set()): self.value(value, {}, set())
             for fluent, value in problem.explicit_initial_values.items()
         }
 
     def __getitem__(self, atom: Atom) -> Any:
         return self.values.get(atom, self._defaults.get(atom[0]))
 
-    def atom(self, fluent: FNode, binding: Binding) -> Atom:
-        return fluent.fluent().name, *(self.value(each, binding, set()) for each in fluent.args)
+    def atom(self, fluent: FNode, binding: Binding, reads: set[Atom]) -> Atom:
+        return fluent.fluent().name, *(self.value(each, binding, reads) for each in fluent.args)
 
     def value(self, expression: FNode, binding: Binding, reads: set[Atom]) -> Any:
         """A truth value, a number, an object's name, or None if it is undefined.
@@ -54,7 +54,7 @@ class ExactState:
         operands = (self.value(each, binding, reads) for each in expression.args)
         match expression.node_type:
             case OperatorKind.FLUENT_EXP:
-                atom = self.atom(expression, binding)
+                atom = self.atom(expression, binding, reads)
                 reads.add(atom)
                 return self[atom]
             case OperatorKind.PARAM_EXP:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import groupby, pairwise
 
-from sofai.planning._up.execution import Execution, Happening, InvalidPlan, Step
+from sofai.planning._up.execution import Execution, Happening, InvalidPlan, Step, Timetable
 from sofai.planning._up.state import Atom, shown
 
 READ, INCREASE, ASSIGN = "read", "increase", "assign"
 
 
-def timing_fault(execution: Execution) -> InvalidPlan | None:
+def timing_fault(execution: Execution | Timetable) -> InvalidPlan | None:
     """A breach of the problem's `epsilon` or `self_overlapping`, or a clash at one time."""
     if not execution.is_timed:
         return None
@@ -28,7 +28,7 @@ def uses_of(happening: Happening) -> Iterator[tuple[Atom, str]]:
             yield atom, INCREASE
 
 
-def successive_copies(execution: Execution) -> Iterator[tuple[Step, Step]]:
+def successive_copies(execution: Execution | Timetable) -> Iterator[tuple[Step, Step]]:
     """Each step that must end before the next one with its action and arguments starts."""
     if execution.problem.self_overlapping:
         return
@@ -39,13 +39,13 @@ def successive_copies(execution: Execution) -> Iterator[tuple[Step, Step]]:
             yield earlier, later
 
 
-def overlapping_copies(execution: Execution) -> list[Step]:
+def overlapping_copies(execution: Execution | Timetable) -> list[Step]:
     """The steps that start during a copy of themselves, where the problem forbids that."""
     pairs = successive_copies(execution)
     return [later for earlier, later in pairs if later.start.time < earlier.end.time]
 
 
-def _interference(execution: Execution) -> InvalidPlan | None:
+def _interference(execution: Execution | Timetable) -> InvalidPlan | None:
     for time, simultaneous in groupby(execution.happenings, key=lambda each: each.time):
         first_uses: dict[Atom, tuple[Happening, str]] = {}
         for happening in simultaneous:
@@ -57,7 +57,7 @@ def _interference(execution: Execution) -> InvalidPlan | None:
     return None
 
 
-def _self_overlap(execution: Execution) -> InvalidPlan | None:
+def _self_overlap(execution: Execution | Timetable) -> InvalidPlan | None:
     copies = overlapping_copies(execution)
     if not copies:
         return None
@@ -67,7 +67,7 @@ def _self_overlap(execution: Execution) -> InvalidPlan | None:
     )
 
 
-def _crowding(execution: Execution) -> InvalidPlan | None:
+def _crowding(execution: Execution | Timetable) -> InvalidPlan | None:
     """As in `TimeTriggeredPlan.extract_epsilon`, time 0 counts, and equal times are one event."""
     epsilon = execution.problem.epsilon
     origin = Happening(Fraction(0), None)

@@ -2,16 +2,12 @@
 
 import math
 import re
-import threading
-import warnings
 from collections.abc import Collection, Iterator
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from unified_planning.engines.compilers.utils import get_fresh_name
-from unified_planning.io import PDDLWriter
-from unified_planning.io.pddl_writer import ConverterToPDDLString
 from unified_planning.model import (
     DurativeAction,
     Effect,
@@ -30,10 +26,9 @@ from sofai.core import Budget
 from sofai.errors import InputError
 from sofai.pddl import loads
 from sofai.pddl._text import timed_parts
+from sofai.planning._up.constraints import has_timed_goals
+from sofai.planning._up.writer import Writer
 
-# The writer rounds a fraction to this many digits and then to a double, which has 17 at most.
-_WRITTEN_DIGITS = 30
-_PRECISION_LOCK = threading.Lock()
 _NUMBER = r"(?<=[ (])-?\d[\d.]*(?:e[-+]?\d+)?(?=[ )])"
 # Ten times the absolute and the relative difference up to which sofai takes numbers for equal.
 _ABSOLUTE_RESOLUTION = 1e-8
@@ -52,14 +47,16 @@ class Translation:
         self._copy = problem.clone()
         self._replace_constant_goals()
         self._timed_actions = self._replace_timed_effects()
-        for action in self._copy.actions:
+        if has_timed_goals(problem):  # without a timed literal, time might only count the steps
+            self._copy.add_timed_effect(GlobalStartTiming(), self._new_fact("begun"), True)
+        for action in (*self._copy.actions, *self._copy.events):
             _replace_boolean_assignments(action)
             if action.name in locked:
                 self._add_lock(action)
         self._renew_costs()
-        self._is_stricter = bool(locked or self._timed_actions)
-        self._writer = PDDLWriter(self._copy)
-        self.task = loads(*_write(self._writer), time_limit=budget.left)
+        self._is_stricter = bool(locked or self._timed_actions or problem.timed_goals)
+        self._writer = Writer(self._copy)
+        self.task = loads(*self._writer.texts(), time_limit=budget.left)
 
     def plan_from(self, lines: list[str]) -> Plan:
         """The problem's plan for one of the task."""
@@ -75,13 +72,20 @@ class Translation:
             return TimeTriggeredPlan(timed_actions, self._problem.environment)
         return SequentialPlan([step for _, step, _ in timed_actions], self._problem.environment)
 
-    def text_of(self, plan: SequentialPlan) -> str:
-        """The task's plan for one of the problem."""
-        steps = [
-            ActionInstance(self._copy.action(step.action.name), step.actual_parameters)
-            for step in plan.actions
-        ]
-        return str(self._writer.get_plan(SequentialPlan(steps, self._problem.environment)))
+    def text_of(self, plan: Plan) -> str:
+        """The task's plan for one of the problem. Steps for timed effects come last."""
+        copy = self._copy
+
+        def own(step: ActionInstance) -> ActionInstance:
+            return ActionInstance(copy.action(step.action.name), step.actual_parameters)
+
+        if isinstance(plan, SequentialPlan):
+            steps = [own(step) for step in plan.actions]
+            return str(self._writer.get_plan(SequentialPlan(steps, copy.environment)))
+        timed = [(start, own(step), duration) for start, step, duration in plan.timed_actions]
+        for name, time in self._timed_actions.items():
+            timed.append((time, ActionInstance(copy.action(name)), None))
+        return str(self._writer.get_plan(TimeTriggeredPlan(timed, copy.environment)))
 
     def doubt(self) -> str | None:
         """Why a proof that the task has no plan need not hold for the problem, or None."""
@@ -111,7 +115,7 @@ class Translation:
 
         return any(
             changing_terms(effect.value) > (1 if effect.is_assignment() else 0)
-            for action in self._copy.actions
+            for action in (*self._copy.actions, *self._copy.events)
             for _, effect in _effects_of(action)
         )
 
@@ -125,14 +129,14 @@ class Translation:
             elif not simple.is_true():
                 self._copy.add_goal(goal)
 
-    def _replace_timed_effects(self) -> set[str]:
+    def _replace_timed_effects(self) -> dict[str, Fraction]:
         """Turn what is more than a timed literal into a step that every plan must take on time.
 
-        The result has the names of those steps' actions.
+        The result has the times of those steps, by the names of their actions.
         """
         copy = self._copy
         copy.clear_timed_effects()
-        names = set()
+        times = {}
         for timing, effects in self._problem.timed_effects.items():
             if all(map(_is_literal, effects)):
                 for effect in effects:
@@ -151,8 +155,8 @@ class Translation:
                 _add_effect(action, (), effect)
             copy.add_action(action)
             copy.add_goal(is_done)
-            names.add(action.name)
-        return names
+            times[action.name] = Fraction(timing.delay)
+        return times
 
     def _add_lock(self, action: DurativeAction) -> None:
         is_running = self._new_fact("running", action.parameters)(*action.parameters)
@@ -183,23 +187,18 @@ class Translation:
 
 def has_time(problem: Problem) -> bool:
     is_durative = (isinstance(action, DurativeAction) for action in problem.actions)
-    return bool(problem.timed_effects) or any(is_durative)
+    has_clock = bool(problem.timed_effects) or has_timed_goals(problem)
+    return has_clock or any(is_durative) or is_hybrid(problem)
 
 
-def _write(writer: PDDLWriter) -> tuple[str, str]:
-    # The writer keeps 10 digits of a number, and only this attribute of a class changes that.
-    with _PRECISION_LOCK, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The PDDL printer cannot exactly represent")
-        usual_digits = ConverterToPDDLString.DECIMAL_PRECISION
-        ConverterToPDDLString.DECIMAL_PRECISION = _WRITTEN_DIGITS
-        try:
-            return writer.get_domain(), writer.get_problem()
-        finally:
-            ConverterToPDDLString.DECIMAL_PRECISION = usual_digits
+def is_hybrid(problem: Problem) -> bool:
+    """Whether it has continuous effects, processes or events."""
+    durative = (action for action in problem.actions if isinstance(action, DurativeAction))
+    return bool(problem.processes or problem.events) or any(a.continuous_effects for a in durative)
 
 
 def _is_literal(effect: Effect) -> bool:
-    """Whether it sets one fact or number to a constant."""
+    """Whether it sets one fluent to a constant."""
     is_plain = effect.is_assignment() and not (effect.is_conditional() or effect.is_forall())
     return is_plain and effect.value.is_constant()
 
