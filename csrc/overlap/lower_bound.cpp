@@ -145,30 +145,32 @@ double least_charge(const TimedTask& task, const LinearForm& metric, TimedStepId
 
 }  // namespace
 
-double least_cost_of_schedule(const SnapModel& model, const Structure& structure,
-                              Deadline& deadline) {
+void bound_cost(const TimedModel& model, const std::function<void(double)>& report,
+                Deadline& deadline) {
   const TimedTask& task = model.task;
   std::vector<double> durations;
-  for (const StepTraits& traits : model.traits) durations.push_back(traits.least_duration);
+  for (const TimedStepId step : task.steps.ids()) durations.push_back(task.least_duration(step));
   const std::vector<StepLandmark> landmarks = find_step_landmarks(task, durations, deadline);
 
   const LinearForm metric = LinearForm::of(task.numbers(), task.numbers().metric);
-  double makespan = 0;
-  if (metric.reads(task.makespan_variable)) {
-    const Resources resources(task, structure, deadline);
-    makespan =
-        least_makespan(landmarks, resources, earliest_times(model, deadline), durations, deadline);
-  }
-  Values values = task.initial_state.values;
-  double cost = task.cost(values, makespan);
+  double charges = 0;
   for (const StepLandmark& landmark : landmarks) {
     double least = Deadline::kNever;
     deadline.tick(8 * landmark.steps.size());
     for (const TimedStepId step : landmark.steps)
       least = std::min(least, least_charge(task, metric, step));
-    cost += least;
+    charges += least;
   }
-  return cost;
+  Values values = task.initial_state.values;
+  if (!metric.reads(task.makespan_variable)) return report(charges + task.cost(values, 0));
+
+  const Resources resources(task, model.structure, deadline);
+  const auto report_with = [&](const Earliest& earliest) {
+    report(charges +
+           task.cost(values, least_makespan(landmarks, resources, earliest, durations, deadline)));
+  };
+  report_with({std::vector<double>(durations.size())});
+  report_with(earliest_times(SnapModel(task, model.structure, deadline), deadline));
 }
 
 }  // namespace sofai::overlap

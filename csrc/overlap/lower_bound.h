@@ -2,12 +2,15 @@
 // load of each resource with the time before and after it (Carlier, EJOR 1982).
 #pragma once
 
-#include "overlap/snap_model.h"
+#include <functional>
+
+#include "timed/structure.h"
 
 namespace sofai::overlap {
 
-// No step may lower the task's metric (see sim/least_cost.h).
-double least_cost_of_schedule(const SnapModel& model, const Structure& structure,
-                              Deadline& deadline);
+// Reports a quick bound, and then one that takes the earliest times of the steps into account. No
+// step may lower the task's metric (see sim/least_cost.h).
+void bound_cost(const TimedModel& model, const std::function<void(double)>& report,
+                Deadline& deadline);
 
 }  // namespace sofai::overlap

@@ -145,10 +145,10 @@ StepTraits SnapModel::traits_of(TimedStepId id, const Structure& structure) cons
   bool is_fixed = false;
   for (const DurationBound& bound : task.bounds[id]) {
     is_fixed |= bound.is_lower && bound.is_upper;
-    if (!bound.amount.is_constant()) continue;
-    if (bound.is_lower) own.least_duration = std::max(own.least_duration, bound.amount.constant);
-    if (bound.is_upper) longest = std::min(longest, bound.amount.constant);
+    if (bound.is_upper && bound.amount.is_constant())
+      longest = std::min(longest, bound.amount.constant);
   }
+  own.least_duration = task.least_duration(id);
   own.may_be_instant = own.least_duration == 0;
   own.clashes_with_itself = item_of_own_clash(id) != kNone;
   own.is_unusable = own.clashes_with_itself && !can_be_drawn_out(longest);

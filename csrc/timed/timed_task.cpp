@@ -40,6 +40,15 @@ DurationRange TimedTask::duration_range(TimedStepId step, const Values& values) 
   return range;
 }
 
+double TimedTask::least_duration(TimedStepId step) const {
+  double least = 0;
+  for (const DurationBound& bound : bounds[step]) {
+    if (bound.is_lower && bound.amount.is_constant())
+      least = std::max(least, bound.amount.constant);
+  }
+  return least;
+}
+
 double TimedTask::cost(Values& values, double makespan) const {
   values[makespan_variable] = makespan;
   return numbers().metric_sign * numbers().value(numbers().metric, values);

@@ -65,6 +65,8 @@ struct TimedTask {
 
   // Empty if a bound is undefined. That of a plain action is 0 to 0.
   DurationRange duration_range(TimedStepId step, const Values& values) const;
+  double least_duration(TimedStepId step) const;  // by its constant bounds alone
+
   // The metric, or the makespan without one, with its sign changed under `maximize`. It sets
   // `values[makespan_variable]`.
   double cost(Values& values, double makespan) const;

@@ -130,12 +130,15 @@ void search_snaps(Worker& worker) { SnapSearches(worker).run(); }
 void bound_schedules(Worker& worker) {
   const TimedModel& timed = worker.timed_model();
   if (!timed.task.has_all_steps || !least_cost(*worker.temporal)) return;
-  const overlap::SnapModel model(timed.task, timed.structure, worker.deadline);
-  const double bound = overlap::least_cost_of_schedule(model, timed.structure, worker.deadline);
-  if (!std::isfinite(bound)) return;
-  worker.change([&](Blackboard& board) {
-    board.pool.lower_bound_of_schedules = without_rounding_error(bound);
-  });
+  worker.job.boost = 20;  // until the quick bound is there
+  const auto report = [&](double bound) {
+    worker.job.boost = 1;
+    if (!std::isfinite(bound)) return;
+    worker.change([&](Blackboard& board) {
+      board.pool.lower_bound_of_schedules = without_rounding_error(bound);
+    });
+  };
+  overlap::bound_cost(timed, report, worker.deadline);
 }
 
 void test_deadlines(Worker& worker) {
