@@ -62,6 +62,7 @@ Simulator::Simulator(const Task& task, Deadline& deadline)
   for (const Action& action : task.actions) {
     needs_duration_.push_back(reads_duration_before_end(action));
   }
+  dynamics_.keeps_facts = true;
   dynamics_.tolerance = kOwnTolerance;
   dynamics_.observer = [this](const Occurrence& event, const Change& change) {
     note_values(change);

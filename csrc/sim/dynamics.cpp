@@ -26,6 +26,7 @@ Dynamics::Dynamics(const Task& task, World& world, Monitor& monitor, Deadline& d
       deadline_(&deadline),
       flow_(task, world),
       comparisons_(task, world, flow_.is_continuous) {
+  keeps_facts = !task.processes.empty() || !task.events.empty();
   for (const Action& process : task.processes) process_joins_.emplace_back(task, process, deadline);
   for (const Action& event : task.events) event_joins_.emplace_back(task, event, deadline);
 }
@@ -35,7 +36,7 @@ void Dynamics::reset(double time, const std::vector<Atom>& facts, Deadline& dead
   comparisons_.set_deadline(deadline);
   deadline.tick(4 + facts.size() / 8);
   now = burst_start_ = time;
-  facts_ = facts;
+  if (keeps_facts) facts_ = facts;
   steps.clear();
   flow_.clear();
   are_candidates_stale_ = true;
@@ -43,6 +44,7 @@ void Dynamics::reset(double time, const std::vector<Atom>& facts, Deadline& dead
 }
 
 void Dynamics::note(const Change& change) {
+  if (!keeps_facts) return;
   are_candidates_stale_ = true;
   for (const Atom atom : change.deletes) {
     const auto place = std::lower_bound(facts_.begin(), facts_.end(), atom);
@@ -57,7 +59,7 @@ void Dynamics::note(const Change& change) {
 }
 
 Dynamics::Outcome Dynamics::settle() {
-  if (Outcome fault = fire_events()) return fault;
+  if (Outcome fault = task_.events.empty() ? std::nullopt : fire_events()) return fault;
   return test_invariants();
 }
 
@@ -73,7 +75,7 @@ Dynamics::Outcome Dynamics::pass_one_phase(double until, const std::function<voi
   if (Outcome fault = count_phase()) return fault;
   if (Outcome fault = choose_flow(add_watches)) return fault;
   double span = std::min(until - now, flow_.reach());
-  bool leaves_boundary = false;
+  bool may_have_changed = span < until - now, leaves_boundary = false;
   has_changed_a_comparison_ = false;
   for (const Watched& watched : watched_) {
     const Polynomial series = flow_.series(watched.difference);
@@ -84,6 +86,7 @@ Dynamics::Outcome Dynamics::pass_one_phase(double until, const std::function<voi
     if (!change) continue;
     if (*change < span) has_changed_a_comparison_ = false;
     span = *change;
+    may_have_changed = true;
     leaves_boundary = std::abs(series.at(0)) <= band;
     has_changed_a_comparison_ |= !leaves_boundary || !watched.holds_on_boundary;
   }
@@ -103,6 +106,10 @@ Dynamics::Outcome Dynamics::pass_one_phase(double until, const std::function<voi
   if (observer) observer({}, change_);
   world_.commit(change_);
 
+  if (!may_have_changed) {
+    if (monitor_.is_active()) monitor_.observe(now, *deadline_);
+    return std::nullopt;
+  }
   // An event on a strict comparison fires at the boundary, so nothing sees the state just past it.
   if (monitor_.is_active() && !leaves_boundary) monitor_.observe(now, *deadline_);
   if (Outcome fault = fire_events()) return fault;
@@ -211,6 +218,7 @@ Dynamics::Outcome Dynamics::test_invariants() {
 Dynamics::Outcome Dynamics::test_invariants(OngoingStep& step) {
   if (tolerance.is_simultaneous(now, step.timing.end())) return std::nullopt;
   const Action& action = step.bind(task_, world_, binding_);
+  is_on_boundary_ = false;
   if (tests_invariants && !hold_over_all(action.precondition, step.has_just_started)) {
     return DynamicFault{DynamicFault::kInvariant, step.number};
   }
@@ -219,6 +227,7 @@ Dynamics::Outcome Dynamics::test_invariants(OngoingStep& step) {
     promise.bind(binding_);
     promise.is_broken = !hold_over_all(promise.effect->conditions, step.has_just_started);
   }
+  step.has_just_started = is_on_boundary_;
   return std::nullopt;
 }
 
@@ -235,11 +244,14 @@ Dynamics::Outcome Dynamics::end_grace_of_steps() {
 // shows to which side it goes.
 bool Dynamics::hold_over_all(const std::vector<Condition>& conditions, bool allows_boundary) {
   const auto judge = [&](const Condition& comparison) {
-    return world_.holds(comparison, binding_) || (allows_boundary && sign_of(comparison) == 0);
+    if (world_.holds(comparison, binding_)) return true;
+    if (sign_of(comparison) != 0) return false;
+    return is_on_boundary_ = true;
   };
   deadline_->tick(2 * conditions.size());
   return std::all_of(conditions.begin(), conditions.end(), [&](const Condition& condition) {
-    return condition.moment != Moment::kOverAll || comparisons_.holds(condition, binding_, judge);
+    if (condition.moment != Moment::kOverAll || world_.holds(condition, binding_)) return true;
+    return allows_boundary && comparisons_.holds(condition, binding_, judge);
   });
 }
 
@@ -301,6 +313,7 @@ void Dynamics::add_rates(const Effect& effect) {
 }
 
 void Dynamics::add_conditional_rates(const Effect& effect) {
+  if (is_unconditional(effect)) return add_rates(effect);
   const auto test = [&](const Condition& condition) { return may_hold(condition); };
   scan(task_, *deadline_, effect.variables, effect.conditions, binding_, test, [&] {
     if (is_switched_on(effect.conditions, /*skips_start=*/false)) add_rates(effect);
@@ -368,12 +381,17 @@ void Dynamics::watch_constraints() {
 }
 
 void Dynamics::watch(const Condition& condition, Binding& binding, bool switches_rates) {
-  comparisons_.each(condition, binding, [&](const Condition& comparison, const Binding& own) {
+  const auto add = [&](const Condition& comparison, const Binding& own) {
     deadline_->tick(16);
-    const std::uint64_t key = switches_rates ? key_of(comparison, own) : 0;
-    watched_.push_back({key, flow_.add_difference(comparison, own), switches_rates,
-                        holds_with_sign(comparison, 0)});
-  });
+    Watched& watched = watched_.emplace_back();
+    watched.key = switches_rates ? key_of(comparison, own) : 0;
+    watched.difference = flow_.add_difference(comparison, own);
+    watched.switches_rates = switches_rates;
+    watched.holds_on_boundary = holds_with_sign(comparison, 0);
+  };
+  if (!comparisons_.varies(condition)) return;
+  if (condition.kind == Condition::kCompare) return add(condition, binding);
+  comparisons_.each(condition, binding, add);
 }
 
 std::uint64_t Dynamics::key_of(const Condition& comparison, const Binding& binding) const {

@@ -122,6 +122,7 @@ class Dynamics {
   // A condition over all may fail at a time that is simultaneous with its step's end.
   Tolerance tolerance = kDefaultTolerance;
   bool tests_invariants = true;
+  bool keeps_facts;  // for `facts`. Processes and events need them too.
 
   // It is called just before each change, with the event, or with none where time passes.
   std::function<void(const Occurrence& event, const Change& change)> observer;
@@ -180,6 +181,7 @@ class Dynamics {
   std::vector<Watched> watched_;
   // By the key of a comparison that is on its boundary: the side to which it is moving.
   FlatMap<int> leanings_;
+  bool is_on_boundary_ = false;  // the step being tested has needed that to be allowed
   bool has_changed_a_comparison_ = false;
   double burst_start_ = 0;
   std::size_t phases_in_burst_ = 0, phases_in_wait_ = 0;

@@ -32,29 +32,51 @@ void Flow::clear() {
   tape_.clear();
   variables_.clear();
   nodes_.clear();
+  is_linear_ = true;
 }
 
-void Flow::add_rate(const Update& update, const Binding& binding) {
-  const Node fluent = variable(update.function.ground(binding));
-  const Node amount = compile(update.amount, binding);
-  const Node before = tape_[fluent].left == kNone ? number(0) : tape_[fluent].left;
-  const bool rises = update.kind == Update::kIncrease;
-  const Node rate = operation(rises ? Expression::kAdd : Expression::kSubtract, before, amount);
-  tape_[fluent].left = rate;
-}
-
-Flow::Node Flow::add_difference(const Condition& comparison, const Binding& binding) {
-  const Node left = compile(comparison.sides[0], binding);
-  const Node right = compile(comparison.sides[1], binding);
-  tape_.push_back({Expression::kSubtract, left, right});
+inline Flow::Node Flow::add(Expression::Kind kind, Node left, Node right, double number) {
+  Entry& entry = tape_.emplace_back();
+  entry.kind = kind;
+  entry.left = left;
+  entry.right = right;
+  entry.number = number;
   return tape_.size() - 1;
 }
 
-Flow::Node Flow::compile(const Expression& expression, const Binding& binding) {
+inline Flow::Node Flow::number(double value) {
+  return add(Expression::kNumber, kNone, kNone, value);
+}
+
+inline Flow::Node Flow::variable(Atom fluent) {
+  if (const Node* known = nodes_.find(fluent)) return *known;
+  variables_.emplace_back(fluent, tape_.size());
+  return nodes_[fluent] = add(Expression::kFunction, kNone, kNone, world_.value(fluent));
+}
+
+// Where both are numbers, the result takes the place of `left`, which nothing else reads.
+inline Flow::Node Flow::operation(Expression::Kind kind, Node left, Node right) {
+  const bool is_left_fixed = tape_[left].kind == Expression::kNumber;
+  const bool is_right_fixed = tape_[right].kind == Expression::kNumber;
+  if (is_left_fixed && is_right_fixed) {
+    tape_[left].number = updated(update_for(kind), tape_[left].number, tape_[right].number);
+    if (right + 1 == tape_.size()) tape_.pop_back();
+    return left;
+  }
+  if (kind == Expression::kMultiply || kind == Expression::kDivide) is_linear_ = false;
+  return add(kind, left, right, 0);
+}
+
+inline Flow::Node Flow::compile(const Expression& expression, const Binding& binding) {
+  if (expression.kind == Expression::kNumber) return number(expression.number);
+  if (!expression.operands.empty()) return compile_operation(expression, binding);
   if (expression.kind == Expression::kFunction && is_continuous[expression.function.symbol]) {
     return variable(expression.function.ground(binding));
   }
-  if (expression.operands.empty()) return number(world_.value(expression, binding));
+  return number(world_.value(expression, binding));
+}
+
+Flow::Node Flow::compile_operation(const Expression& expression, const Binding& binding) {
   Node result = compile(expression.operands[0], binding);
   for (std::size_t index = 1; index < expression.operands.size(); ++index) {
     result = operation(expression.kind, result, compile(expression.operands[index], binding));
@@ -62,24 +84,20 @@ Flow::Node Flow::compile(const Expression& expression, const Binding& binding) {
   return result;
 }
 
-Flow::Node Flow::number(double value) {
-  tape_.push_back({Expression::kNumber, kNone, kNone, value});
-  return tape_.size() - 1;
+void Flow::add_rate(const Update& update, const Binding& binding) {
+  const Node fluent = variable(update.function.ground(binding));
+  const Node before = tape_[fluent].left == kNone ? number(0) : tape_[fluent].left;
+  const Node amount = compile(update.amount, binding);
+  const bool rises = update.kind == Update::kIncrease;
+  const Node rate = operation(rises ? Expression::kAdd : Expression::kSubtract, before, amount);
+  tape_[fluent].left = rate;
+  is_linear_ &= tape_[rate].kind == Expression::kNumber;
 }
 
-Flow::Node Flow::variable(Atom fluent) {
-  if (const Node* known = nodes_.find(fluent)) return *known;
-  variables_.emplace_back(fluent, tape_.size());
-  tape_.push_back({Expression::kFunction, kNone, kNone, world_.value(fluent)});
-  return nodes_[fluent] = tape_.size() - 1;
-}
-
-Flow::Node Flow::operation(Expression::Kind kind, Node left, Node right) {
-  if (tape_[left].kind == Expression::kNumber && tape_[right].kind == Expression::kNumber) {
-    return number(updated(update_for(kind), tape_[left].number, tape_[right].number));
-  }
-  tape_.push_back({kind, left, right});
-  return tape_.size() - 1;
+Flow::Node Flow::add_difference(const Condition& comparison, const Binding& binding) {
+  const Node left = compile(comparison.sides[0], binding);
+  const Node right = compile(comparison.sides[1], binding);
+  return add(Expression::kSubtract, left, right, 0);
 }
 
 // A fluent that its own rate depends on is met again while it still counts as no polynomial.
@@ -104,28 +122,54 @@ std::optional<Atom> Flow::expand(Deadline& deadline) {
     tape_[node].number = 0;
     world_.set_value(fluent, 0);
   }
-  int degree = 0;
-  for (Node node = 0; node < tape_.size(); ++node) degree = std::max(degree, find_degree(node));
-  is_exact_ = degree < kNoPolynomial;
-  order_ = std::min(degree, kMaxDegree);
-  coefficients_.resize(tape_.size() * (order_ + 1));
-  for (int power = 0; power <= order_; ++power) {
-    deadline.tick(2 * tape_.size());
-    for (Node node = 0; node < tape_.size(); ++node) {
-      coefficients_[node * (order_ + 1) + power] = coefficient(node, power);
-    }
-  }
+  is_linear_ ? expand_lines() : expand_series();
+  deadline.tick(tape_.size() * (order_ + 1) * 2);
   for (const auto& [fluent, node] : variables_) {
     if (tape_[node].left == kNone) continue;
-    if (!std::isfinite(row(node)[1]) || !(reach_of(node) >= kLeastReach)) return fluent;
+    if (!std::isfinite(row(node)[1])) return fluent;
+    if (!is_exact_ && !(reach_of(node) >= kLeastReach)) return fluent;
   }
   return std::nullopt;
 }
 
+// Constant rates, and only sums of fluents, are the commonest case, and take a single pass.
+void Flow::expand_lines() {
+  is_exact_ = true;
+  order_ = 1;
+  if (coefficients_.size() < 2 * tape_.size()) coefficients_.resize(2 * tape_.size());
+  double* own = coefficients_.data();
+  for (Entry& entry : tape_) {
+    if (entry.right == kNone) {
+      own[0] = entry.number;
+      own[1] = entry.left == kNone ? 0 : tape_[entry.left].number;
+    } else {
+      const double sign = entry.kind == Expression::kAdd ? 1 : -1;
+      own[0] = row(entry.left)[0] + sign * row(entry.right)[0];
+      own[1] = row(entry.left)[1] + sign * row(entry.right)[1];
+    }
+    entry.degree = own[1] != 0;
+    own += 2;
+  }
+}
+
+void Flow::expand_series() {
+  int degree = 0;
+  for (Node node = 0; node < tape_.size(); ++node) degree = std::max(degree, find_degree(node));
+  is_exact_ = degree < kNoPolynomial;
+  order_ = std::min(degree, kMaxDegree);
+  const std::size_t size = tape_.size() * (order_ + 1);
+  if (coefficients_.size() < size) coefficients_.resize(size);
+  for (int power = 0; power <= order_; ++power) {
+    for (Node node = 0; node < tape_.size(); ++node) {
+      const bool is_zero = power > tape_[node].degree;
+      coefficients_[node * (order_ + 1) + power] = is_zero ? 0 : coefficient(node, power);
+    }
+  }
+}
+
 // It needs the lower coefficients of all nodes, and this one of the operands.
-double Flow::coefficient(Node node, int power) const {
+inline double Flow::coefficient(Node node, int power) const {
   const Entry& entry = tape_[node];
-  if (power > entry.degree) return 0;
   if (entry.right == kNone) return power == 0 ? entry.number : row(entry.left)[power - 1] / power;
   const double *left = row(entry.left), *right = row(entry.right);
   if (entry.kind == Expression::kAdd) return left[power] + right[power];
@@ -177,18 +221,6 @@ double Flow::reach_of(Node node) const {
     ++estimates;
   }
   return kShareOfRadius * radius;
-}
-
-Polynomial Flow::series(Node node) const {
-  Polynomial series;
-  series.degree = std::min(tape_[node].degree, order_);
-  while (series.degree > 0 && row(node)[series.degree] == 0) --series.degree;
-  std::copy_n(row(node), series.degree + 1, series.coefficients.begin());
-  return series;
-}
-
-double Flow::tolerance_of(Node difference) const {
-  return tolerance_between(row(tape_[difference].left)[0], row(tape_[difference].right)[0]);
 }
 
 std::optional<Atom> Flow::moving_fluent_in(Node node) const {

@@ -31,8 +31,17 @@ class Flow {
   // These refer to the latest expansion.
   bool is_at_rest() const;
   double reach() const;  // how long it stays accurate
-  Polynomial series(Node node) const;
-  double tolerance_of(Node difference) const;
+  Polynomial series(Node node) const {
+    Polynomial series;
+    const double* own = row(node);
+    series.degree = std::min(tape_[node].degree, order_);
+    while (series.degree > 0 && own[series.degree] == 0) --series.degree;
+    for (int power = 0; power <= series.degree; ++power) series.coefficients[power] = own[power];
+    return series;
+  }
+  double tolerance_of(Node difference) const {
+    return tolerance_between(row(tape_[difference].left)[0], row(tape_[difference].right)[0]);
+  }
   std::optional<Atom> moving_fluent_in(Node node) const;
   double rate_of(Atom fluent) const;  // where `values_after` was last asked for
   void values_after(double span, std::vector<Value>& values);  // of those that move
@@ -42,16 +51,20 @@ class Flow {
  private:
   // A number, a fluent whose rate is `left`, or an operation on `left` and `right`.
   struct Entry {
-    Expression::Kind kind;
+    Expression::Kind kind = Expression::kNumber;
     Node left = kNone, right = kNone;
     double number = 0;
     int degree = -1;  // above kMaxDegree if it is no polynomial of such a degree
   };
 
   Node compile(const Expression& expression, const Binding& binding);
+  Node compile_operation(const Expression& expression, const Binding& binding);
+  Node add(Expression::Kind kind, Node left, Node right, double number);
   Node number(double value);
   Node variable(Atom fluent);
   Node operation(Expression::Kind kind, Node left, Node right);
+  void expand_lines();
+  void expand_series();
   int find_degree(Node node);
   double coefficient(Node node, int power) const;
   double reach_of(Node node) const;
@@ -63,7 +76,7 @@ class Flow {
   FlatMap<Node> nodes_;  // of the variables
   double span_ = 0;      // of `values_after`
   int order_ = 0;
-  bool is_exact_ = true;
+  bool is_linear_ = true, is_exact_ = true;
   std::vector<double> coefficients_;  // a row for each node
 };
 

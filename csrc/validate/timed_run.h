@@ -112,8 +112,8 @@ class TimedRun {
   bool meets(const Condition& duration_constraint);
   // Whether a goal, or a condition of the bound step at its start or its end, is met.
   bool is_met(const Condition& condition) {
-    return dynamics_ ? dynamics_->comparisons().holds_nearly(condition, binding_)
-                     : world_.holds(condition, binding_);
+    if (world_.holds(condition, binding_)) return true;
+    return dynamics_ && dynamics_->comparisons().holds_nearly(condition, binding_);
   }
 
   // In a hybrid task: the latest change of each atom and fluent, where that was an event's.
