@@ -14,16 +14,21 @@ FAMILIES = {
     "shop": ("makespan", "deadlines", "late", "fines"),
     "lab": ("plain", "waits"),
 }
+# Those that need preferences, constraints or continuous change.
+BEYOND_PDDL_2_2 = {
+    "hospital": ("always", "continuous", "preferences", "everything"),
+    "shop": ("within", "clock"),
+}
 # A cost of 0 would make a geometric mean 0, so no ratio counts as less than this.
 LEAST_RATIO = 0.25
 
 
-def cost_ratios(data, planner, seconds):
+def cost_ratios(data, families, planner, seconds):
     """Each problem's cost over its dispatcher's, by family. VAL checks each plan if it is there."""
     folder = data / "operations"
     reference = json.loads((folder / "reference.json").read_text())
-    ratios = {family: [] for family in FAMILIES}
-    for family, forms in FAMILIES.items():
+    ratios = {family: [] for family in families}
+    for family, forms in families.items():
         for form in forms:
             for size in ("small", "medium", "large"):
                 name = f"{family}-{form}/{size}.pddl"
@@ -38,7 +43,7 @@ def cost_ratios(data, planner, seconds):
 @pytest.mark.parametrize(("improve", "seconds", "target"), [("auto", 1, 1), ("full", 5, 0.9)])
 def test_cost_beside_the_dispatchers(benchmark, ratio, data, improve, seconds, target):
     planner = Planner(improve=improve, threads=1)
-    ratios = benchmark.pedantic(lambda: cost_ratios(data, planner, seconds))
+    ratios = benchmark.pedantic(lambda: cost_ratios(data, FAMILIES, planner, seconds))
 
     def record(what, ours, most=None):
         subject = f"{what}, improve={improve} within {seconds} s"
@@ -49,3 +54,12 @@ def test_cost_beside_the_dispatchers(benchmark, ratio, data, improve, seconds, t
         record(family, geometric_mean(own))
     record("all 33", geometric_mean(every), target)
     record("the worst", max(every), 1 if improve == "full" else None)
+
+
+@pytest.mark.parametrize("improve", ["auto", "full"])
+def test_cost_with_constraints_and_continuous_change(benchmark, ratio, data, improve):
+    planner = Planner(improve=improve, threads=1)
+    ratios = benchmark.pedantic(lambda: cost_ratios(data, BEYOND_PDDL_2_2, planner, 5))
+    ours = geometric_mean(each for family in ratios.values() for each in family)
+    subject = f"all 18 beyond PDDL 2.2, improve={improve} within 5 s"
+    ratio(subject, "the dispatchers", ours, 1, 1, noise=0, unit="of their cost")

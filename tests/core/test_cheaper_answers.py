@@ -196,3 +196,14 @@ def test_a_late_answer_says_so():
 )
 def test_a_saving_is_a_share_whatever_the_signs(old, new, saving):
     assert rules.saving(old, new) == pytest.approx(saving)
+
+
+@pytest.mark.parametrize(
+    ("bound", "limit", "cost"), [(30, 60, 50), (30, 2, 100), (85, 60, 100), (None, 60, 100)]
+)
+def test_a_wide_gap_is_a_reason_to_go_on_if_much_of_the_limit_is_left(bound, limit, cost):
+    slow = anytime((0.001, 100), (0.5, 50), lower_bound=bound)
+    decision = solve(thrifty_agent_of([], [slow]), limit)
+    assert (decision.cost, decision.lower_bound) == (cost, bound)
+    assert decision.seconds < 0.05 * limit
+    assert ("since the gap to the lower bound is 70%" in str(decision.trace)) == (bound == 30)
