@@ -15,10 +15,11 @@ class TaskSimulation {
     if (!shared.task.is_temporal) throw py::value_error("the task is not temporal");
   }
 
-  std::optional<TaskPlan> run(double seconds) {
-    Deadline deadline = interruptible(seconds);
+  std::optional<TaskPlan> run(double seconds, double grace) {
+    Deadline latest = interruptible(seconds + grace);
+    Deadline deadline = latest.portion(seconds);
     py::gil_scoped_release released;
-    std::optional<hybrid::Planner::Found> found = planner_.run(deadline);
+    std::optional<hybrid::Planner::Found> found = planner_.run(deadline, latest);
     if (!found) return std::nullopt;
     TaskPlan plan(*owner_, std::move(found->plan), found->value);
     plan.is_validated = true;
@@ -48,7 +49,7 @@ void bind_hybrid(py::module_& module) {
   py::class_<TaskSimulation>(module, "Simulation")
       .def(py::init<const SharedTask&, std::size_t, std::uint64_t>(), py::arg("task"),
            py::arg("memory_cap"), py::arg("seed") = 0)
-      .def("run", &TaskSimulation::run)
+      .def("run", &TaskSimulation::run, py::arg("seconds"), py::arg("grace") = 0.0)
       .def("offer", &TaskSimulation::offer)
       .def_property_readonly("status", &TaskSimulation::status)
       .def_property_readonly("expansions", &TaskSimulation::expansions)

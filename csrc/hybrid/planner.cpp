@@ -6,6 +6,8 @@ namespace sofai::hybrid {
 namespace {
 
 constexpr std::int64_t kTicksBetweenPauses = 65'536;
+// A new plan is held back while it is being polished, for at most this long.
+constexpr std::int64_t kMostWorkOfPolishing = 200'000'000;
 // The work of the first search, in ticks, and how it grows from round to round.
 constexpr double kFirstWork = 4e6, kGrowthOfWork = 1.25, kMostWork = 2e9;
 // From this round on, every other search for a first plan may come as near to events as it likes.
@@ -42,10 +44,10 @@ Planner::Planner(const Task& task, std::shared_ptr<MemoryBudget> memory, std::ui
 
 Planner::~Planner() { fiber_.reset(); }
 
-std::optional<Planner::Found> Planner::run(Deadline& deadline) {
-  while (!fiber_->has_ended() && (!news_ || is_polishing_) && deadline.left() > 0) {
+std::optional<Planner::Found> Planner::run(Deadline& deadline, Deadline& latest) {
+  while (!fiber_->has_ended() && (!news_ || clock_.ticks() < polishing_until_)) {
     try {
-      deadline.check_without_work();
+      (news_ ? latest : deadline).check_without_work();
     } catch (const OutOfTime&) {
       break;
     }
@@ -100,7 +102,7 @@ void Planner::take_turns(Parts& parts) {
       }
     } catch (const std::bad_alloc&) {
       if (++out_of_memory == kMostSearchesOutOfMemory) throw;
-      is_polishing_ = false;
+      polishing_until_ = 0;
       parts.guidance.reset();
       most_work = work /= 2;
     }
@@ -129,9 +131,9 @@ ForwardSearch::Status Planner::search(Parts& parts, const SearchOptions& options
   } while (status == ForwardSearch::Status::kSearching && clock_.ticks() < end);
   if (status == ForwardSearch::Status::kSolved) {
     for (const Cue& cue : search.solution()) start.push_back(cue);
-    is_polishing_ = true;
+    polishing_until_ = clock_.ticks() + kMostWorkOfPolishing;
     parts.local_search->start_from(std::move(start));
-    is_polishing_ = false;
+    polishing_until_ = 0;
   }
   search.release();
   return status;

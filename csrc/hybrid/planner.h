@@ -25,8 +25,9 @@ class Planner {
   ~Planner();
 
   // Works until it has a plan that is cheaper than all that it has given or been offered, or until
-  // it ends or the time is up. The plan has passed `strictest_verdict`.
-  std::optional<Found> run(Deadline& deadline);
+  // it ends or the time is up. The plan has passed `strictest_verdict`. With one in hand, it may
+  // take until `latest` to rid it of needless steps.
+  std::optional<Found> run(Deadline& deadline, Deadline& latest);
   // A valid plan, as the cost to beat and as a start for the local search.
   void offer(const TimedPlan& plan, double value);
 
@@ -57,7 +58,7 @@ class Planner {
   std::size_t expansions_ = 0;
   double cost_to_beat_ = Deadline::kNever;
   std::optional<Found> news_;
-  bool is_polishing_ = false;  // the news is about to get better
+  std::int64_t polishing_until_ = 0;  // in ticks
   std::optional<TimedPlan> offered_;
 };
 

@@ -261,8 +261,11 @@ class Simulation:
     """The search in time at work on one temporal task."""
 
     def __init__(self, task: Task, memory_cap: int, seed: int = 0) -> None: ...
-    def run(self, seconds: float, /) -> Plan | None:
-        """Work on until there is a better plan, the search has ended, or the time is up."""
+    def run(self, seconds: float, grace: float = 0.0) -> Plan | None:
+        """Work on until there is a better plan, the search has ended, or the time is up.
+
+        It may take `grace` seconds more to finish shortening a plan.
+        """
     def offer(self, plan: Plan, /) -> None:
         """Give it a valid plan to beat."""
     @property

@@ -29,7 +29,7 @@ class SimulationSession:
 
     def resume(self, context: Context[Answer]) -> Proposal[Answer]:
         planner = self._prepare(context)
-        plan = planner.run(context.budget.left)
+        plan = planner.run(context.budget.left, grace=context.spare_seconds)
         context.work[_WORKER] = planner.ticks
         note = f"expanded {planner.expansions} states in time"
         if plan is not None:
