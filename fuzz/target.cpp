@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "compile/compile.h"
 #include "pddl/editor.h"
 #include "pddl/parser.h"
 #include "pddl/printer.h"
@@ -66,7 +67,8 @@ void check_successors(const Task& task, const Plan& plan, const Verdict& verdict
       require(successors.is_applicable(actions, index), "an offered action is applicable");
     }
     if (step == plan.size()) {
-      return require(verdict.failed_step || successors.is_goal() == verdict.valid, "same goal");
+      if (verdict.failed_step || !task.constraints.empty()) return;
+      return require(successors.is_goal() == verdict.valid, "same goal");
     }
     require(offers(actions, plan, step) == (step < verdict.applied), "same applicable actions");
     if (step == verdict.applied) return;
@@ -121,6 +123,7 @@ void check_timed(const Task& task, TimedPlan plan, Deadline& deadline) {
   const Verdict printed = validator.check(text, deadline);
   require(printed.failed_step == 0 && printed.correctness == kept.correctness,
           "the printed form of a timed plan has the same verdict");
+  if (task.needs_compiling()) return;
   require(plain_twin(task, deadline).is_temporal, "the plain task is temporal");
   for (const auto form : {one_step_task, planning_task, optimistic_task}) {
     const Task sequential = form(task, deadline);
@@ -140,13 +143,16 @@ void check(std::string_view input) {
   const Verdict verdict = validator.check(text, deadline);
   require(diagnose(validator, verdict, deadline).cause.empty() == verdict.valid, "a cause");
   const Plan plan = validator.reader.plan();
+  if (task.needs_compiling()) {
+    require(!compiled_task(task, deadline).needs_compiling(), "the compiled form is in PDDL 2.2");
+  }
   if (task.is_temporal) return check_timed(task, {plan, validator.timings}, deadline);
   const Verdict again = validator.check(steps_text(task, plan, plan.size(), false), deadline);
   require(again.applied == verdict.applied && again.correctness == verdict.correctness,
           "the standard form of a plan has the same verdict");
   validator.check(extract_plan(task, text), deadline);
   check_successors(task, plan, verdict, deadline);
-  check_writer(task, plan, verdict, deadline);
+  if (!task.needs_compiling()) check_writer(task, plan, verdict, deadline);
   check_editor(task, domain, plan, verdict, deadline);
 }
 
