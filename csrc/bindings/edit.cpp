@@ -1,7 +1,6 @@
 #include "bindings/edit.h"
 
 #include "pddl/editor.h"
-#include "pddl/held_fluents.h"
 #include "pddl/object_fluents.h"
 #include "pddl/writer.h"
 
@@ -156,7 +155,7 @@ std::shared_ptr<SharedTask> derive(const SharedTask& base, const State* state,
   if (!metric.is_none()) editor.set_metric(text_of(metric));
   if (!more.empty()) edit_clock(editor, more, deadline);
   py::gil_scoped_release released;
-  return std::make_shared<SharedTask>(allowing_for_broken_holds(editor.finish(), deadline));
+  return std::make_shared<SharedTask>(with_object_fluents_updated(editor.finish(), deadline));
 }
 
 State adopt_state(const SharedTask& shared, const SharedTask& owner, const State& state) {

@@ -3,6 +3,7 @@
 #include "pddl/clock.h"
 #include "pddl/object_fluents.h"
 #include "pddl/printer.h"
+#include "pddl/tables.h"
 #include "sim/walk.h"
 #include "validate/replay.h"
 #include "validate/step.h"
@@ -122,7 +123,10 @@ py::dict values(const SharedTask& shared, const State& state) {
   const Printer printer(shared.task);
   py::dict result;
   for (const auto* all : {&shared.task.static_values, &state.values}) {
-    for (const auto& [atom, value] : *all) result[py::str(printer.atom(atom))] = value;
+    for (const auto& [atom, value] : *all) {
+      if (is_table(shared.task.symbols[shared.task.symbol_of(atom)])) continue;
+      result[py::str(printer.atom(atom))] = value;
+    }
   }
   for (const Symbol& symbol : shared.task.symbols) {
     if (symbol.role != Symbol::kObjectFluent) continue;

@@ -3,6 +3,7 @@
 #include "explain/timing.h"
 #include "explain/wording.h"
 #include "pddl/missing_values.h"
+#include "pddl/tables.h"
 #include "relaxation/optimistic.h"
 
 namespace sofai {
@@ -60,6 +61,7 @@ void report_missing_values(Reachability& reachability, Survey& survey) {
     const Pattern* function = missing_in(reachability, task.actions[id], binding);
     if (!function || is_reported[function->symbol] || repeats_an_object(*function, binding))
       continue;
+    if (is_table(task.symbols[function->symbol])) continue;  // which may hide such a repeat
     is_reported[function->symbol] = true;
     const std::string text = written(task, *function, scope_of(task.actions[id]));
     survey.warnings.push_back(missing_value(task, {Owner::kAction, id}, text,

@@ -1,6 +1,7 @@
 #include <bitset>
 
 #include "explain/survey.h"
+#include "pddl/tables.h"
 #include "pddl/type_slips.h"
 
 namespace sofai {
@@ -22,6 +23,10 @@ class UnusedFinder {
     for (const SymbolId id : task_.symbol_ids()) {
       const Symbol::Role role = task_.symbols[id].role;
       if (role == Symbol::kMark || role == Symbol::kViolations) is_used_symbol_[id] = true;
+      if (!is_table(task_.symbols[id])) continue;
+      for (const SymbolId part : task_.symbol_ids()) {
+        if (is_read_by(task_.symbols[id], task_.symbols[part])) is_used_symbol_[part] = true;
+      }
     }
     report_types();
     report_constants();

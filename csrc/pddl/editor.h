@@ -51,6 +51,10 @@ TypeId find_type(const Task& task, std::string_view name);
 // one names the same steps in the other. Deriving a task keeps this unless the objects change.
 bool have_same_steps(const Task& one, const Task& other);
 
+// Call it on a task that has been made from a user's data. It brings what the parser has worked out
+// about object fluents up to date, and throws EditError if it cannot.
+Task with_object_fluents_updated(Task task, Deadline& deadline);
+
 // Collects changes, and makes them in `finish`. A fact that is both removed and added is true, as
 // in an action's effect. Names are matched in any letter case.
 class TaskEditor {

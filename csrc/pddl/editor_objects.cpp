@@ -1,11 +1,23 @@
 // The part of TaskEditor that is about object fluents.
 #include "pddl/blaming.h"
 #include "pddl/editor.h"
+#include "pddl/held_fluents.h"
 #include "pddl/initial_state.h"
 #include "pddl/object_fluents.h"
 #include "pddl/patterns.h"
+#include "pddl/tables.h"
 
 namespace sofai {
+
+Task with_object_fluents_updated(Task task, Deadline& deadline) {
+  if (const std::optional<ChangingTable> changing = find_changing_table(task)) {
+    throw EditError(quoted(task.symbols[changing->part].name) +
+                    " cannot change, since a duration or the metric reads it in a term with an "
+                    "object fluent as an argument");
+  }
+  fill_tables(task, deadline);
+  return allowing_for_broken_holds(std::move(task), deadline);
+}
 
 bool TaskEditor::is_object_fluent(const NamedAtom& function) const {
   if (function.empty() || task_.features.count("object-fluents") == 0) return false;

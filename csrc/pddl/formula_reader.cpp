@@ -262,7 +262,9 @@ Expression FormulaReader::expression(Node node, bool in_metric) {
   } else {
     result.kind = Expression::kFunction;
     result.function = pattern(node, true);
-    if (in_metric) refuse_lookups(node, "in the :metric");
+    if (!lookups_.empty() && (in_metric || is_in_duration_)) {
+      result.function = table_for(result.function, node);
+    }
   }
   return result;
 }
@@ -411,7 +413,7 @@ Pattern FormulaReader::target(Node node, bool function) {
 
 Pattern FormulaReader::ground_target(Node node, bool function) {
   Pattern result = target(node, function);
-  refuse_lookups(node, "outside actions, goals, constraints and rules");
+  refuse_lookups(node);
   return result;
 }
 
@@ -419,11 +421,10 @@ Condition FormulaReader::duration_constraint(Node node, Moment moment) {
   Effect then;
   then.moment = moment;
   guards_.enter(then);
+  is_in_duration_ = true;
   Condition result = comparison(node, false);
+  is_in_duration_ = false;
   guards_.leave();
-  refuse_lookups(node,
-                 "in a duration (add a parameter for the value, with a condition such as "
-                 "(at start (= (loc ?t) ?from)))");
   result.moment = moment;
   return result;
 }

@@ -101,7 +101,9 @@ class FormulaReader {
   Term object_term(Node node);
   Term look_up(const Pattern& fluent, Node place);
   Variable next_variable_for(const Pattern& fluent, Node place) const;
-  void refuse_lookups(Node place, const std::string& where) const;
+  void refuse_lookups(Node place) const;
+  Pattern table_for(const Pattern& function, Node place);
+  std::string definition_of(const Pattern& function, std::size_t arity, Pattern& table) const;
   Condition take_lookups();
   Condition with_lookups(Condition literal);
   Condition object_equality(Node node, bool negated);
@@ -120,6 +122,7 @@ class FormulaReader {
   std::vector<Condition> lookups_;
   OnPreference on_preference_;  // set only where a preference may stand
   std::size_t outer_variables_ = 0, preferences_met_ = 0;
+  bool is_in_duration_ = false;
   bool is_continuous_ = false;  // of the effect that is being read
 };
 

@@ -2,6 +2,7 @@
 #include "pddl/formula_reader.h"
 #include "pddl/held_fluents.h"
 #include "pddl/object_fluents.h"
+#include "pddl/patterns.h"
 
 namespace sofai {
 
@@ -26,7 +27,7 @@ Pattern FormulaReader::object_fluent(Node node) {
 
 Pattern FormulaReader::ground_object_fluent(Node node) {
   Pattern fluent = object_fluent(node);
-  refuse_lookups(node, "outside actions, goals, constraints and rules");
+  refuse_lookups(node);
   return fluent;
 }
 
@@ -54,8 +55,38 @@ Term FormulaReader::look_up(const Pattern& fluent, Node place) {
   return value;
 }
 
-void FormulaReader::refuse_lookups(Node place, const std::string& where) const {
-  if (!lookups_.empty()) place.refuse("object fluents as arguments " + where);
+void FormulaReader::refuse_lookups(Node place) const {
+  if (!lookups_.empty()) place.refuse("object fluents as arguments in :init");
+}
+
+// See pddl/tables.h.
+Pattern FormulaReader::table_for(const Pattern& function, Node place) {
+  Pattern table;
+  const std::string name = definition_of(function, function.terms.size(), table);
+  leave(take_lookups().variables);
+  table.symbol = declarations_.add_symbol(place, name, {table.terms.size(), kObjectType}, true);
+  return table;
+}
+
+// Each parameter that it comes across becomes an argument of `table`.
+std::string FormulaReader::definition_of(const Pattern& function, std::size_t arity,
+                                         Pattern& table) const {
+  const std::size_t parameters = scope_.size() - lookups_.size();
+  std::string text = "(" + task_.symbols[function.symbol].name;
+  for (const Term term : Span<Term>(function.terms.data(), arity)) {
+    if (!term.is_variable) {
+      text += " " + task_.object_names[term.index];
+    } else if (term.index >= parameters) {
+      const Pattern& lookup = lookups_[term.index - parameters].atom;
+      text += " " + definition_of(lookup, lookup.terms.size() - 1, table);
+    } else {
+      const std::size_t index =
+          std::find(table.terms.begin(), table.terms.end(), term) - table.terms.begin();
+      if (index == table.terms.size()) table.terms.push_back(term);
+      text += " ?" + std::to_string(index);
+    }
+  }
+  return text + ")";
 }
 
 // That the terms of the latest literal all have values. Their variables stay in scope.

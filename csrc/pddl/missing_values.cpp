@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "pddl/needed.h"
+#include "pddl/object_fluents.h"
 #include "pddl/printer.h"
+#include "pddl/tables.h"
 
 namespace sofai {
 namespace {
@@ -224,13 +226,23 @@ class MissingValueFinder {
 
   void check(const Pattern& function, const Action& guard, Harm harm) {
     if (is_settled_[function.symbol] || task_.symbols[function.symbol].is_tally) return;
-    if (findings_.size() == kMostFindingsOfAKind) return;
+    if (findings_.size() == kMostFindingsOfAKind || has_terms(function, guard)) return;
     deadline_.tick(32 + guard.precondition.size());
     const std::optional<Atom> gap = GapSearch(task_, guard, function, deadline_).run();
     if (!gap || is_left_out(task_, guard)) return;
     is_settled_[function.symbol] = true;
     const std::string text = written(task_, function, scope_of(guard));
     findings_.push_back(missing_value(task_, reader_, text, *gap, harm));
+  }
+
+  // Only a search could tell which values an object fluent among its arguments takes.
+  bool has_terms(const Pattern& function, const Action& guard) const {
+    const SlotSet slots = slots_in(function);
+    const auto is_its_term = [&](const Variable& variable) {
+      return slots[variable.slot] && stands_for_a_term(variable);
+    };
+    return is_table(task_.symbols[function.symbol]) ||
+           std::any_of(guard.parameters.begin(), guard.parameters.end(), is_its_term);
   }
 
   const Task& task_;

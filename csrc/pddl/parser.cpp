@@ -9,6 +9,7 @@
 #include "pddl/numbering.h"
 #include "pddl/sections.h"
 #include "pddl/slips.h"
+#include "pddl/tables.h"
 #include "pddl/timed_reader.h"
 #include "pddl/undeclared_types.h"
 #include "pddl/unsupported.h"
@@ -94,6 +95,8 @@ class Parser {
     find_tallies(task_);
     assign_atom_numbers();
     initial_.store();
+    refuse_changing_tables();
+    fill_tables(task_, deadline_);
     judge_undeclared_types(task_, declarations_, deadline_);
     drop_repeated_goals(task_, deadline_);
     find_features(task_);
@@ -254,6 +257,17 @@ class Parser {
       section[1].fail("expected minimize or maximize, found " + section[1].shown());
     }
     task_.metric = Metric{direction == "minimize", formulas_.expression(section[2], true)};
+  }
+
+  void refuse_changing_tables() const {
+    const std::optional<ChangingTable> changing = find_changing_table(task_);
+    if (!changing) return;
+    declarations_.place(changing->table)
+        .fail(
+            "a duration or a metric with an object fluent as an argument cannot read " +
+            quoted(task_.symbols[changing->part].name) +
+            ", which changes; in an action, add a parameter for the argument and a condition such "
+            "as (at start (= (loc ?t) ?from))");
   }
 
   void assign_atom_numbers() {

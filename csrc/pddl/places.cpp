@@ -1,6 +1,7 @@
 #include "pddl/places.h"
 
 #include "pddl/object_fluents.h"
+#include "pddl/tables.h"
 
 namespace sofai {
 namespace {
@@ -58,8 +59,11 @@ std::string written(const Task& task, const Pattern& pattern, const Scope& scope
     const std::string value = name_of_term(pattern.terms.back());
     return value == fluent ? fluent : "(= " + fluent + " " + value + ")";
   }
+  std::vector<std::string> arguments;
+  for (const Term term : pattern.terms) arguments.push_back(name_of_term(term));
+  if (is_table(symbol)) return table_text(symbol, arguments);
   std::string text = "(" + symbol.name;
-  for (const Term term : pattern.terms) text += " " + name_of_term(term);
+  for (const std::string& argument : arguments) text += " " + argument;
   return text + ")";
 }
 

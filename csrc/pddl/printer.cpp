@@ -5,6 +5,7 @@
 #include "pddl/clock.h"
 #include "pddl/object_fluents.h"
 #include "pddl/patterns.h"
+#include "pddl/tables.h"
 
 namespace sofai {
 namespace {
@@ -61,7 +62,7 @@ bool Printer::shows_value_of(SymbolId symbol) const {
 
 std::string Printer::atom(Atom atom) const {
   const SymbolId id = task_.symbol_of(atom);
-  if (shows_value_of(id)) return text(ground_pattern(task_, atom));
+  if (shows_value_of(id) || is_table(task_.symbols[id])) return text(ground_pattern(task_, atom));
   std::string text = "(" + symbol(id);
   for (std::size_t index = 0; index < task_.symbols[id].types.size(); ++index) {
     append_word(text, object(task_.symbols[id].argument(atom, index)));
@@ -81,6 +82,11 @@ std::string Printer::text(const Pattern& pattern) const {
   if (shows_value_of(pattern.symbol) &&
       pattern.terms.size() == task_.symbols[pattern.symbol].types.size()) {
     return "(= " + text(without_value(pattern)) + " " + term(pattern.terms.back()) + ")";
+  }
+  if (!plain_ && is_table(task_.symbols[pattern.symbol])) {
+    std::vector<std::string> arguments;
+    for (const Term each : pattern.terms) arguments.push_back(term(each));
+    return table_text(task_.symbols[pattern.symbol], arguments);
   }
   std::string text = "(" + symbol(pattern.symbol);
   for (const Term each : pattern.terms) append_word(text, term(each));

@@ -14,6 +14,8 @@ class Printer {
   // With `plain`, names are replaced by a letter and a number, which every PDDL reader accepts.
   explicit Printer(const Task& task, bool plain = false) : task_(task), plain_(plain) {}
 
+  bool is_plain() const { return plain_; }
+
   // Shows the first `count` variable slots as the objects that they stand for.
   void bind(const Binding& binding, std::size_t count);
 

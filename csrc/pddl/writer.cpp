@@ -7,6 +7,7 @@
 #include "pddl/object_fluents.h"
 #include "pddl/patterns.h"
 #include "pddl/printer.h"
+#include "pddl/tables.h"
 #include "pddl/type_slips.h"
 
 namespace sofai {
@@ -30,7 +31,9 @@ std::string initial_lines(const Task& task, const Printer& printer, Deadline& de
   }
   for (const auto* values : {&task.static_values, &task.initial.values, &task.tallies}) {
     for (const auto& [atom, value] : *values) {
-      if (value == 0 && task.symbols[task.symbol_of(atom)].role == Symbol::kViolations) continue;
+      const Symbol& symbol = task.symbols[task.symbol_of(atom)];
+      if (value == 0 && symbol.role == Symbol::kViolations) continue;
+      if (is_table(symbol) && !printer.is_plain()) continue;
       add_line(text, "(= " + printer.atom(atom) + " " + number_text(value) + ")", deadline);
     }
   }

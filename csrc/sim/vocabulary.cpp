@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pddl/printer.h"
+#include "pddl/tables.h"
 #include "sim/world.h"
 
 namespace sofai {
@@ -63,7 +64,8 @@ std::vector<std::string> all_atoms(const Task& task, bool numeric, bool fixed_st
     const Symbol& symbol = task.symbols[id];
     const bool is_static =
         symbol.source == Source::kStatic || symbol.source == Source::kStaticValue;
-    const bool is_in_states = symbol.source != Source::kDerived && !symbol.is_tally;
+    const bool is_in_states =
+        symbol.source != Source::kDerived && !symbol.is_tally && !is_table(symbol);
     if (symbol.is_function() != numeric || !is_in_states || (is_static && fixed_statics)) continue;
     std::vector<Variable> arguments;
     Pattern atom;

@@ -164,6 +164,16 @@ FAULTS = [
     (on_objects(effect="(assign (loc ?x) «(f ?x))"), "expected an object or an object fluent"),
     (init_of_objects("(= (loc a) a) «(= (loc a) b)"), "already has another value in :init"),
     (init_of_objects("(= (loc a) «c)"), "'c' is not of type t, which 'loc' is declared to have as"),
+    (
+        with_objects(
+            problem="(:init (at 1 (= (f a) 2))) (:goal ()) (:metric minimize «(f (loc a)))"
+        ),
+        "with an object fluent as an argument cannot read 'f', which changes",
+    ),
+    (
+        timed_on_objects("(= ?duration «(f (loc ?x)))", "(at end (assign (loc ?x) ?y))"),
+        "cannot read 'loc', which changes; in an action, add a parameter",
+    ),
     (init_of_objects("(at 1 (= (loc a) «3))"), "undeclared object '3'"),
     (durative(condition="«(always (r))"), "needs (at start ...), (over all ...) or (at end ...)"),
     (durative(condition="(preference x «(r))"), "a durative action's preference needs"),
@@ -212,15 +222,7 @@ REFUSALS = [
     (in_domain("«(:axiom :vars ())"), "PDDL 1.2 axioms (write :derived)"),
     (in_domain("(:action a «:vars ())"), "PDDL 1.2 local variables (use :parameters)"),
     (tiny_texts(effect="«(oneof (r) (p ?x))"), "non-deterministic effects"),
-    (
-        with_objects(problem="(:goal ()) (:metric minimize «(f (loc a)))"),
-        "object fluents as arguments in the :metric",
-    ),
-    (
-        init_of_objects("(at 1 «(p (loc a)))"),
-        "object fluents as arguments outside actions, goals, constraints and rules",
-    ),
-    (timed_on_objects("«(= ?duration (f (loc ?x)))"), "(at start (= (loc ?t) ?from)))"),
+    (init_of_objects("(at 1 «(p (loc a)))"), "object fluents as arguments in :init"),
     (
         timed_on_objects(effect="(when (at start (p ?x)) (at end «(p (loc ?y))))"),
         "and assign each fluent once)",

@@ -3,11 +3,12 @@
 import pickle
 
 import pytest
-from haulage import DOMAIN, PLAN, PROBLEM, TIMED_DOMAIN, haulage
+from haulage import DOMAIN, NESTED_DOMAIN, PLAN, PROBLEM, TIMED_DOMAIN, haulage
 
 from sofai import InputError
 from sofai.pddl import loads, loads_domain
 from sofai.pddl._check import check_texts
+from sofai.pddl._plain import PlainTask
 
 TASK, TIMED = haulage(), haulage(timed=True)
 DRIVE = "0: (drive t1 depot market) [4]"
@@ -27,7 +28,7 @@ def test_the_common_forms_are_plain_strips():
     assert TASK.validate(PLAN).valid
 
 
-@pytest.mark.parametrize("domain", [DOMAIN, TIMED_DOMAIN])
+@pytest.mark.parametrize("domain", [DOMAIN, NESTED_DOMAIN, TIMED_DOMAIN])
 def test_correct_files_get_no_word(domain):
     assert check_texts(domain, [PROBLEM]) == check_texts(domain) == []
 
@@ -211,3 +212,30 @@ def test_a_constraint_keeps_its_terms():
     assert task.constraints == [rule]
     assert task.validate(PLAN).valid
     assert task.validate(["(drive t2 harbour depot)", *PLAN]).violations[0].time == 1
+
+
+SHIP = """(:durative-action ship :parameters (?c - parcel ?p - place)
+  :duration (= ?duration (* 2 (length ?p (dest ?c))))
+  :condition (at start (= (holder ?c) ?p)) :effect (at end (assign (holder ?c) (dest ?c))))"""
+
+
+def test_a_duration_and_the_metric_can_read_terms_that_never_change():
+    metric = "minimize (+ (total-time) (length (dest box) depot))"
+    task = with_action(SHIP, TIMED_DOMAIN).replace(metric=metric)
+    assert check_texts(task.domain_text, [task.problem_text]) == []
+    assert task.initial_state.values == TIMED.initial_state.values
+    plain = PlainTask(task)
+    plan = ["0: (ship box depot) [8]"]
+    assert loads(plain.domain, plain.problem).validate(plain.encode(plan)).valid
+    for each in (task, loads(task.domain_text, task.problem_text)):
+        assert each.validate(plan).value == 12
+    assert "(length depot (dest box)) = 4" in task.validate(["0: (ship box depot) [3]"]).reason
+
+
+def test_such_a_duration_follows_new_data():
+    task, plan = with_action(SHIP, TIMED_DOMAIN), ["0: (ship box depot) [2]"]
+    assert task.replace(values={"(length depot market)": 1}).validate(plan).valid
+    reason = task.replace(values={"(dest box)": None}).validate(plan).reason
+    assert "(length depot (dest box)) has no value" in reason
+    with pytest.raises(InputError, match="'dest' cannot change, since a duration"):
+        task.replace(timed=[(1, "(= (dest box) depot)")])

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 import pytest
-from haulage import DOMAIN, PLAN, haulage
+from haulage import DOMAIN, NESTED_DOMAIN, PLAN, PROBLEM, haulage
 from interpreter import Interpreter
 from random_object_tasks import ObjectMaker
 from random_tasks import FEATURES
@@ -17,6 +17,11 @@ from sofai.planning import Planner
 
 def test_the_search_finds_the_shortest_plan():
     assert Planner(s2="search-opt").solve(haulage()).plan == PLAN
+
+
+def test_the_search_minimises_a_cost_that_reads_a_term():
+    task = loads(NESTED_DOMAIN, PROBLEM).replace(metric="minimize (total-cost)")
+    assert task.validate(Planner(s2="search-opt").solve(task).plan).value == 4
 
 
 def test_a_temporal_task_is_planned_around_a_timed_value():

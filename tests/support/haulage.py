@@ -22,6 +22,13 @@ DOMAIN = f"""(define (domain haulage) {_DECLARATIONS}
     :parameters (?t - truck ?from ?to - place)
     :precondition (and (= (loc ?t) ?from) (road ?from ?to) (> (length ?from ?to) 0))
     :effect (and (assign (loc ?t) ?to) (visited ?to))))"""
+# The same, with terms in place of parameters.
+NESTED_DOMAIN = f"""(define (domain haulage) {_DECLARATIONS}
+  (:action drive
+    :parameters (?t - truck ?to - place)
+    :precondition (road (loc ?t) ?to)
+    :effect (and (assign (loc ?t) ?to) (visited ?to)
+                 (increase (total-cost) (length (loc ?t) ?to)))))"""
 TIMED_DOMAIN = f"""(define (domain haulage) {_DECLARATIONS}
   (:durative-action drive
     :parameters (?t - truck ?from ?to - place)

@@ -99,12 +99,17 @@ class TimedObjectMaker(ObjectMaker, TimedMaker):
         return self.durative_action(name, variables, ("=", "?duration", 1), conditions, effects)
 
     def duration(self, terms):
-        return self.rng.choice((("=", "?duration", 1), ("<=", "?duration", 2)))
+        choices = [("=", "?duration", 1), ("<=", "?duration", 2)]
+        if self.functions:
+            static_term = Maker.atom(self, {"g2": self.fluents["g2"]}, terms)
+            arguments = self.rng.choices([static_term, *terms[:1]], k=self.functions["f2"])
+            choices.append(("<=", "?duration", ("f2", *arguments)))
+        return self.rng.choice(choices)
 
     def timed_literals(self):
         literals = super().timed_literals()
         if self.rng.random() < 0.3:
-            fluent = self.rng.choice(self.ground(self.fluents))
+            fluent = self.rng.choice(self.ground({g: self.fluents[g] for g in ("g0", "g1")}))
             value = self.rng.choice([*self.values_of(fluent), "undefined"])
             literals.append(("at", self.rng.randint(1, 8) / 2, ("=", fluent, value)))
         return literals
