@@ -52,7 +52,10 @@ ForwardSearch::Status ForwardSearch::step() {
       const Entry entry = list.top();
       list.pop();
       if (nodes_[entry.node].progress != entry.progress) continue;
+      const std::int64_t start = deadline_.ticks();
       expand(entry.node);
+      credit_for_varying_ += (deadline_.ticks() - start) / 2;
+      if (task_.is_hybrid && credit_for_varying_ > 0) vary_a_wait();
       return solution_ == kNone ? Status::kSearching : Status::kSolved;
     }
   }
@@ -87,7 +90,7 @@ void ForwardSearch::expand(std::uint32_t id) {
   }
   node.progress = Node::kExpanded;
   if (allowed.size() > kFewMoves) {
-    guidance_.distance(node.snapshot, roll_out(node.snapshot, false).ahead);
+    guidance_.estimate(node.snapshot, roll_out(node.snapshot, false).ahead);
     const auto is_for_other_turn = [&](const Move& move) {
       const ActionId action = simulator_.action_of(move.step);
       return is_new !=
@@ -96,7 +99,7 @@ void ForwardSearch::expand(std::uint32_t id) {
     allowed.erase(std::remove_if(allowed.begin(), allowed.end(), is_for_other_turn), allowed.end());
     if (is_new) {
       node.progress = Node::kPreferredMovesMade;
-      enqueue(id, node.distance + kDelayOfOtherMoves, /*is_novel=*/false);
+      enqueue(id, kDelayOfOtherMoves, /*is_novel=*/false);
     }
   }
   if (options_.seed != 0) random_.shuffle(allowed.data(), allowed.data() + allowed.size());
@@ -164,7 +167,8 @@ void ForwardSearch::try_waits(std::uint32_t id) {
   if (stop.kind <= Stop::kFailure) times = {stop.time_after(now), stop.time_at()};
   const bool has_open_step = !moves_.empty() && moves_.back().is_end;
   const bool is_moving = stop.kind != Stop::kAtRest && task_.is_hybrid;
-  if (is_moving || has_open_step || task_.step_count) {
+  const bool is_free = !options_.waits_only_for_changes || times.empty();
+  if (is_free && (is_moving || has_open_step || task_.step_count)) {
     if (now + options_.quantum < stop.time) times.push_back(up_to_grid(now + options_.quantum));
     if (stop.kind <= Stop::kFailure) {
       times.push_back(up_to_grid(now + options_.share_of_wait * (stop.time - now)));
@@ -176,17 +180,67 @@ void ForwardSearch::try_waits(std::uint32_t id) {
   for (auto time = times.begin(); time != times.end(); ++time) {
     if (*time <= now || std::find(times.begin(), time, *time) != time) continue;
     simulator_.load(snapshot);
-    if (simulator_.wait_until(*time)) add_node(id, {});
+    const bool waits_for_change = time == times.begin() && stop.kind <= Stop::kFailure;
+    if (simulator_.wait_until(*time)) add_node(id, {}, waits_for_change);
   }
 }
 
-// The simulator is in the new state.
-void ForwardSearch::add_node(std::uint32_t parent, const Move& move) {
-  if (solution_ != kNone) return;
+void ForwardSearch::vary_a_wait() {
+  constexpr int kRegionsCompared = 3, kOctaves = 10;
+  constexpr std::size_t kLongestWay = 32;
+  const std::int64_t start = deadline_.ticks();
+  std::uint32_t target = regions_[random_.below(regions_.size())].best_node;
+  for (int compared = 1; compared < kRegionsCompared; ++compared) {
+    const std::uint32_t other = regions_[random_.below(regions_.size())].best_node;
+    if (nodes_[other].gap < nodes_[target].gap) target = other;
+  }
+  std::vector<std::uint32_t> way, waits;  // from the last node back, and the places of its waits
+  for (std::uint32_t id = target; id != 0 && way.size() < kLongestWay; id = nodes_[id].parent) {
+    if (nodes_[id].move.step == kNone) waits.push_back(way.size());
+    way.push_back(id);
+  }
+  if (waits.empty()) return;
+
+  std::size_t place = waits[random_.below(waits.size())];
+  const Node& wait = nodes_[way[place]];
+  const Snapshot& before = nodes_[wait.parent].snapshot;
+  const double scale = std::max(wait.snapshot.time - before.time, options_.quantum);
+  const double change =
+      scale * std::exp2(-kOctaves * random_.fraction()) * (random_.below(2) ? 1 : -1);
+  const double time = up_to_grid(wait.snapshot.time + change);
+  simulator_.load(before);
+  std::uint32_t id = kNone;
+  if (time > before.time && simulator_.wait_until(time)) id = add_node(wait.parent, {});
+  while (id != kNone && place > 0) id = repeat_move_to(nodes_[way[--place]], id);
+  credit_for_varying_ -= deadline_.ticks() - start;
+}
+
+// Does from one node what led to another, and gives the new node, if there is one.
+std::uint32_t ForwardSearch::repeat_move_to(const Node& node, std::uint32_t from) {
+  const Snapshot& snapshot = nodes_[from].snapshot;
+  if (node.move.step != kNone) {
+    simulator_.load(snapshot);
+    return simulator_.make(node.move) ? add_node(from, node.move) : kNone;
+  }
+  double time = up_to_grid(snapshot.time + node.snapshot.time - nodes_[node.parent].snapshot.time);
+  if (node.waits_for_change) {
+    list_moves(snapshot);
+    const Stop stop = simulator_.wait_for_change(moves_, /*watches_goal=*/true);
+    if (stop.kind > Stop::kFailure) return kNone;
+    time = stop.time_after(snapshot.time);
+  }
+  simulator_.load(snapshot);
+  return simulator_.wait_until(time) ? add_node(from, {}, node.waits_for_change) : kNone;
+}
+
+// The simulator is in the new state. It gives kNone if that is not kept.
+std::uint32_t ForwardSearch::add_node(std::uint32_t parent, const Move& move,
+                                      bool waits_for_change) {
+  if (solution_ != kNone) return kNone;
   Snapshot snapshot = simulator_.save();
-  if (breaks_a_wanted_constraint(snapshot)) return;
+  if (breaks_a_wanted_constraint(snapshot)) return kNone;
   const double cost = simulator_.cost_so_far();
-  if (is_duplicate(snapshot, cost)) return;
+  if (is_duplicate(snapshot, cost)) return kNone;
 
   const bool may_end_here = move.step != kNone || parent == kNone;
   const Rollout rollout = roll_out(snapshot, may_end_here);
@@ -195,14 +249,18 @@ void ForwardSearch::add_node(std::uint32_t parent, const Move& move) {
   // Where the cost starts below the bound, it is taken to rise as the plan goes on.
   const bool has_bound =
       is_cheaper(first_cost_, options_.bound) && options_.bound < Deadline::kNever;
-  if (has_bound && !is_solution && !is_cheaper(cost, options_.bound)) return;
-  const std::optional<double> distance = guidance_.distance(snapshot, rollout.ahead);
-  if (!distance && !is_solution && !keeps_dead_ends_) return;
+  if (has_bound && !is_solution && !is_cheaper(cost, options_.bound)) return kNone;
+  const std::optional<Estimate> found = guidance_.estimate(snapshot, rollout.ahead);
+  if (!found && !is_solution && !keeps_dead_ends_) return kNone;
 
+  const Estimate estimate = found.value_or(Estimate{kFarAway, kFarAway, 0});
   const std::uint32_t id = nodes_.size();
   const std::uint32_t depth = parent == kNone ? 0 : nodes_[parent].depth + 1;
   Node& node = nodes_.emplace_back(Node{std::move(snapshot), parent, depth, move});
-  node.distance = distance.value_or(kFarAway);
+  node.waits_for_change = waits_for_change;
+  node.distance = estimate.distance;
+  node.gap = estimate.gap + std::log1p(rollout.shortfall);
+  node.visits = visit(estimate.region, id);
   node.shortfall = rollout.shortfall;
   node.cost = rollout.cost_so_far;
   if (has_bound) {
@@ -210,11 +268,24 @@ void ForwardSearch::add_node(std::uint32_t parent, const Move& move) {
         options_.weight_of_cost * (node.cost - first_cost_) / (options_.bound - first_cost_);
   }
   if (is_solution) solution_ = id;
-  enqueue(id, node.distance, is_novel(node.snapshot, distance.value_or(kFarAway)));
+  enqueue(id, 0, is_novel(node.snapshot, estimate.distance));
+  return id;
 }
 
-void ForwardSearch::enqueue(std::uint32_t id, double distance, bool is_novel) {
+// It gives the number of earlier visits.
+std::uint32_t ForwardSearch::visit(std::uint64_t hash, std::uint32_t id) {
+  if (!region_numbers_.find(hash >> 1)) {
+    region_numbers_[hash >> 1] = regions_.size();
+    regions_.push_back({0, id});
+  }
+  Region& region = regions_[region_numbers_[hash >> 1]];
+  if (nodes_[id].gap < nodes_[region.best_node].gap) region.best_node = id;
+  return region.visits++;
+}
+
+void ForwardSearch::enqueue(std::uint32_t id, double delay, bool is_novel) {
   const Node& node = nodes_[id];
+  const double distance = node.distance + delay, rarity = std::log2(1 + node.visits);
   const double steps = node.snapshot.steps.size(), depth = node.depth;
   const double fails = node.shortfall > 0;
   const double balanced =
@@ -223,7 +294,9 @@ void ForwardSearch::enqueue(std::uint32_t id, double distance, bool is_novel) {
   const Entry::Key keys[] = {{distance, node.shortfall, steps, depth},
                              {fails, distance, node.cost, depth},
                              {double(!is_novel), distance + fails, node.shortfall, depth},
-                             {balanced, node.cost, steps, depth}};
+                             {balanced, node.cost, steps, depth},
+                             {node.visits + delay, distance, node.shortfall, depth},
+                             {node.gap + delay + rarity / 2, distance, steps, depth}};
   deadline_.tick(64);
   for (std::size_t list = 0; list < kLists; ++list)
     lists_[list].push({keys[list], id, node.progress});

@@ -5,6 +5,10 @@
 // a plan, and otherwise how much of their time is left when they fail. Several open lists take
 // turns (Röger and Helmert, ICAPS 2010), one of them by novelty (Lipovetzky and Geffner, AAAI
 // 2017).
+//
+// A goal may need a wait of just the right length. So the search keeps the state with the least gap
+// in each region, as MAP-Elites does (Mouret and Clune, 2015), and takes the way to one of these
+// again with one wait changed.
 #pragma once
 
 #include <deque>
@@ -24,6 +28,7 @@ struct SearchOptions {
   double share_of_wait = 0.5;       // of the time until the next change
   double weight_of_cost = 0;        // of the cost so far, where the bound counts as 1
   bool trusts_dead_ends = true;
+  bool waits_only_for_changes = false;
   std::uint64_t seed = 0;  // with 0, ties are broken in a fixed order
 };
 
@@ -48,6 +53,9 @@ class ForwardSearch {
     std::uint32_t parent, depth;
     Move move;                                     // without a step if it was reached by waiting
     double distance = 0, shortfall = 0, cost = 0;  // the last two are those of its roll-out
+    double gap = 0;
+    std::uint32_t visits = 0;       // that its region had had
+    bool waits_for_change = false;  // it was reached by such a wait
     Progress progress = kNew;
   };
   struct Entry {
@@ -69,15 +77,21 @@ class ForwardSearch {
     double cost_so_far;
     std::optional<double> cost_of_plan = {};
   };
-  enum List { kNearest, kSafest, kNovel, kBalanced, kLists };
+  enum List { kNearest, kSafest, kNovel, kBalanced, kRarest, kNarrowest, kLists };
+  struct Region {
+    std::uint32_t visits, best_node;
+  };
 
   void expand(std::uint32_t id);
   void list_moves(const Snapshot& snapshot);
   void try_move(std::uint32_t id, const Move& move);
   void try_durations(std::uint32_t id, const Move& move);
   void try_waits(std::uint32_t id);
-  void add_node(std::uint32_t parent, const Move& move);
-  void enqueue(std::uint32_t id, double distance, bool is_novel);
+  void vary_a_wait();
+  std::uint32_t repeat_move_to(const Node& node, std::uint32_t from);
+  std::uint32_t add_node(std::uint32_t parent, const Move& move, bool waits_for_change = false);
+  std::uint32_t visit(std::uint64_t region, std::uint32_t id);
+  void enqueue(std::uint32_t id, double delay, bool is_novel);
   Rollout roll_out(const Snapshot& snapshot, bool may_end_here);
   bool is_duplicate(const Snapshot& snapshot, double cost);
   bool breaks_a_wanted_constraint(const Snapshot& snapshot) const;
@@ -100,6 +114,9 @@ class ForwardSearch {
   std::size_t turn_ = 0;
   FlatMap<double> least_costs_;  // by the hash of a state
   FlatMap<char> seen_features_;
+  FlatMap<std::uint32_t> region_numbers_;
+  std::vector<Region> regions_;
+  std::int64_t credit_for_varying_ = 0;  // in ticks
   double first_cost_ = 0;
   bool keeps_dead_ends_ = false;
   std::uint32_t solution_ = kNone;

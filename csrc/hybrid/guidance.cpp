@@ -10,6 +10,7 @@ namespace {
 constexpr double kWeightOfWaiting = 0.25;
 // A timed literal that has come is in the snap form still, though it will not come again.
 constexpr double kWeightOfPastLiteral = 20;
+constexpr double kWeightOfStepsInGap = 0.25;
 
 std::uint64_t hash_of_step(std::uint32_t action, Span<ObjectId> arguments) {
   std::uint64_t hash = scramble(action, 0);
@@ -47,7 +48,7 @@ void Guidance::reseed(std::uint64_t seed) {
   if (model_) planner_.emplace(model_->relaxation, Weighting::kSteps, seed, deadline_);
 }
 
-std::optional<double> Guidance::distance(const Snapshot& now, const Snapshot& ahead) {
+std::optional<Estimate> Guidance::estimate(const Snapshot& now, const Snapshot& ahead) {
   preferred_.clear();
   if (!model_) return std::nullopt;
   const GroundTask& ground = *model_->task;
@@ -62,12 +63,13 @@ std::optional<double> Guidance::distance(const Snapshot& now, const Snapshot& ah
   }
   if (!planner_->plan(state_, goal_)) return std::nullopt;
 
-  double distance = planner_->length();
+  double distance = planner_->length(), steps = distance;
   const std::uint32_t action_count = task_.actions.size();
   for (const RelaxedStep& step : planner_->steps()) {
     const StepRow row = ground.steps[step.op];
     if (form_.lets_time_pass[action_in(row)]) {
       distance += 1 + kWeightOfWaiting * std::log2(step.repetitions) - step.repetitions;
+      steps -= step.repetitions;
     }
     const std::size_t literal = action_in(row) - form_.first_literal;
     if (literal < task_.timed_literals.size()) {
@@ -77,7 +79,29 @@ std::optional<double> Guidance::distance(const Snapshot& now, const Snapshot& ah
     if (action_in(row) >= 2 * action_count) continue;
     preferred_[hash_of_step(action_in(row) % action_count, arguments_in(row))];
   }
-  return distance;
+  std::uint64_t region = 0;
+  for (const Word word : state_.bits) region = mix(region, word + 1);
+  for (const OngoingStep& step : now.steps) region += scramble(step.number, 0);
+  return Estimate{distance, kWeightOfStepsInGap * steps + gap_of_comparisons(), region};
+}
+
+double Guidance::gap_of_comparisons() const {
+  const GroundTask& ground = *model_->task;
+  double gap = 0;
+  for (const NodeId node : planner_->needed_nodes()) {
+    const FactId fact = ground.fact_of(node);
+    if (fact == kNone || ground.facts[fact].kind != Fact::kComparison || state_.has(fact)) continue;
+    const double deficit = deficit_of(fact, state_);
+    gap += 1 + (deficit > 0 ? std::log1p(deficit) : 0);
+  }
+  return gap;
+}
+
+double Guidance::deficit_of(FactId comparison, const GroundState& state) const {
+  const Numbers& numbers = *model_->task->numbers;
+  const Comparison& sides = numbers.comparisons[model_->task->facts[comparison].comparison()];
+  deadline_.tick(8);
+  return numbers.value(sides.right, state.values) - numbers.value(sides.left, state.values);
 }
 
 bool Guidance::prefers(ActionId action, Span<ObjectId> arguments) const {
@@ -105,11 +129,7 @@ void Guidance::set_state(const State& state, GroundState& ground) {
   transitions_->complete(ground);
   for (const FactId fact : comparisons_) {
     const Comparison& comparison = task.numbers->comparisons[task.facts[fact].comparison()];
-    if (ground.has(fact) || comparison.is_strict) continue;
-    deadline_.tick(8);
-    const double left = task.numbers->value(comparison.left, ground.values);
-    const double right = task.numbers->value(comparison.right, ground.values);
-    if (right - left < kSlack) ground.add(fact);
+    if (!comparison.is_strict && deficit_of(fact, ground) < kSlack) ground.add(fact);
   }
 }
 

@@ -8,6 +8,12 @@
 
 namespace sofai::hybrid {
 
+struct Estimate {
+  double distance;  // in steps, where a longer wait counts for a little more
+  double gap;       // likewise, but by how far the comparisons that are needed are from holding
+  std::uint64_t region;  // a hash of the facts and comparisons that hold
+};
+
 class Guidance {
  public:
   // `is_wanted` is by constraint.
@@ -18,11 +24,13 @@ class Guidance {
 
   // `ahead` is where `now` gets by letting its steps run. What holds in either is taken to hold.
   // Nothing if the goal seems out of reach.
-  std::optional<double> distance(const Snapshot& now, const Snapshot& ahead);
+  std::optional<Estimate> estimate(const Snapshot& now, const Snapshot& ahead);
   // Whether the latest relaxed plan has this step.
   bool prefers(ActionId action, Span<ObjectId> arguments) const;
 
  private:
+  double gap_of_comparisons() const;
+  double deficit_of(FactId comparison, const GroundState& state) const;
   void set_state(const State& state, GroundState& ground);
   void assume_steps_end(const Snapshot& snapshot);
   FactId fact_of(const Pattern& atom, bool negated) const;

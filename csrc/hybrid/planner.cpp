@@ -159,6 +159,7 @@ SearchOptions Planner::options_for(Parts& parts, std::size_t round) {
   const bool has_plan = cost_to_beat_ < Deadline::kNever;
   options.seed = 1 + random.below(kNone);
   options.share_of_wait = 0.1 + 0.8 * random.fraction();
+  options.waits_only_for_changes = random.below(4) == 0;
   options.trusts_dead_ends = random.below(4) != 0;
   // The range of quanta widens with the rounds.
   const double middle = parts.makespan > 0 ? parts.makespan / 16 : 1;

@@ -6,11 +6,13 @@ import pytest
 from cpu_times import VAL, assert_that_val_accepts
 from hybrid_samples import (
     BATTERIES,
+    DESCENT,
     LANDER,
     PICKY_ROBOT,
     SOLAR,
     TANKS,
     THERMOSTAT,
+    lamp,
     robots,
     sample,
 )
@@ -23,6 +25,8 @@ from sofai.planning.slow._simulation import SimulationSession
 AMPLE = 60.0
 SAMPLES = {
     "lander": LANDER,
+    "descent": DESCENT,
+    "lamp": lamp(6),
     "thermostat": THERMOSTAT,
     "batteries": BATTERIES,
     "solar": SOLAR,
@@ -31,7 +35,7 @@ SAMPLES = {
     "preferences": PICKY_ROBOT,
 }
 # VAL cannot integrate a quotient, two fluents that feed each other, or a decay with a source.
-WITHIN_VAL = ["solar", "tanks", "robots", "preferences"]
+WITHIN_VAL = ["lamp", "solar", "tanks", "robots", "preferences"]
 FILLING = """(:predicates (spilt)) (:functions (level))
     (:durative-action fill :parameters () :duration (<= ?duration 100) :condition (and)
       :effect (increase (level) (* #t 2)))

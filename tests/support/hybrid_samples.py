@@ -150,3 +150,41 @@ PICKY_ROBOT = robots(
       (preference early (within 22 (seen p2))) (preference home (at end (at r0 p0)))))
     (:metric minimize (+ (total-time) (* 100 (is-violated early)) (* 5 (is-violated home))))""",
 )
+
+# Two steps of open duration, of which one must lie inside the other.
+DESCENT = sample(
+    """(:predicates (aloft) (sinking) (firing) (down) (landed))
+    (:functions (depth) (speed) (mass))
+    (:durative-action sink :parameters () :duration (<= ?duration 60)
+      :condition (and (at start (aloft)) (over all (< (depth) 1500)))
+      :effect (and (at start (not (aloft))) (at start (sinking))
+                   (at end (not (sinking))) (at end (down))
+                   (increase (depth) (* #t (speed))) (increase (speed) (* #t 9.8))))
+    (:durative-action fire :parameters () :duration (<= ?duration (/ (- (mass) 5000) 50))
+      :condition (and (at start (not (firing))) (over all (sinking)))
+      :effect (and (at start (firing)) (at end (not (firing)))
+                   (decrease (speed) (* #t (/ 150000 (mass)))) (decrease (mass) (* #t 50))))
+    (:action land :parameters ()
+      :precondition (and (down) (< (speed) 10) (> (depth) 1490)) :effect (landed))""",
+    """(:init (aloft) (= (depth) 0) (= (speed) 0) (= (mass) 10000)) (:goal (landed))
+    (:metric minimize (total-time))""",
+)
+
+
+def lamp(cans: int) -> tuple[str, str]:
+    """A lamp that needs nearly all the oil of some cans, which drain by Torricelli's law."""
+    names = [f"c{number}" for number in range(cans)]
+    roots = " ".join(f"(= (root {name}) 5)" for name in names)
+    return sample(
+        """(:types can) (:predicates (pouring) (burnt)) (:functions (oil) (need) (root ?c - can))
+        (:durative-action burn :parameters () :duration (= ?duration (need))
+          :condition (over all (> (oil) 0))
+          :effect (and (decrease (oil) (* #t 1)) (at end (burnt))))
+        (:durative-action pour :parameters (?c - can) :duration (<= ?duration (/ (root ?c) 0.4))
+          :condition (and (at start (not (pouring))) (over all (< (oil) 60)))
+          :effect (and (at start (pouring)) (at end (not (pouring)))
+                       (decrease (root ?c) (* #t 0.4))
+                       (increase (oil) (* #t (* 0.8 (root ?c))))))""",
+        f"""(:objects {" ".join(names)} - can)
+        (:init (= (oil) 50) (= (need) {45 + 25 * cans}) {roots}) (:goal (burnt))""",
+    )
