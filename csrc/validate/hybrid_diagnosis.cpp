@@ -46,7 +46,7 @@ std::string what_changed(Validator& validator, const std::vector<Condition>& unm
 
 void explain_dynamics(const Validator& validator, Diagnosis& out) {
   const Task& task = validator.task;
-  const DynamicFault& fault = *validator.fault->dynamic;
+  const DynamicFault& fault = validator.run.dynamic_fault();
   const auto fluent = [&] { return Printer(task).atom(fault.fluent); };
   out.cause = "faulty-dynamics";
   out.time = rounded_for_reading(validator.fault->time);

@@ -5,7 +5,7 @@ namespace sofai {
 
 void TimedRun::begin_dynamics() {
   if (!dynamics_) {
-    dynamics_.emplace(task_, world_, monitor_, *deadline_);
+    dynamics_ = std::make_unique<Dynamics>(task_, world_, monitor_, *deadline_);
     dynamics_->observer = [this](const Occurrence& event, const Change& change) {
       if (event.schema) note_event(event, change);
       if (dynamics_observer) dynamics_observer(dynamics_->now, event, change);
@@ -70,9 +70,10 @@ std::optional<TimedFault> TimedRun::take_over(const Dynamics::Outcome& outcome) 
     if (!step.promises.empty()) promises_[step.number] = step.promises;
   }
   if (!outcome) return std::nullopt;
+  dynamic_fault_ = outcome;
   const bool is_invariant = outcome->kind == DynamicFault::kInvariant;
   const auto kind = is_invariant ? TimedFault::kCondition : TimedFault::kDynamics;
-  return TimedFault{kind, outcome->step, Moment::kOverAll, now_, {}, {}, outcome};
+  return TimedFault{kind, outcome->step, Moment::kOverAll, now_};
 }
 
 }  // namespace sofai

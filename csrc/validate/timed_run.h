@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <unordered_map>
 
 #include "sim/dynamics.h"
@@ -56,7 +57,6 @@ struct TimedFault {
   Moment moment;
   double time;
   Touch own{}, other{};  // of an interference, also with a prior use
-  std::optional<DynamicFault> dynamic = {};
 };
 
 // What an event of PDDL+ did to an atom or a fluent.
@@ -118,6 +118,7 @@ class TimedRun {
 
   // In a hybrid task: the latest change of each atom and fluent, where that was an event's.
   const std::map<Atom, EventWrite>& event_writes() const { return event_writes_; }
+  const DynamicFault& dynamic_fault() const { return *dynamic_fault_; }  // of kDynamics
   double rate_of(Atom fluent) const { return dynamics_->flow().rate_of(fluent); }
 
   // It is called with each happening's change, just before that is made.
@@ -184,7 +185,8 @@ class TimedRun {
   Change joint_change_;
   std::vector<Event> events_to_isolate_;
 
-  std::optional<Dynamics> dynamics_;
+  std::unique_ptr<Dynamics> dynamics_;
+  Dynamics::Outcome dynamic_fault_;
   std::map<Atom, EventWrite> event_writes_;
 };
 
