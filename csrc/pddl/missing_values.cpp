@@ -181,7 +181,7 @@ class MissingValueFinder {
       const Action& process = task_.processes[reader_.index];
       check(process.precondition, process, Harm::kOther);
       for (const Update& update : process.effect.updates) {
-        check(update.function, process, Harm::kOther);
+        check(update.function, process, Harm::kStartsFromZero);
         check(update.amount, process, Harm::kOther);
       }
     }
@@ -275,6 +275,7 @@ Finding missing_value(const Task& task, Owner reader, const std::string& functio
                       Harm harm) {
   std::string message = name_of(task, reader) + " reads " + Printer(task).atom(missing) +
                         ", which has no value in :init";
+  if (harm == Harm::kStartsFromZero) message += "; it starts from 0 once it has a rate";
   if (harm == Harm::kBlocksStep) message += "; a step that reads it cannot apply";
   return {place_of(task, reader, function), message};
 }

@@ -7,7 +7,7 @@
 namespace sofai {
 
 // What comes of reading a function that has no value.
-enum class Harm { kBlocksStep, kOther };
+enum class Harm { kBlocksStep, kStartsFromZero, kOther };
 
 // NaN if it has none.
 double initial_value(const Task& task, Atom fluent);

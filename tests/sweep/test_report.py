@@ -60,7 +60,7 @@ def test_the_tables_have_each_measure(lab):
     save(
         lab.out,
         {"problem": "p", "cost": 12, "reference": 10, "system": 1, "seconds": 0.001},
-        {"problem": "q", "cost": 20, "reference": 20, "seconds": 0.5},
+        {"problem": "q", "cost": 20, "reference": 20, "seconds": 0.5, "lower_bound": 15},
         {"problem": "r", "cost": 1, "reference": 9, "status": "partial", "correctness": 0.5},
         {"problem": "s", "status": "timeout", "correctness": 0, "seconds": 9, "system": None},
         {"problem": "p", "domain": "e", "cost": 6},
@@ -72,8 +72,8 @@ def test_the_tables_have_each_measure(lab):
     assert "e a 0 1* 1/1 0.67 1.00* 1.500 1" in lines
     assert "e b 0 0 1/1 1.00* 0.50 1.000* 1" in lines
     assert "all domains a 1* 3* 3/5* 2.50* 3.00* 1.500 1" in lines
-    assert "d a 0.625 2.63 s 750 ms - 33.3%" in lines
-    assert "e b 1.000 3 s 3 s 70 0.0%" in lines
+    assert "d a 0.625 2.63 s 750 ms 25.0% - 33.3%" in lines
+    assert "e b 1.000 3 s 3 s - 70 0.0%" in lines
     unsolved = lines.index("domain configuration out of time partial")
     assert lines[unsolved + 2] == "d a 1 1"
     assert "The sweep is unfinished: it has 6 of its 8 runs." in lines

@@ -127,7 +127,9 @@ class SearchesInTurn:
     def resume(self, context: Context[Answer]) -> Proposal[Any]:
         while True:
             session = min(self._seconds, key=self._seconds.__getitem__)
-            turn = replace(context, budget=context.budget.portion(self._turn_seconds(session)))
+            budget = context.budget.portion(self._turn_seconds(session))
+            spare = context.spare_seconds + max(context.budget.left - budget.left, 0.0)
+            turn = replace(context, budget=budget, spare_seconds=spare)
             try:
                 found = session.resume(turn)
                 plan = check_plan(self._task, found.answer).plan
