@@ -73,7 +73,7 @@ void Engine::update() {
   if (status_ != kSearching) return;
   if (!has_answer_ && board_.pool.has_answer()) {
     has_answer_ = true;
-    scheduler_.give_up_order();
+    if (!options_.is_optimal) scheduler_.give_up_order();
   }
   for (Member& member : members_) {
     if (is_obsolete(member.row)) {
@@ -236,8 +236,9 @@ Engine::Status Engine::final_status() const {
     return board_.pool.solution() ? kOptimal : kUnsolvable;
   }
   if (board_.proof == Proof::kNoCheapestSolution && options_.is_optimal) return kUnbounded;
+  const bool is_improving = has_answer_ && !options_.is_optimal;
   const auto goes_on = [&](const Member& member) {
-    return member.job->is_awake() && (member.row.role == Role::kLeads || has_answer_);
+    return member.job->is_awake() && (member.row.role == Role::kLeads || is_improving);
   };
   if (std::any_of(members_.begin(), members_.end(), goes_on)) return kSearching;
   const auto is_out_of_memory = [](const Member* member) {

@@ -3,7 +3,6 @@
 
 #include "heuristics/ff.h"
 #include "heuristics/landmark_count.h"
-#include "heuristics/lm_cut.h"
 #include "search/waivers.h"
 #include "workers/dispatching.h"
 #include "workers/eliminating.h"
@@ -11,6 +10,7 @@
 #include "workers/neighbourhood.h"
 #include "workers/overlapping.h"
 #include "workers/preparation.h"
+#include "workers/proving.h"
 #include "workers/rescheduling.h"
 #include "workers/resequencing.h"
 #include "workers/restarts.h"
@@ -62,6 +62,9 @@ double after_graph(const Yardsticks& work) { return second(work) + work.so_far; 
 
 // Mutexes wait until the searches have done more work than they will cost.
 double after_as_much(const Yardsticks& work) { return 0.35 * work.mutexes; }
+
+// An optimal search seldom ends early, and it gains more from them.
+double soon(const Yardsticks& work) { return 300'000 + 0.02 * work.mutexes; }
 
 // A greedy agenda often halves the cost of a first plan, so it runs alone at first, for half the
 // work of that plan.
@@ -125,7 +128,7 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"neighbourhood",      S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      search_neighbourhood},
     {"windows",            S::kSolution,      any_task,      kLeads,   1,    1,    no_delay,      replan_windows(costs)},
     {"trading",            S::kSolution,      preferences,   kLeads,   16,   16,   no_delay,      trade_preferences},
-    {"a-star",             S::kSolution,      any_task,      kLeads,   0.5,  0.5,  after_lm_cut,  a_star(lm_cut())},
+    {"a-star",             S::kSolution,      any_task,      kLeads,   0.5,  0.5,  after_lm_cut,  prove_optimality},
 
     // Schedules. A worker that recognises its kind of task raises its own share.
     {"timed-grounding",    S::kAtOnce,        temporal,      kLeads,   4,    40,   no_delay,      ground_timed_task},
@@ -143,12 +146,27 @@ std::vector<WorkerRow> make_anytime_workers() {
 
 std::vector<WorkerRow> make_optimal_workers() {
   using S = Start;
+  constexpr Role kLeads = Role::kLeads, kAssists = Role::kAssists;
+  constexpr Weighting kSteps = Weighting::kSteps, kCosts = Weighting::kCosts;
+  const BestFirstSearch::Settings lookahead =
+      with({ff_with_lookahead(kCosts, kSteps)}, kNovelty | kRandomTypes);
+
   // clang-format off
   return {
-    {"grounding",    S::kAtOnce,   any_task,      Role::kLeads,   1,    1, no_delay,      ground_task},
-    {"reachability", S::kAtOnce,   beyond_strips, Role::kAssists, 0.15, 0, after_3_ms,    test_reachability},
-    {"mutexes",      S::kGrounded, any_task,      Role::kAssists, 8,    8, after_as_much, find_mutexes},
-    {"a-star",       S::kGrounded, any_task,      Role::kLeads,   1,    1, no_delay,      a_star(lm_cut())},
+    // name           starts          suits          role      share later delay
+    {"grounding",     S::kAtOnce,     any_task,      kLeads,   1,    1,    no_delay,      ground_task},
+    {"reachability",  S::kAtOnce,     beyond_strips, kAssists, 0.15, 0,    after_3_ms,    test_reachability},
+    {"given-plan",    S::kGivenPlan,  any_task,      kAssists, 1,    1,    first_of_all,  adopt_given_plan},
+    {"mutexes",       S::kGrounded,   any_task,      kAssists, 8,    8,    soon,          find_mutexes},
+    {"a-star",        S::kGrounded,   any_task,      kLeads,   1,    1,    no_delay,      prove_optimality},
+
+    // The upper bound. If their plan is optimal, A* can stop as soon as its bound gets there.
+    {"lookahead",     S::kGrounded,   any_task,      kAssists, 0.03, 0.01, after_3_ms,    greedy_search(lookahead)},
+    {"width",         S::kGrounded,   any_task,      kAssists, 0.03, 0,    after_3_ms,    width_search},
+    {"neighbourhood", S::kSolution,   any_task,      kAssists, 0.02, 0.02, no_delay,      search_neighbourhood},
+    {"windows",       S::kSolution,   any_task,      kAssists, 0.02, 0.02, no_delay,      replan_windows(ff_with_lookahead(kCosts, kCosts))},
+    {"resequencing",  S::kSolution,   any_task,      kAssists, 0.02, 0.02, no_delay,      resequence},
+    {"trading",       S::kSolution,   preferences,   kAssists, 0.1,  0.1,  no_delay,      trade_preferences},
   };
   // clang-format on
 }

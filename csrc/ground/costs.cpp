@@ -134,4 +134,20 @@ void turn_counters_into_costs(GroundTask& task, Deadline& deadline) {
   if (numbers.has_final_cost) numbers.is_monotone = is_monotone(task, deadline);
 }
 
+bool are_costs_whole(const GroundTask& task) {
+  const auto is_whole = [](double cost) { return cost == std::floor(cost); };
+  return std::all_of(task.costs.begin(), task.costs.end(), is_whole);
+}
+
+double finest_cost_scale(const GroundTask& task, double dearest) {
+  double highest = 0;
+  for (const double cost : task.costs) highest = std::max(highest, cost);
+  return std::exp2(std::min(100.0, std::floor(std::log2(dearest / highest))));
+}
+
+double whole_cost_scale(const GroundTask& task) {
+  const double scale = finest_cost_scale(task, kDearestWholeCost);
+  return are_costs_whole(task) ? std::min(scale, 1.0) : scale;
+}
+
 }  // namespace sofai

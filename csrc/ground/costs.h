@@ -9,4 +9,14 @@ namespace sofai {
 // variables that remain into the lists of `task.numbers`.
 void turn_counters_into_costs(GroundTask& task, Deadline& deadline);
 
+// Admissible heuristics work with whole costs, which are the task's times a scale, rounded down.
+// The dearest is at most this, so that sums seldom overflow.
+constexpr double kDearestWholeCost = 1 << 22;
+
+bool are_costs_whole(const GroundTask& task);
+// The largest scale that is a power of two, and so exact, with no cost above `dearest`.
+double finest_cost_scale(const GroundTask& task, double dearest);
+// That for kDearestWholeCost, or 1 if that loses nothing.
+double whole_cost_scale(const GroundTask& task);
+
 }  // namespace sofai

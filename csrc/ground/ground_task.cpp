@@ -19,6 +19,12 @@ GroundTask::GroundTask(Deadline& deadline)
       bodies(deadline),
       strata(deadline) {}
 
+bool GroundTask::is_strips() const {
+  const auto is_set_by_effects = [](const Fact& fact) { return fact.is_set_by_effects(); };
+  return costs.size() == operator_count() && updates.item_count() == 0 &&
+         std::all_of(facts.begin(), facts.end(), is_set_by_effects);
+}
+
 void GroundTask::add_operator(StepRow step, Span<FactId> precondition) {
   assert(costs.size() > effect_starts.back());
   assert(conditions[effect_starts.back()].empty());

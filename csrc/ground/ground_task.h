@@ -57,6 +57,11 @@ struct GroundState {
     clear_bit(bits.data(), fact);
   }
 
+  void flip(FactId fact) {
+    assert(fact < 64 * bits.size());
+    bits[fact / 64] ^= Word{1} << fact % 64;
+  }
+
   bool has_all(Span<FactId> facts) const {
     for (const FactId fact : facts) {
       if (!has(fact)) return false;
@@ -95,6 +100,12 @@ struct GroundTask {
   }
   bool has_conditional_effects(OperatorId op) const { return effects_of(op).size() > 1; }
   double least_cost(OperatorId op) const { return costs[first_effect(op)]; }
+  // Whether an operator has neither conditional nor numeric effects.
+  bool is_strips(OperatorId op) const {
+    return !has_conditional_effects(op) && updates[first_effect(op)].empty();
+  }
+  // Whether all are such, and effects set every fact.
+  bool is_strips() const;
 
   // Completes the operator whose effects were added last.
   void add_operator(StepRow step, Span<FactId> precondition);

@@ -19,6 +19,11 @@ class Mutexes {
   // Whether an operator has turned out to be in no plan.
   bool is_forbidden(OperatorId op) const { return is_forbidden_[op]; }
   bool are_mutex(FactId a, FactId b) const { return !has_bit(row(allowed_, a), b); }
+  bool is_mutex_with_any(FactId fact, Span<FactId> others) const {
+    return std::any_of(others.begin(), others.end(), [&](FactId b) { return are_mutex(fact, b); });
+  }
+  // The set of the facts that are not mutex with one.
+  const Word* compatible_with(FactId fact) const { return row(allowed_, fact); }
   bool is_dead_end(const GroundState& state, Deadline& deadline) const;
   bool finds_dead_ends() const { return finds_dead_ends_; }
 

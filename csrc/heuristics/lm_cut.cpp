@@ -1,23 +1,11 @@
 #include "heuristics/lm_cut.h"
 
+#include "ground/costs.h"
+
 namespace sofai {
 namespace {
 
-// The dearest operator costs at most this much once scaled, so that sums seldom reach the cap.
-constexpr double kDearest = 1 << 22;
 constexpr std::uint32_t kHighestCost = 1u << 31;
-
-double scale_for(const GroundTask& task) {
-  double dearest = 0;
-  bool are_whole = true;
-  for (const double cost : task.costs) {
-    dearest = std::max(dearest, cost);
-    are_whole &= cost == std::floor(cost);
-  }
-  if (are_whole && dearest <= kDearest) return 1;
-  // A power of two scales exactly.
-  return std::exp2(std::min(100.0, std::floor(std::log2(kDearest / dearest))));
-}
 
 class LMCut : public Heuristic {
  public:
@@ -61,7 +49,7 @@ LMCut::LMCut(Scratch& scratch, Span<FactId> goal)
       deadline_(scratch.deadline),
       start_(graph_.node_count),
       goal_(start_ + 1),
-      scale_(scale_for(graph_.task)),
+      scale_(whole_cost_scale(graph_.task)),
       unused_(deadline_),
       operators_(deadline_),
       conditions_(deadline_),

@@ -46,7 +46,8 @@ TaskModel::TaskModel(std::shared_ptr<const Task> kept, std::shared_ptr<MemoryBud
       ground_memory_(std::make_shared<MemoryBudget>(MemoryBudget::kUnlimited, memory)),
       ground_(ground_memory_, [this](Deadline& clock) { return build_ground_model(clock); }),
       landmarks_(memory, [this](Deadline& clock) { return build_landmarks(clock); }),
-      mutexes_(memory, [this](Deadline& clock) { return build_mutexes(clock); }) {
+      mutexes_(memory, [this](Deadline& clock) { return build_mutexes(clock); }),
+      variables_(memory, [this](Deadline& clock) { return build_variables(clock); }) {
   assert(!task.is_temporal);
 }
 
@@ -112,6 +113,11 @@ std::unique_ptr<const Mutexes> TaskModel::build_mutexes(Deadline& deadline) cons
   const GroundModel& model = ground_model();
   return std::make_unique<Mutexes>(*model.task, model.index.initial_state, model.task->goal,
                                    deadline);
+}
+
+std::unique_ptr<const FiniteVariables> TaskModel::build_variables(Deadline& deadline) const {
+  assert(mutexes_.is_built());
+  return std::make_unique<FiniteVariables>(*ground_model().task, *mutexes_.peek(), deadline);
 }
 
 }  // namespace sofai

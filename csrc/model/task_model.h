@@ -1,8 +1,9 @@
-// All that is worked out about one task before any search: its grounding, relaxation, landmarks and
-// mutexes. Search, advice and explanation share it, from any thread. Each part is built when it is
-// first asked for, so an easy task never pays for landmarks or mutexes.
+// All that is worked out about one task before any search: its grounding, relaxation, landmarks,
+// mutexes and finite-domain variables. Search, advice and explanation share it, from any thread.
+// Each part is built when it is first asked for, so an easy task pays only for the first two.
 #pragma once
 
+#include "finite/variables.h"
 #include "ground/grounding.h"
 #include "ground/transitions.h"
 #include "model/part.h"
@@ -53,6 +54,8 @@ class TaskModel {
   }
   const Landmarks& landmarks(Deadline& deadline) { return *landmarks_.get(deadline); }
   const Mutexes& mutexes(Deadline& deadline) { return *mutexes_.get(deadline); }
+  // This also needs the mutexes to have been built.
+  const FiniteVariables& variables(Deadline& deadline) { return *variables_.get(deadline); }
 
   const Task& task;
   const std::shared_ptr<MemoryBudget> memory;
@@ -65,6 +68,7 @@ class TaskModel {
   std::unique_ptr<const GroundModel> build_ground_model(Deadline& deadline);
   std::unique_ptr<const Landmarks> build_landmarks(Deadline& deadline) const;
   std::unique_ptr<const Mutexes> build_mutexes(Deadline& deadline) const;
+  std::unique_ptr<const FiniteVariables> build_variables(Deadline& deadline) const;
 
   const std::shared_ptr<const Task> kept_task_;
   const std::shared_ptr<MemoryBudget> ground_memory_;  // of the next two parts
@@ -74,6 +78,7 @@ class TaskModel {
   Part<GroundModel> ground_;
   Part<Landmarks> landmarks_;
   Part<Mutexes> mutexes_;
+  Part<FiniteVariables> variables_;
 };
 
 }  // namespace sofai

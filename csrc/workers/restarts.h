@@ -1,4 +1,4 @@
-// Workers that search the whole task again, for a cheaper plan than the pool's.
+// A worker that searches the whole task again, for a cheaper plan than the pool's.
 #pragma once
 
 #include "heuristics/heuristic.h"
@@ -8,8 +8,5 @@ namespace sofai {
 
 // Meets the goals once, as a greedy dispatcher would: next the one that is cheapest to begin.
 Worker::Body nearest_goal_first(HeuristicFactory heuristic);
-
-// Runs A*, which raises the lower bound and can end in a proof. The heuristic must be admissible.
-Worker::Body a_star(HeuristicFactory heuristic);
 
 }  // namespace sofai
