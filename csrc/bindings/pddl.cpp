@@ -93,6 +93,12 @@ std::shared_ptr<SharedTask> in_form(const SharedTask& shared, double seconds) {
   return shared.in_form(form, interruptible(seconds));
 }
 
+std::shared_ptr<SharedTask> strict_form(const SharedTask& shared, bool only_goals, double seconds) {
+  Deadline deadline = interruptible(seconds);
+  std::optional<Task> strict = strict_task(shared.task, only_goals, deadline);
+  return strict ? std::make_shared<SharedTask>(std::move(*strict)) : nullptr;
+}
+
 py::dict counts(const SharedTask& shared) {
   using namespace py::literals;
   const Task& task = shared.task;
@@ -150,6 +156,7 @@ void bind_pddl(py::module_& module, TaskClass& task) {
       .def("has_constraints", [](Self self) { return has_constraints(self.task); })
       .def("needs_compiling", [](Self self) { return self.task.needs_compiling(); })
       .def("compiled_form", &in_form<SharedTask::kCompiled>)
+      .def("strict_form", &strict_form)
       .def("is_exact_form", [](Self self) { return self.task.compilation->is_exact; })
       .def("settled_form", &in_form<SharedTask::kSettled>)
       .def("resumed_form", &in_form<SharedTask::kResumed>)

@@ -21,6 +21,10 @@ Task plain_task(const Task& task, Deadline& deadline);
 // can lift at a cost (Keyder and Geffner, JAIR 2009).
 Task compiled_task(const Task& task, Deadline& deadline);
 
+// The task with its soft goals made hard, and unless `only_goals` its other preferences too. It is
+// nothing for a task without soft goals, or where `only_goals` would give the same.
+std::optional<Task> strict_task(const Task& task, bool only_goals, Deadline& deadline);
+
 // A plan of the compiled form of a sequential task: the same steps, with the actions of the form's
 // own that they need.
 Plan with_bookkeeping(const Task& compiled, const Plan& plan, Deadline& deadline);

@@ -110,6 +110,12 @@ def compiled_form(task: Task, seconds: float = inf) -> Task:
     return task._derived(task._native.compiled_form(seconds))
 
 
+def strict_form(task: Task, only_goals: bool, seconds: float = inf) -> Task | None:
+    """The task with its preferences made hard, as csrc/compile/compile.h describes."""
+    strict = task._native.strict_form(only_goals, seconds)
+    return None if strict is None else task._derived(strict)
+
+
 def check_plan(task: Task, plan: "Plan | PlanLike", seconds: float = inf) -> CheckedPlan:
     """Validate a plan, and keep the steps that apply.
 

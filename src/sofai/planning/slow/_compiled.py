@@ -22,6 +22,7 @@ from sofai.pddl._internal import (
     is_temporal,
     is_under_way,
     least_cost_of,
+    strict_form,
 )
 from sofai.planning._world import Answer, cost_of
 
@@ -112,6 +113,38 @@ class CompiledSearch:
                 plan = compiled(self._task).with_bookkeeping(plan, context.budget.left)
             self._hints = (hint, plan)
         return self._hints[1]
+
+
+class StrictSearch:
+    """The work on a temporal task with its preferences made hard.
+
+    A search that may give up a soft goal for one step's cost seldom finds a long way to meet it.
+    """
+
+    def __init__(
+        self, task: Task, only_goals: bool, open_session: Callable[[Task], Session]
+    ) -> None:
+        self._task = task
+        self._only_goals = only_goals
+        self._open_session = open_session
+        self._session: Session | None = None
+
+    def resume(self, context: Context[Answer]) -> Proposal[Answer]:
+        if self._session is None:
+            seconds = context.budget.left + context.spare_seconds
+            strict = strict_form(self._task, self._only_goals, seconds)
+            if strict is None:
+                raise GaveUp("it has nothing more to try")
+            self._session = self._open_session(strict)
+        while True:
+            try:
+                found = self._session.resume(context)
+            except Unsolvable:
+                raise GaveUp("it has nothing more to try") from None
+            checked = check_plan(self._task, found.answer)
+            if checked.valid:
+                return replace(found, answer=checked.plan, optimal=False)
+            context.budget.check()
 
 
 class SearchesInTurn:

@@ -49,14 +49,15 @@ class Search:
             raise Declined("it does not prove timed plans optimal")
         if not needs_compiling(task):
             return self._open_engines(task)
-        from sofai.planning.slow._compiled import CompiledSearch, SearchesInTurn
+        from sofai.planning.slow._compiled import CompiledSearch, SearchesInTurn, StrictSearch
 
         search = CompiledSearch(task, self._open_engines, self.memory_limit << 20)
         if not is_temporal(task):
             return search
         from sofai.planning.slow._simulation import SimulationSession
 
-        return SearchesInTurn(task, [search, SimulationSession(task, self)])
+        strict = [StrictSearch(task, only_goals, self.open_session) for only_goals in (True, False)]
+        return SearchesInTurn(task, [*strict, search, SimulationSession(task, self)])
 
     def _open_engines(self, task: Task) -> "SearchSession | SearchUnderWay":
         if is_under_way(task):
