@@ -40,6 +40,11 @@ struct Site {
   Snap snap;
 };
 
+bool is_static_literal(const Condition& condition) {
+  return condition.kind == Condition::kSame ||
+         (condition.kind == Condition::kAtom && condition.atom.source == Source::kStatic);
+}
+
 // Lets the monitor see the initial state, and keeps its marks there.
 Task with_first_marks(Task task, Deadline& deadline) {
   World world(task, deadline);
@@ -102,10 +107,25 @@ class Compiler {
       add(duty);
     }
     if (!waived) return;
+    append(waiver_.precondition, can_be_violated(constraint));
     waiver_.precondition.push_back(negation(atom(*waived)));
     waiver_.effect.adds.push_back(*waived);
     waiver_.effect.updates.push_back(penalties_.charge(*constraint.violations));
     compilation_.waivers.back() = add_action("giving up", name, std::move(waiver_));
+  }
+
+  // What the static facts say about an instance. Of a rule over four objects, few are left.
+  Condition can_be_violated(const Constraint& constraint) const {
+    const Modality& part = constraint.parts[0];
+    const bool is_simple = constraint.parts.size() == 1 && part.variables.empty() &&
+                           (part.kind == Modality::kAlways || part.kind == Modality::kAtEnd);
+    const bool has_a_past =
+        constraint.broken && has_initial_facts(task_, constraint.broken->symbol);
+    if (!is_simple || has_a_past) return truth(true);
+    std::vector<Condition> conjuncts, fixed;
+    append(conjuncts, negation(all_of(part.first)));
+    std::copy_if(conjuncts.begin(), conjuncts.end(), std::back_inserter(fixed), is_static_literal);
+    return all_of(std::move(fixed));
   }
 
   void add(const Duty& duty) {
@@ -115,8 +135,8 @@ class Compiler {
     }
     switch (part.kind) {
       case Modality::kAtEnd:
-        return task_.is_temporal ? add_goal_in_time(duty)
-                                 : require_at_end(duty, all_of(part.first));
+        return task_.is_temporal && duty.waived ? add_goal_in_time(duty)
+                                                : require_at_end(duty, all_of(part.first));
       case Modality::kAlways:
         return keep_true(duty, truth(false));
       case Modality::kSometime:

@@ -1,5 +1,6 @@
 #include "sim/monitor.h"
 
+#include "pddl/formula_reader.h"
 #include "pddl/patterns.h"
 
 namespace sofai {
@@ -12,12 +13,27 @@ Monitor::Symbols bit_of(const Pattern& pattern) {
 
 bool is_later(double time, double other) { return is_cheaper(other, time); }
 
+// An `always` of a disjunction holds wherever one of its parts does. Sorted by level, these rule
+// out most instances before all their variables are bound.
+std::vector<Condition> excuses_of(const Constraint& constraint) {
+  const Modality& part = constraint.parts[0];
+  const bool is_disjunction = constraint.parts.size() == 1 && part.kind == Modality::kAlways &&
+                              part.variables.empty() && part.first.size() == 1 &&
+                              part.first[0].kind == Condition::kOr;
+  if (!is_disjunction || constraint.variables.size() < 2) return {};
+  std::vector<Condition> excuses = part.first[0].parts;
+  for (Condition& excuse : excuses) excuse.level = 0;
+  sort_by_level(excuses, constraint.variables);
+  return excuses;
+}
+
 }  // namespace
 
 Monitor::Monitor(const Task& task, World& world) : task_(task), world_(world) {
   writes_.resize(task.actions.size());
   if (task.constraints.empty()) return;
   for (const Constraint& constraint : task.constraints) {
+    excuses_.push_back(excuses_of(constraint));
     Symbols& read = reads_.emplace_back();
     each_pattern_of_constraint(constraint, [&](const Pattern& pattern) {
       const bool is_static =
@@ -47,21 +63,26 @@ void Monitor::each_binding(const std::vector<Variable>& variables, Deadline& dea
 }
 
 // `fails` is called on each part of each instance that is not yet broken. It gives the time at
-// which that part fails, or nothing.
+// which that part fails, or nothing. An instance for which an excuse holds is passed over.
 template <class Test>
-void Monitor::break_where(const Constraint& constraint, Deadline& deadline, const Test& fails) {
-  each_binding(constraint.variables, deadline, [&] {
-    if (has(constraint.broken)) return;
+void Monitor::break_where(const Constraint& constraint, Deadline& deadline, const Test& fails,
+                          const std::vector<Condition>& excuses) {
+  const auto is_no_excuse = [&](const Condition& excuse) {
+    return !world_.holds(excuse, binding_);
+  };
+  scan(task_, deadline, constraint.variables, excuses, binding_, is_no_excuse, [&] {
+    if (has(constraint.broken)) return false;
     std::optional<double> time;
     for (const Modality& part : constraint.parts) {
       each_binding(part.variables, deadline, [&] {
         if (!time) time = fails(part);
       });
     }
-    if (!time) return;
+    if (!time) return false;
     set(constraint.broken, true);
     has_broken_a_rule_ |= constraint.is_hard();
     note_violation(constraint, time);
+    return false;
   });
 }
 
@@ -93,9 +114,10 @@ void Monitor::observe(double now, Deadline& deadline, Symbols changed) {
     if ((reads_[index] & changed) == 0 && changed != kAllSymbols) continue;
     const Constraint& constraint = task_.constraints[index];
     if (!constraint.broken) continue;
-    break_where(constraint, deadline, [&](const Modality& part) {
+    const auto fails = [&](const Modality& part) {
       return observe(part) ? std::nullopt : std::optional(now);
-    });
+    };
+    break_where(constraint, deadline, fails, excuses_[index]);
   }
 }
 

@@ -61,7 +61,8 @@ class Monitor {
   template <class Visit>
   void each_binding(const std::vector<Variable>& variables, Deadline& deadline, const Visit& visit);
   template <class Test>
-  void break_where(const Constraint& constraint, Deadline& deadline, const Test& fails);
+  void break_where(const Constraint& constraint, Deadline& deadline, const Test& fails,
+                   const std::vector<Condition>& excuses = {});
   bool observe(const Modality& part);
   std::optional<double> fails_while_waiting(const Modality& part, double now, double until);
   bool is_met_at_end(const Modality& part);
@@ -76,8 +77,9 @@ class Monitor {
   Binding binding_{};
   double now_ = 0;
   bool has_broken_a_rule_ = false;
-  std::vector<Symbols> reads_, writes_;   // by constraint, and by action
-  std::vector<Value> counts_, restored_;  // of violations
+  std::vector<Symbols> reads_, writes_;          // by constraint, and by action
+  std::vector<std::vector<Condition>> excuses_;  // by constraint
+  std::vector<Value> counts_, restored_;         // of violations
 };
 
 }  // namespace sofai
