@@ -1,6 +1,7 @@
 #include "execution/rehearsal.h"
 
 #include "pddl/analysis.h"
+#include "sim/monitor.h"
 #include "support/sort.h"
 
 namespace sofai {
@@ -15,7 +16,9 @@ bool spoils(const Access& change, const Access& awaited) {
 }
 
 bool matters_beyond_bounds(const Action& action) {
-  bool matters = false;
+  const auto is_continuous = [](const Effect& effect) { return effect.moment == Moment::kOverAll; };
+  bool matters =
+      std::any_of(action.effect.nested.begin(), action.effect.nested.end(), is_continuous);
   each_side_and_amount(action.effect, [&](const Expression& expression) {
     matters |= contains(expression, Expression::kDuration);
   });
@@ -23,6 +26,14 @@ bool matters_beyond_bounds(const Action& action) {
     matters |= reads_duration(condition) && !is_duration_constraint(condition);
   }
   return matters;
+}
+
+bool reads_a_fluent(const Expression& expression) {
+  bool reads = false;
+  each_expression(expression, [&](const Expression& part) {
+    reads |= part.kind == Expression::kFunction && part.function.source == Source::kFluentValue;
+  });
+  return reads;
 }
 
 }  // namespace
@@ -35,6 +46,7 @@ class PlanInTask::Rehearser {
         old_(old),
         task_(plan.task),
         world_(task_, plan.deadline_),
+        monitor_(task_, world_),
         has_ended_(task_.running.size()),
         has_happened_(task_.timed_literals.size()),
         ends_by_item_(plan.footprints_.items()) {
@@ -49,6 +61,8 @@ class PlanInTask::Rehearser {
       }
     }
     world_.reset();
+    if (!task_.constraints.empty()) monitor_.log = &violations_;
+    monitor_.begin(plan.deadline_);
   }
 
   Rehearsal run() {
@@ -60,8 +74,10 @@ class PlanInTask::Rehearser {
       } else if (!result_.is_left_out[event.index]) {
         take(event, /*may_be_done=*/event.kind == Event::kStart && event.time <= old_.done_until);
       }
+      if (monitor_.is_active()) monitor_.observe(event.time, plan_.deadline_);
     }
-    result_.faults += task_.goals.size() - world_.satisfied_goals();
+    if (monitor_.is_active()) monitor_.conclude(plan_.deadline_);
+    result_.faults += violations_.size() + task_.goals.size() - world_.satisfied_goals();
     return std::move(result_);
   }
 
@@ -168,12 +184,18 @@ class PlanInTask::Rehearser {
     return true;
   }
 
-  // A duration that the validator lets pass stays as it is.
+  // A duration that the validator lets pass stays as it is. So does one that may follow continuous
+  // change, which only the validator knows exactly.
   void fit_duration(std::uint32_t step, const Action& action) {
     double shortest = 0, longest = Deadline::kNever;
+    bool is_kept = false;
     for (const Condition& condition : action.precondition) {
       if (!is_duration_constraint(condition) || condition.negated) continue;
       if (condition.moment != Moment::kStart) continue;
+      if (task_.is_hybrid && reads_a_fluent(condition.sides[1])) {
+        is_kept = true;
+        continue;
+      }
       const Condition::Relation relation = condition.relation;
       const double bound = on_grid_if_near(world_.value(condition.sides[1], binding_));
       const double margin =
@@ -185,31 +207,40 @@ class PlanInTask::Rehearser {
     const double fitted = std::max(shortest, std::min(duration, longest));
     if (std::abs(fitted - duration) > kDefaultTolerance / 2) duration = fitted;
     result_.faults += shortest > longest + kDefaultTolerance;
-    const bool can_stretch = can_stretch_[plan_.steps.action(step)] && longest > shortest;
+    const bool can_stretch =
+        !is_kept && can_stretch_[plan_.steps.action(step)] && longest > shortest;
     result_.lengths[step] = {duration, can_stretch ? std::max(longest, duration) : duration};
   }
 
-  // A condition of an earlier moment is read in the state of the effect's own.
+  // A condition of an earlier moment is read in the state of the effect's own. Continuous change
+  // happens all at once, at the step's end.
   void apply(Span<Effect> effects, Moment moment) {
     world_.begin(change_);
     const auto holds = [&](const Condition& part) { return world_.holds(part, binding_); };
     for (const Effect& effect : effects) {
-      if (effect.moment != moment) continue;
+      const bool is_continuous = effect.moment == Moment::kOverAll;
+      if (moment != (is_continuous ? Moment::kEnd : effect.moment)) continue;
+      const std::size_t first = change_.assignments.size();
       scan(task_, plan_.deadline_, effect.variables, effect.conditions, binding_, holds, [&] {
         world_.collect(effect, binding_, change_);
         return false;
       });
+      if (!is_continuous) continue;
+      for (std::size_t index = first; index < change_.assignments.size(); ++index) {
+        change_.assignments[index].amount *= flow_time_;
+      }
     }
     if (world_.resolve(change_)) world_.commit(change_);
   }
 
   const Action& bind(std::uint32_t step) {
     if (step < plan_.steps.size()) {
-      world_.duration = result_.lengths[step].shortest;
+      flow_time_ = world_.duration = result_.lengths[step].shortest;
       return plan_.steps.bind(task_, step, binding_);
     }
     const RunningStep& running = task_.running[step - plan_.steps.size()];
     world_.duration = running.duration;
+    flow_time_ = running.end() - task_.time;
     return running.bind(task_, binding_);
   }
 
@@ -217,6 +248,9 @@ class PlanInTask::Rehearser {
   const OldTimes& old_;
   const Task& task_;
   World world_;
+  Monitor monitor_;
+  std::vector<Monitor::Violation> violations_;
+  double flow_time_ = 0;  // of the step that is bound: its duration, or what is left of that
   Change change_;
   Binding binding_{};
   Rehearsal result_;

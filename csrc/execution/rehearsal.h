@@ -13,7 +13,8 @@ struct Rehearsal {
   // By step. The shortest is the old duration, or the nearest that the domain now allows.
   std::vector<TemporalNetwork::Length> lengths;
   std::vector<bool> is_left_out;
-  // Conditions and goals that fail, other than those which timed literals alone decide.
+  // Conditions, goals and constraints that fail, other than those which timed literals alone
+  // decide.
   std::size_t faults = 0;
 };
 
