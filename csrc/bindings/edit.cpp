@@ -56,6 +56,17 @@ Goal goal_of(py::handle item, Deadline& deadline) {
   return NamedLiteral{words_of(item, "a goal is text, a tuple of names or (\"not\", fact)"), false};
 }
 
+std::vector<std::string> constraints_of(py::handle items) {
+  std::vector<std::string> texts;
+  for (const py::handle item : items) {
+    if (!PyUnicode_Check(item.ptr())) {
+      refuse("a constraint is text such as \"(always (safe))\"", item);
+    }
+    texts.push_back(text_of(item));
+  }
+  return texts;
+}
+
 double number_of(py::handle item, const char* expected = "a function's value is a number") {
   const double number = PyFloat_AsDouble(item.ptr());
   if (number == -1 && PyErr_Occurred()) {
@@ -128,6 +139,8 @@ std::shared_ptr<SharedTask> derive(const SharedTask& base, const State* state,
   if (state) editor.set_state(*state);
   for (const auto& [name, type] : add_objects) editor.add_object(name_of(name), name_of(type));
   for (const py::handle name : remove_objects) editor.remove_object(name_of(name));
+  // The facts and the values may include the marks of these constraints.
+  if (more.contains("constraints")) editor.set_constraints(constraints_of(more["constraints"]));
   for (const NamedAtom& fact : atoms_of(add, deadline)) editor.add_fact(fact);
   for (const NamedAtom& fact : atoms_of(remove, deadline)) editor.remove_fact(fact);
   for (const auto& [key, value] : values) {
@@ -142,15 +155,6 @@ std::shared_ptr<SharedTask> derive(const SharedTask& base, const State* state,
     std::vector<Goal> all;
     for (const py::handle goal : goals) all.push_back(goal_of(goal, deadline));
     editor.set_goals(all);
-  }
-  if (more.contains("constraints")) {
-    std::vector<std::string> texts;
-    for (const py::handle item : more["constraints"]) {
-      if (!PyUnicode_Check(item.ptr()))
-        refuse("a constraint is text such as \"(always (safe))\"", item);
-      texts.push_back(text_of(item));
-    }
-    editor.set_constraints(texts);
   }
   if (!metric.is_none()) editor.set_metric(text_of(metric));
   if (!more.empty()) edit_clock(editor, more, deadline);

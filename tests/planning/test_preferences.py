@@ -1,6 +1,7 @@
 """Planning with the constraints and preferences of PDDL3."""
 
 import pickle
+from threading import Event
 
 import pytest
 from constrained_tasks import RING, ring, timed_ring
@@ -276,3 +277,92 @@ def test_a_plan_under_way_keeps_the_rules_and_the_charge():
     assert later.initial_state.values["(charge r)"] == pytest.approx(8, abs=0.01)
     assert later.validate(Planner().solve(later, 10, previous=first.plan).plan)
     assert Planner().solve(later.replace(values={"(charge r)": 6}), 0.3).plan is None
+
+
+CART = """(define (domain cart)
+  (:requirements :fluents :durative-actions :continuous-effects :duration-inequalities :preferences)
+  (:predicates (free)) (:functions (charge) (way))
+  (:durative-action drive :parameters () :duration (<= ?duration 100)
+    :condition (and (at start (free)) (over all (>= (charge) 0)))
+    :effect (and (at start (not (free))) (at end (free))
+                 (increase (way) (* #t 1)) (decrease (charge) (* #t 2))))
+  (:durative-action fill :parameters () :duration (= ?duration (/ (- 100 (charge)) 5))
+    :condition (at start (free))
+    :effect (and (at start (not (free))) (at end (free)) (increase (charge) (* #t 5)))))"""
+JOBS = """(define (domain jobs) (:requirements :typing :durative-actions :preferences)
+  (:types job) (:predicates (done ?j - job))
+  (:durative-action work :parameters (?j - job) :duration (= ?duration 5) :condition ()
+    :effect (at end (done ?j))))"""
+
+
+def cart(goal, metric="(total-time)"):
+    problem = f"""(define (problem p) (:domain cart) (:init (free) (= (charge) 30) (= (way) 0))
+      (:goal {goal}) (:metric minimize {metric}))"""
+    return pddl.loads(CART, problem)
+
+
+def test_a_soft_goal_that_is_far_away_is_met_if_it_pays():
+    task = cart("(preference far (>= (way) 120))", "(+ (total-time) (* 500 (is-violated far)))")
+    plans = []
+    stop = Event()
+
+    def note(result):
+        plans.append(result)
+        if not result.violations:
+            stop.set()
+
+    Planner(s1="none", improve="full", threads=1).solve(task, 60, on_plan=note, stop=stop)
+    assert plans[-1].cost < 500
+
+
+def test_a_duration_that_follows_continuous_change_is_no_threat():
+    plan = "0: (drive) [10]\n10.01: (fill) [18]\n28.02: (drive) [45]"
+    task = cart("(>= (way) 55)")
+    result = Planner(s1="none", improve="off").solve(task, 10, previous=plan)
+    assert result.solver == "previous"
+    assert Dispatcher(result).threat is None
+
+
+def test_a_step_that_is_due_now_is_kept_if_only_a_soft_goal_needs_it():
+    problem = """(define (problem p) (:domain jobs) (:objects a b - job) (:init)
+      (:goal (forall (?j - job) (preference d (done ?j))))
+      (:metric minimize (+ (total-time) (* 50 (is-violated d)))))"""
+    task = pddl.loads(JOBS, problem)
+    begun = task.replace(state=task.apply(task.initial_state, "0: (work a) [5]"))
+    result = Planner(s1="none", improve="off").solve(begun, 10, previous=["0: (work b) [5]"])
+    assert (result.solver, result.cost) == ("previous", 5)
+
+
+def test_a_rule_over_several_objects_counts_each_instance_that_fails():
+    rule = "(always (imply (and (seen ?p) (at ?q) (road ?p ?q)) (= ?p ?q)))"
+    task = ring(
+        goal="(and (at c) (seen b))",
+        constraints=f"(forall (?p ?q - place) (preference apart {rule}))",
+        metric="minimize (is-violated apart)",
+    )
+    verdict = task.validate(["(go a b)", "(look b)", "(go b c)"])
+    assert verdict.value == 1
+    assert "(road b c)" in verdict.violations[-1].text
+    assert best(task).cost == 1
+
+
+def test_a_task_under_way_can_be_made_again_from_its_data():
+    task = ring(constraints="(sometime (at b))").after(SHORT_WAY, 1)
+    again = pddl.loads_domain(RING).task(
+        objects=task.objects,
+        facts=task.initial_state.facts,
+        values=task.initial_state.values | {"(fuel)": 9},
+        goals=task.goals,
+        constraints=task.constraints,
+    )
+    assert again.validate(["(go b a)", *LONG_WAY]).valid
+
+
+def test_a_model_is_not_sure_of_a_plan_whose_preferences_it_cannot_see():
+    task = pddl.load("examples/blocksworld/domain.pddl", "examples/blocksworld/problem.pddl")
+    soft = task.replace(constraints=["(preference idle (sometime (and)))"])
+    confidences = [
+        Planner(s1="plansformer", s2="none").solve(each, 10).trace.attempts[0].confidence
+        for each in (task, soft)
+    ]
+    assert confidences[0] > confidences[1] == 0

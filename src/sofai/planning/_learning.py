@@ -120,7 +120,7 @@ def learn_domain(
 
     new = None
     if least is None:
-        report("nothing to learn from: each problem is solved already, or has no plan")
+        report("nothing to learn from: in each problem the hard goals hold already, or cannot")
     else:
         from sofai.planning.training._learner import learn
 

@@ -4,7 +4,7 @@ from sofai import _native
 from sofai._system.onnx_runtime import AUTO, resolve_provider
 from sofai.core import Context, Declined, GaveUp, OutOfTime, Proposal
 from sofai.pddl import Task
-from sofai.pddl._internal import compiled, domain_key, planning_form
+from sofai.pddl._internal import compiled, domain_key, has_constraints, planning_form
 from sofai.planning._world import Answer
 from sofai.planning.fast._model import FilePath, Model, bundled_file, bundled_models, stored_files
 
@@ -32,7 +32,8 @@ class Plansformer:
     may ground, in MiB.
 
     Its confidence is the mean, over the plan's steps, of the model's probability that the step is
-    optimal, times the share of goals that the plan meets.
+    optimal, times the share of goals that the plan meets. It is 0 for a task with constraints or
+    preferences, which the model does not see.
     """
 
     name = "plansformer"
@@ -77,7 +78,7 @@ class Plansformer:
             self.models[fingerprint] = Model(file, self.provider)
 
     def open_session(self, task: Task) -> "Session":
-        return Session(planning_form(task), self.models, self._memory_limit)
+        return Session(task, self.models, self._memory_limit)
 
     def solve(self, task: Task, context: Context[Answer]) -> Proposal[Answer]:
         return self.open_session(task).resume(context)
@@ -91,7 +92,8 @@ class Session:
     ) -> None:
         # The share of the goals that the best plan so far meets, or None while it is setting up.
         self.progress: float | None = None
-        self._task = task
+        self._task = planning_form(task)
+        self._sees_it_all = not has_constraints(task)
         self._models = models
         self._memory_limit = memory_limit
         self._model_name = ""
@@ -113,7 +115,8 @@ class Session:
         note += "1 pass" if passes == 1 else f"{passes} passes"
         if out_of_time:
             note += ", cut short by time"
-        return Proposal(plan, rollout.confidence, note, unfinished=out_of_time)
+        confidence = rollout.confidence if self._sees_it_all else 0.0
+        return Proposal(plan, confidence, note, unfinished=out_of_time)
 
     def close(self) -> None:
         self._decoder = None
