@@ -10,6 +10,7 @@ import subprocess
 import sys
 import sysconfig
 import time
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -122,6 +123,34 @@ def test_continuous_time(benchmark, ratio, data, tmp_path, name):
     theirs = cpu_seconds(VAL, "-t", "0.001", *files, *["plan"] * BATCH, cwd=tmp_path)
     ours = benchmark.stats.stats.min
     ratio(f"validate {name}, valid", "VAL, 2,000 a call", ours / BATCH, theirs / BATCH, 20)
+
+
+def test_preferences(benchmark, ratio, data, tmp_path):
+    """Each valid plan of the folder, with one call of VAL for each."""
+    folder = data / "preferences"
+    rows = map(json.loads, (folder / "cases.jsonl").read_text().splitlines())
+    cases = [
+        ((folder / row["domain"], folder / row["problem"]), row["plan"])
+        for row in rows
+        if row["valid"]
+    ]
+    tasks = [load(*files) for files, _ in cases]
+
+    def validate(task, text):
+        return all(task.validate(text).valid for _ in range(BATCH))
+
+    texts = [text for _, text in cases]
+    assert benchmark(lambda: all(map(validate, tasks, texts)))
+    if VAL is None:
+        return
+    times = {}  # by domain: ours and VAL's
+    for task, (files, text) in zip(tasks, cases, strict=True):
+        (tmp_path / "plan").write_text(text)
+        theirs = cpu_seconds(VAL, "-t", "0.001", *files, *["plan"] * BATCH, cwd=tmp_path, repeat=1)
+        ours = best(partial(validate, task, text), 3)
+        times.setdefault(files[0].parent.name, []).append((ours / BATCH, theirs / BATCH))
+    for name, pairs in times.items():
+        ratio(f"validate {name}", "VAL, 2,000 a call", *np.mean(pairs, axis=0), 20)
 
 
 @pytest.mark.parametrize("name", ["blocks", "miconic-fulladl"])
