@@ -5,6 +5,9 @@
 namespace sofai {
 namespace {
 
+// A larger one that does nothing for the state is not worth a second pass and its lookups.
+constexpr std::uint32_t kMostStatesOfAnIdleAbstraction = 200;
+
 bool estimates_anything(const GoalDistances& distances) {
   const auto is_positive = [](WholeCost cost) { return cost > 0 && cost != kNoWayToGoal; };
   return std::any_of(distances.begin(), distances.end(), is_positive);
@@ -68,12 +71,12 @@ CostPartitioning CostPartitioner::partition_for(FiniteState state, Random& rando
   std::vector<CostPartitioning::Term> terms;
   for (const std::uint32_t index : greedy_order(state, random)) {
     const SharedAbstraction& abstraction = alone_[index].abstraction;
-    GoalDistances distances = saturator_.goal_distances(*abstraction, costs);
-    const WholeCost needed = distances[(*abstraction->function)(state)];
-    for (WholeCost& distance : distances) {
-      if (distance != kNoWayToGoal) distance = std::min(distance, needed);
+    GoalDistances distances = distances_up_to(alone_[index], state, costs);
+    if (estimates_anything(distances)) {
+      saturator_.subtract(*abstraction, distances, costs);
+    } else if (abstraction->size() > kMostStatesOfAnIdleAbstraction) {
+      continue;
     }
-    if (needed > 0) saturator_.subtract(*abstraction, distances, costs);
     terms.push_back({abstraction, std::move(distances)});
   }
   for (auto& [abstraction, distances] : terms) {
@@ -82,10 +85,24 @@ CostPartitioning CostPartitioner::partition_for(FiniteState state, Random& rando
     for (std::size_t id = 0; id < more.size(); ++id) {
       if (more[id] != kNoWayToGoal) distances[id] += more[id];
     }
-    if (estimates_anything(distances))
+    if (estimates_anything(distances)) {
       partitioning.terms.push_back({abstraction, std::move(distances)});
+    }
   }
   return partitioning;
+}
+
+// The goal distances under `costs`, cut off at that of the state.
+GoalDistances CostPartitioner::distances_up_to(const CostPartitioning::Term& alone,
+                                               FiniteState state, const OperatorCosts& costs) {
+  const AbstractId last = (*alone.abstraction->function)(state);
+  GoalDistances distances = saturator_.goal_distances(*alone.abstraction, costs, last);
+  const WholeCost needed = distances[last];
+  deadline_.tick(distances.size() / 2);
+  for (std::size_t id = 0; id < distances.size(); ++id) {
+    if (alone.distances[id] != kNoWayToGoal) distances[id] = std::min(distances[id], needed);
+  }
+  return distances;
 }
 
 const CostPartitioning::Term* CostPartitioner::refutation_of(FiniteState state) const {

@@ -34,6 +34,9 @@ class CostPartitioner {
   void find_stolen_costs();
   std::vector<std::uint32_t> greedy_order(FiniteState state, Random& random) const;
 
+  GoalDistances distances_up_to(const CostPartitioning::Term& alone, FiniteState state,
+                                const OperatorCosts& costs);
+
   const SasTask& task_;
   Deadline& deadline_;
   Saturator saturator_;

@@ -5,6 +5,7 @@ namespace {
 
 // It stands for all that hold a mutex, and has no way to the goal.
 constexpr AbstractId kImpossible(0);
+constexpr double kWorkPerArc = 12, kMostArcsOfAProjection = 8e6;
 constexpr double kMostRanks = 1 << 22, kMostLabelCodes = 4e9;
 
 class PatternFunction : public AbstractionFunction {
@@ -42,7 +43,8 @@ Projector::Projector(const SasTask& task, Deadline& deadline)
       sources_(deadline),
       targets_(deadline) {}
 
-SharedAbstraction Projector::project(VariablePattern pattern, double most_arcs) {
+SharedAbstraction Projector::project(VariablePattern pattern, double work) {
+  const double most_arcs = std::min(work / kWorkPerArc, kMostArcsOfAProjection);
   deadline_.tick(400);
   pattern_ = pattern;
   strides_ = digit_strides_ = {1};

@@ -14,8 +14,8 @@ class Projector {
  public:
   Projector(const SasTask& task, Deadline& deadline);
 
-  // Null if it would have more than about `most_arcs` transitions.
-  SharedAbstraction project(VariablePattern pattern, double most_arcs);
+  // Null if it would take more than about `work` ticks.
+  SharedAbstraction project(VariablePattern pattern, double work);
 
  private:
   // The values that a label needs and sets, each as the digits of a number. A digit is one more

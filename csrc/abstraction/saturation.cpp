@@ -8,17 +8,22 @@ constexpr WholeCost kGreatestWholeCost = (1 << 30) - 1;
 
 }  // namespace
 
-GoalDistances Saturator::goal_distances(const Abstraction& abstraction,
-                                        const OperatorCosts& costs) {
-  label_costs_.resize(abstraction.labels.size());
+std::vector<WholeCost> Saturator::label_costs(const Abstraction& abstraction,
+                                              const OperatorCosts& costs) {
+  deadline_.tick(32 + abstraction.labels.size() + abstraction.labels.item_count() / 4);
+  std::vector<WholeCost> least(abstraction.labels.size(), kGreatestWholeCost);
   for (const std::size_t label : abstraction.labels.ids()) {
-    WholeCost least = kGreatestWholeCost;
-    for (const SasOperatorId op : abstraction.labels[label]) least = std::min(least, costs[op]);
-    label_costs_[label] = least;
+    for (const SasOperatorId op : abstraction.labels[label])
+      least[label] = std::min(least[label], costs[op]);
   }
-  deadline_.tick(32 + label_costs_.size() + abstraction.labels.item_count() / 4);
+  return least;
+}
 
+GoalDistances Saturator::goal_distances(const Abstraction& abstraction, const OperatorCosts& costs,
+                                        AbstractId last) {
+  const std::vector<WholeCost> lengths = label_costs(abstraction, costs);
   GoalDistances distances(abstraction.size(), kNoWayToGoal);
+  deadline_.tick(abstraction.size() / 8 + abstraction.goals.size());
   queue_.clear();
   for (const AbstractId goal : abstraction.goals) {
     distances[goal] = 0;
@@ -27,10 +32,10 @@ GoalDistances Saturator::goal_distances(const Abstraction& abstraction,
   for (CostQueue::Item item; queue_.pop(item);) {
     const AbstractId state(std::size_t{item.node});
     if (distances[state] < static_cast<WholeCost>(item.cost)) continue;
-    deadline_.tick(6 + abstraction.arcs[state].size() / 2);
+    if (last != kNone && distances[last] <= distances[state]) break;
+    deadline_.tick(10 + abstraction.arcs[state].size());
     for (const auto [source, label] : abstraction.arcs[state]) {
-      const WholeCost distance =
-          std::min(distances[state] + label_costs_[label], kGreatestWholeCost);
+      const WholeCost distance = std::min(distances[state] + lengths[label], kGreatestWholeCost);
       if (distance >= distances[source]) continue;
       distances[source] = distance;
       queue_.push(distance, NodeId(std::size_t{source}));

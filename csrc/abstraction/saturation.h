@@ -14,7 +14,11 @@ class Saturator {
  public:
   explicit Saturator(Deadline& deadline) : deadline_(deadline), queue_(deadline) {}
 
-  GoalDistances goal_distances(const Abstraction& abstraction, const OperatorCosts& costs);
+  // A label costs as much as its cheapest operator.
+  std::vector<WholeCost> label_costs(const Abstraction& abstraction, const OperatorCosts& costs);
+  // It stops once it has the distance of `last`. Only those that are lower are then right too.
+  GoalDistances goal_distances(const Abstraction& abstraction, const OperatorCosts& costs,
+                               AbstractId last = kNone);
   // By label. One is negative where all of the label's transitions lead away from the goal.
   std::vector<WholeCost> saturated_costs(const Abstraction& abstraction,
                                          const GoalDistances& distances);
@@ -25,7 +29,6 @@ class Saturator {
  private:
   Deadline& deadline_;
   CostQueue queue_;
-  std::vector<WholeCost> label_costs_;
 };
 
 }  // namespace sofai

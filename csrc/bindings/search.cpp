@@ -1,5 +1,6 @@
 #include "bindings/solve.h"
 #include "engine/engine.h"
+#include "optimal/trial.h"
 #include "pddl/printer.h"
 #include "policy/model.h"
 #include "search/estimates.h"
@@ -90,6 +91,14 @@ std::map<std::string, double> estimates(const SharedTask& shared, std::size_t me
   return estimate_initial_state(*model, deadline);
 }
 
+std::map<std::string, double> try_methods(const SharedTask& shared, double seconds,
+                                          std::size_t memory_cap) {
+  Deadline deadline = interruptible(seconds);
+  const std::shared_ptr<TaskModel> model = model_of(shared, memory_cap);
+  py::gil_scoped_release released;
+  return try_optimal_methods(*model, deadline);
+}
+
 }  // namespace
 
 void bind_search(py::module_& module) {
@@ -112,6 +121,7 @@ void bind_search(py::module_& module) {
       .def_property_readonly("expansions", of_engine(&Engine::expansions));
   module.def("worker_names", &worker_names, py::arg("optimal") = false);
   module.def("estimates", &estimates);
+  module.def("try_optimal_methods", &try_methods);
   module.def("goals_out_of_reach", &goals_out_of_reach);
 }
 

@@ -60,8 +60,10 @@ void Engine::guide(std::shared_ptr<const Model> policy) {
 }
 
 std::optional<Pool::News> Engine::take_plan() {
-  if (options_.is_optimal && status_ != kOptimal) return std::nullopt;
-  return counted_in(*memory_, [this] { return board_.pool.take_news(); });
+  if (!options_.is_optimal) return counted_in(*memory_, [this] { return board_.pool.take_news(); });
+  if (status_ != kOptimal || std::exchange(has_reported_optimum_, true)) return std::nullopt;
+  const Solution& best = *board_.pool.solution();
+  return Pool::News{board_.model->ground_model().task->plan_of(best.path), best.worker};
 }
 
 bool Engine::has_plan_to_report() const {
@@ -73,6 +75,7 @@ void Engine::update() {
   if (status_ != kSearching) return;
   if (!has_answer_ && board_.pool.has_answer()) {
     has_answer_ = true;
+    // Which plan is proved optimal must not depend on the threads.
     if (!options_.is_optimal) scheduler_.give_up_order();
   }
   for (Member& member : members_) {

@@ -148,8 +148,9 @@ std::vector<WorkerRow> make_optimal_workers() {
   using S = Start;
   constexpr Role kLeads = Role::kLeads, kAssists = Role::kAssists;
   constexpr Weighting kSteps = Weighting::kSteps, kCosts = Weighting::kCosts;
-  const BestFirstSearch::Settings lookahead =
-      with({ff_with_lookahead(kCosts, kSteps)}, kNovelty | kRandomTypes);
+  const HeuristicFactory cheap_jumps = ff_with_lookahead(kCosts, kSteps);
+  const HeuristicFactory costs = ff_with_lookahead(kCosts, kCosts);
+  const BestFirstSearch::Settings lookahead = with({cheap_jumps}, kNovelty | kRandomTypes);
 
   // clang-format off
   return {
@@ -164,7 +165,7 @@ std::vector<WorkerRow> make_optimal_workers() {
     {"lookahead",     S::kGrounded,   any_task,      kAssists, 0.03, 0.01, after_3_ms,    greedy_search(lookahead)},
     {"width",         S::kGrounded,   any_task,      kAssists, 0.03, 0,    after_3_ms,    width_search},
     {"neighbourhood", S::kSolution,   any_task,      kAssists, 0.02, 0.02, no_delay,      search_neighbourhood},
-    {"windows",       S::kSolution,   any_task,      kAssists, 0.02, 0.02, no_delay,      replan_windows(ff_with_lookahead(kCosts, kCosts))},
+    {"windows",       S::kSolution,   any_task,      kAssists, 0.02, 0.02, no_delay,      replan_windows(costs)},
     {"resequencing",  S::kSolution,   any_task,      kAssists, 0.02, 0.02, no_delay,      resequence},
     {"trading",       S::kSolution,   preferences,   kAssists, 0.1,  0.1,  no_delay,      trade_preferences},
   };

@@ -1,19 +1,22 @@
 #include "heuristics/abstractions.h"
 
-#include <map>
-#include <numeric>
+#include <set>
 
 #include "abstraction/cegar.h"
+#include "abstraction/diversification.h"
+#include "abstraction/refined_patterns.h"
 
 namespace sofai {
 namespace {
 
 // How the work of strengthening is shared.
-constexpr double kPatternPart = 0.35, kWholeGoalPart = 0.08, kSubgoalPart = 0.17, kOrderPart = 0.4;
+constexpr double kSystematicPart = 0.2, kRefinedPart = 0.2;
+constexpr double kWholeGoalPart = 0.08, kSubgoalPart = 0.08, kOrderPart = 0.45;
 constexpr int kPatternPasses = 3;
+constexpr std::size_t kMostRefinedPatterns = 4;
+// Unused abstractions are kept up to a size of this part of the work.
+constexpr double kSparePart = 0.005;
 constexpr std::uint32_t kMostNewPartitionings = 100;
-// A partitioning must raise the estimates of this part of the samples.
-constexpr double kLeastRaisedPart = 0.01;
 
 }  // namespace
 
@@ -26,9 +29,10 @@ AbstractionHeuristic::AbstractionHeuristic(Scratch& scratch, const FiniteVariabl
       random_(scratch.seed) {
   if (!sees_goal()) return;
   for (const FactId fact : scratch.model.landmarks(deadline_).facts) {
+    deadline_.tick(scratch.task.goal.size());
     const bool has_variable = variables[fact].variable != kNone;
-    if (has_variable && !Span<FactId>(scratch.task.goal).has(fact))
-      subgoals_.push_back(variables[fact]);
+    const bool is_goal = Span<FactId>(scratch.task.goal).has(fact);
+    if (has_variable && !is_goal) subgoals_.push_back(variables[fact]);
   }
 }
 
@@ -45,7 +49,8 @@ double AbstractionHeuristic::strengthen(const SampleStates& all_samples, double 
   std::vector<double> before;
   for (const std::size_t index : samples.ids()) before.push_back(evaluate(samples[index]));
 
-  add_projections(samples, kPatternPart * work);
+  add_systematic_projections(samples, kSystematicPart * work);
+  add_refined_projections(samples, kRefinedPart * work);
   add_cartesian_abstractions(samples, work);
   const double end = deadline_.ticks() + kOrderPart * work;
   CostPartitioner partitioner(task_, abstractions_, deadline_);
@@ -54,9 +59,9 @@ double AbstractionHeuristic::strengthen(const SampleStates& all_samples, double 
     partitionings_.push_back(partitioner.partition_for(alive[index], random_));
     if (deadline_.ticks() > end) break;
   }
-  keep_best_partitionings(alive);
+  partitionings_ = best_partitionings(task_, std::move(partitionings_), alive, deadline_);
   tables_ = std::make_unique<LookupTables>(partitionings_, refutations_, deadline_);
-  abstractions_ = tables_->abstractions();
+  drop_unused_abstractions(kSparePart * work);
   ++version_;
 
   double gain = 0;
@@ -65,6 +70,24 @@ double AbstractionHeuristic::strengthen(const SampleStates& all_samples, double 
     if (after > 0) gain += 1 - before[index] / after;
   }
   return gain / samples.size();
+}
+
+// The smallest stay, up to a total size, since they may serve another order.
+void AbstractionHeuristic::drop_unused_abstractions(double spare_size) {
+  const auto size_of = [](const SharedAbstraction& abstraction) {
+    return 4.0 * abstraction->size() + abstraction->arcs.item_count() +
+           abstraction->labels.item_count();
+  };
+  std::vector<SharedAbstraction> all = std::exchange(abstractions_, tables_->abstractions());
+  const std::set<SharedAbstraction> used(abstractions_.begin(), abstractions_.end());
+  deadline_.tick(64 * all.size());
+  std::stable_sort(all.begin(), all.end(),
+                   [&](const auto& a, const auto& b) { return size_of(a) < size_of(b); });
+  for (SharedAbstraction& abstraction : all) {
+    if (used.count(abstraction)) continue;
+    if ((spare_size -= size_of(abstraction)) < 0) break;
+    abstractions_.push_back(std::move(abstraction));
+  }
 }
 
 // Those that it can estimate, and does not know to be dead ends.
@@ -78,11 +101,24 @@ SampleStates AbstractionHeuristic::open_samples(const SampleStates& samples) con
 }
 
 // The first pass looks for what can add to the best partitioning so far.
-void AbstractionHeuristic::add_projections(const SampleStates& samples, double work) {
+void AbstractionHeuristic::add_systematic_projections(const SampleStates& samples, double work) {
   for (int pass = 0; pass < kPatternPasses; ++pass) {
     const bool adds_to_best = pass == 0 && !partitionings_.empty();
     const OperatorCosts& costs = adds_to_best ? partitionings_[0].unused_costs : task_.costs;
     patterns_.select(costs, samples, work / kPatternPasses, abstractions_);
+  }
+}
+
+void AbstractionHeuristic::add_refined_projections(const SampleStates& samples, double work) {
+  const double end = deadline_.ticks() + work;
+  std::vector<FiniteFact> goals = task_.goal;
+  random_.shuffle(goals.data(), goals.data() + goals.size());
+  goals.resize(std::min<std::size_t>(goals.size(), kMostRefinedPatterns));
+  for (std::size_t index = 0; index < goals.size() && deadline_.ticks() < end; ++index) {
+    const double own_work = (end - deadline_.ticks()) / (goals.size() - index);
+    SharedAbstraction projection =
+        refined_projection(task_, goals[index].variable, samples, own_work, deadline_);
+    if (projection) abstractions_.push_back(std::move(projection));
   }
 }
 
@@ -119,48 +155,6 @@ SampleStates AbstractionHeuristic::refute_dead_ends(const CostPartitioner& parti
     }
   }
   return alive;
-}
-
-// Takes them greedily, by what each adds to the estimates of those taken before.
-void AbstractionHeuristic::keep_best_partitionings(const SampleStates& samples) {
-  const std::size_t count = samples.size();
-  std::map<const Abstraction*, std::vector<AbstractId>> abstract_samples;
-  std::vector<std::vector<double>> estimates;
-  for (const CostPartitioning& partitioning : partitionings_) {
-    std::vector<double>& sums = estimates.emplace_back(count);
-    for (const auto& [abstraction, distances] : partitioning.terms) {
-      std::vector<AbstractId>& states = abstract_samples[abstraction.get()];
-      deadline_.tick(32 + count / 2 + (count - states.size()) * abstraction->function->work());
-      while (states.size() < count)
-        states.push_back((*abstraction->function)(samples[states.size()]));
-      for (std::size_t index = 0; index < count; ++index) sums[index] += distances[states[index]];
-    }
-  }
-
-  std::vector<CostPartitioning> kept;
-  std::vector<double> highest(count);
-  while (kept.size() < LookupTables::kMostPartitionings) {
-    std::size_t best = kNone;
-    double best_gain = 0;
-    for (std::size_t candidate = 0; candidate < estimates.size(); ++candidate) {
-      deadline_.tick(count / 2);
-      double gain = 0, raised = 0;
-      for (std::size_t index = 0; index < count; ++index) {
-        if (estimates[candidate][index] <= highest[index]) continue;
-        gain += estimates[candidate][index] - highest[index];
-        ++raised;
-      }
-      if (raised < kLeastRaisedPart * count || gain <= best_gain) continue;
-      best = candidate;
-      best_gain = gain;
-    }
-    if (best == kNone) break;
-    for (std::size_t index = 0; index < count; ++index) {
-      highest[index] = std::max(highest[index], estimates[best][index]);
-    }
-    kept.push_back(std::move(partitionings_[best]));
-  }
-  partitionings_ = std::move(kept);
 }
 
 }  // namespace sofai

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "abstraction/lookup_tables.h"
-#include "abstraction/patterns.h"
 #include "abstraction/subtasks.h"
+#include "abstraction/systematic_patterns.h"
 #include "heuristics/heuristic.h"
 
 namespace sofai {
@@ -28,11 +28,13 @@ class AbstractionHeuristic {
   std::uint32_t version() const { return version_; }
 
  private:
-  void add_projections(const SampleStates& samples, double work);
+  void add_systematic_projections(const SampleStates& samples, double work);
+  void add_refined_projections(const SampleStates& samples, double work);
   void add_cartesian_abstractions(const SampleStates& samples, double work);
   std::optional<Subtask> subtask_for(FiniteFact fact);
   SampleStates refute_dead_ends(const CostPartitioner& partitioner, const SampleStates& samples);
-  void keep_best_partitionings(const SampleStates& samples);
+
+  void drop_unused_abstractions(double spare_size);
   SampleStates open_samples(const SampleStates& samples) const;
 
   Scratch& scratch_;

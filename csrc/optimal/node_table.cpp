@@ -42,7 +42,9 @@ std::pair<StateId, bool> NodeTable::insert(std::uint32_t index, const Node& node
       slot = {code, StateId(size_++)};
       return {slot.id, true};
     }
-    if (slot.code == code && std::equal(wanted, wanted + state_words_, state(slot.id))) {
+    // With a predicate it is a plain loop, which beats a call of memcmp for so few words.
+    if (slot.code == code &&
+        std::equal(wanted, wanted + state_words_, state(slot.id), std::equal_to())) {
       return {slot.id, false};
     }
   }

@@ -34,9 +34,7 @@ PrunedSpace::PrunedSpace(Scratch& scratch)
       stored_numbers_(numbers_to_store(numbers_)),
       words_(packing_.words() + stored_numbers_.size()),
       generator_(task_, variables_, scratch.transitions.mutexes, deadline_),
-      dead_end_payoff_(kLeastDeadEnds),
-      stubborn_payoff_(kLeastStubbornPruning),
-      symmetry_payoff_(kLeastSymmetric),
+      payoffs_{Payoff(kLeastDeadEnds), Payoff(kLeastStubbornPruning), Payoff(kLeastSymmetric)},
       packed_(words_),
       state_(scratch.initial_state()),
       values_(variables_.size()),
@@ -90,25 +88,27 @@ void PrunedSpace::visit(const Word* packed) {
 }
 
 bool PrunedSpace::is_dead_end() {
-  if (!dead_end_payoff_.is_due()) return false;
+  if (!payoffs_.dead_ends.is_due()) return false;
   const bool is_known = scratch_.is_known_dead_end(state_);
-  dead_end_payoff_.note(1, is_known);
+  payoffs_.dead_ends.note(1, is_known);
   return is_known;
 }
 
-void PrunedSpace::find_applicable() {
-  generator_.applicable(state_, values_, applicable_);
-  if (!stubborn_sets_ || !stubborn_payoff_.is_due()) return;
+void PrunedSpace::keep_stubborn_set() {
+  if (!stubborn_sets_ || !payoffs_.stubborn_sets.is_due()) return;
   const std::size_t count = applicable_.size();
   stubborn_sets_->prune(state_, applicable_);
-  stubborn_payoff_.note(count, count - applicable_.size());
+  payoffs_.stubborn_sets.note(count, count - applicable_.size());
 }
 
 Span<PrunedSpace::Step> PrunedSpace::expand(NodeTable& table) {
   ++scratch_.expansions;
-  find_applicable();
-  const bool uses_symmetries = symmetries_ && symmetry_payoff_.is_due();
-  std::size_t symmetric = 0;
+  generator_.applicable(state_, values_, applicable_);
+  keep_stubborn_set();
+  const std::size_t count = applicable_.size();
+  const bool uses_symmetries = symmetries_ && payoffs_.symmetries.is_due();
+  if (uses_symmetries) symmetries_->prune(state_, applicable_);
+  std::size_t symmetric = count - applicable_.size();
   steps_.clear();
   const std::size_t words = words_ * applicable_.size();
   if (successors_.size() < words) successors_.resize(words);
@@ -125,7 +125,7 @@ Span<PrunedSpace::Step> PrunedSpace::expand(NodeTable& table) {
     }
     steps_.push_back({op, *cost});
   }
-  if (uses_symmetries) symmetry_payoff_.note(applicable_.size(), symmetric);
+  if (uses_symmetries) payoffs_.symmetries.note(count, symmetric);
   table.expect(successors_.begin(), steps_.size());
   return steps_;
 }

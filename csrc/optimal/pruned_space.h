@@ -20,11 +20,16 @@ class PrunedSpace {
     double cost;
   };
 
+  struct Payoffs {
+    Payoff dead_ends, stubborn_sets, symmetries;
+  };
+
   // Unless `scratch` has the mutexes, it makes do with a variable for each fact, and prunes
   // nothing.
   explicit PrunedSpace(Scratch& scratch);
 
   const FiniteVariables& variables() const { return variables_; }
+  const Payoffs& payoffs() const { return payoffs_; }
   // A table with the initial state, or an empty one if that is a dead end.
   NodeTable new_table();
   // Valid until the next call.
@@ -42,7 +47,7 @@ class PrunedSpace {
   Path path_to(StateId id, const NodeTable& table);
 
  private:
-  void find_applicable();
+  void keep_stubborn_set();
   std::optional<double> pack_successor(OperatorId op, Word* packed);
   void make_strips_successor(OperatorId op);
   std::optional<double> make_successor(OperatorId op);
@@ -60,7 +65,7 @@ class PrunedSpace {
   SuccessorGenerator generator_;
   std::optional<StubbornSets> stubborn_sets_;
   std::optional<Symmetries> symmetries_;
-  Payoff dead_end_payoff_, stubborn_payoff_, symmetry_payoff_;
+  Payoffs payoffs_;
 
   std::vector<Word> packed_;  // the current state, as are the next two
   GroundState state_;

@@ -9,11 +9,15 @@ constexpr double kWorkPerRun = 20'000;
 // Smaller amounts of work say little about which search is the better.
 constexpr double kNoise = 200'000;
 constexpr double kLeastShare = 0.04;
+// Of the limit. The rest is left to the other workers.
+constexpr double kMostMemory = 0.85;
 
 // The first round takes about 2 ms, and more in a large task.
-constexpr double kFirstRoundWork = 1e6, kFirstRoundWorkPerOperator = 300, kRoundGrowth = 2.5;
+constexpr double kFirstRoundWork = 1e6, kFirstRoundWorkPerOperator = 300;
+// Each takes twice as long as the last, up to some seconds, which bounds the memory of one.
+constexpr double kMostRoundWork = 4e9;
 // After a round that raises the estimates by less than this part, the searches run for longer.
-constexpr double kLeastGain = 0.02, kMostPatience = 8;
+constexpr double kLeastGain = 0.02, kLeastPatience = 2, kMostPatience = 8;
 constexpr double kWorkPerSample = 50'000, kFewestSamples = 50, kMostSamples = 1000;
 
 }  // namespace
@@ -34,16 +38,25 @@ AStarRace::AStarRace(Scratch& scratch)
 
 Search::Outcome AStarRace::step() {
   if (!can_win(lower_bound_)) return kExhausted;
-  if (scratch_.work() >= next_round_) strengthen();
-  if (!quick_.search) return run(thorough_);
+  try {
+    if (scratch_.work() >= next_round_) strengthen();
+  } catch (const std::bad_alloc&) {
+    next_round_ = Deadline::kNever;
+  }
+  return quick_.search ? run_next() : run(thorough_);
+}
+
+// The quick search gives way when memory runs short, since the other stores far fewer states.
+Search::Outcome AStarRace::run_next() {
   const double share = quick_share(), began = scratch_.work();
   const bool is_quick = quick_credit_ > 0;
   Outcome outcome = kSearching;
   try {
     outcome = run(is_quick ? quick_ : thorough_);
+    if (MemoryScope::used() > kMostMemory * MemoryScope::limit()) quick_.search.reset();
   } catch (const std::bad_alloc&) {
     if (!is_quick) throw;
-    quick_.search.reset();  // the other one stores far fewer states
+    quick_.search.reset();
   }
   quick_credit_ += (share - is_quick) * (scratch_.work() - began);
   return outcome;
@@ -94,9 +107,9 @@ void AStarRace::strengthen() {
   const double count = std::clamp(round_work_ / kWorkPerSample, kFewestSamples, kMostSamples);
   leader.search->add_samples(count, random_, samples);
   const double gain = abstractions_->strengthen(samples, round_work_);
-  patience_ = gain < kLeastGain ? std::min(2 * patience_, kMostPatience) : 1;
+  patience_ = gain < kLeastGain ? std::min(2 * patience_, kMostPatience) : kLeastPatience;
   next_round_ = scratch_.work() + patience_ * (scratch_.work() - began);
-  round_work_ *= kRoundGrowth;
+  round_work_ = std::min(2 * round_work_, kMostRoundWork);
 }
 
 }  // namespace sofai

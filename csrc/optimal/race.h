@@ -27,6 +27,7 @@ class AStarRace : public ProvingSearch {
   };
 
   double quick_share() const;
+  Outcome run_next();
   Outcome run(Runner& runner);
   void strengthen();
 

@@ -47,13 +47,14 @@ void StubbornSets::prune(const GroundState& state, Buffer<OperatorId>& applicabl
                     applicable.begin());
 }
 
-// A fact that does not hold, or kNone. One whose adders are in the set adds nothing to it.
+// Of the facts that do not hold, one that brings few operators into the set. kNone if all hold.
 FactId StubbornSets::choose_missing(Span<FactId> condition, const GroundState& state) const {
+  const auto adder_count = [&](FactId fact) { return operators_[row_of(fact, kAdds)].size(); };
   FactId chosen = kNone;
   for (const FactId fact : condition) {
     if (state.has(fact)) continue;
     if (is_row_included_[row_of(fact, kAdds)]) return fact;
-    chosen = fact;
+    if (chosen == kNone || adder_count(fact) < adder_count(chosen)) chosen = fact;
   }
   return chosen;
 }

@@ -43,10 +43,13 @@ Symmetries::Symmetries(const GroundTask& task, const Mutexes& mutexes, double wo
       operators_(deadline),
       generators_(deadline),
       movers_(deadline),
+      twins_(deadline),
       signature_(deadline),
       queue_(deadline),
       is_queued_(deadline),
-      flipped_(deadline) {
+      flipped_(deadline),
+      is_listed_(deadline, task.operator_count(), false),
+      keeps_state_(deadline) {
   PointPermutation identity(task.facts.size());
   std::iota(identity.begin(), identity.end(), 0);
   for (const OperatorId op : task.operators()) {
@@ -54,8 +57,13 @@ Symmetries::Symmetries(const GroundTask& task, const Mutexes& mutexes, double wo
     if (signatures_.insert(signature_of(op, identity)).second) operators_.push_back(op);
   }
   const ColouredGraph graph = make_graph();
+  Buffer<Twin> twins(deadline);
   find_automorphisms(graph, work, deadline, [&](const PointPermutation& image) {
-    if (!is_symmetry(graph, image)) return false;
+    const std::size_t known = twins.size();
+    if (!is_symmetry(graph, image, twins)) {
+      twins.resize(known);
+      return false;
+    }
     add_generator(image);
     return true;
   });
@@ -63,6 +71,9 @@ Symmetries::Symmetries(const GroundTask& task, const Mutexes& mutexes, double wo
     for (const std::size_t generator : generators_.ids()) {
       for (const Move& move : generators_[generator]) put(move.to, generator);
     }
+  });
+  twins_.group(task.operator_count(), deadline, [&](auto put) {
+    for (const Twin& twin : twins) put(twin.op, twin);
   });
   is_queued_.assign(generator_count(), false);
 }
@@ -125,7 +136,9 @@ OperatorId Symmetries::image_of(OperatorId op, const PointPermutation& image) {
   return signature == kNone ? kNone : operators_[signature];
 }
 
-bool Symmetries::is_symmetry(const ColouredGraph& graph, const PointPermutation& image) {
+// It also adds the twins that the permutation would make as the next generator.
+bool Symmetries::is_symmetry(const ColouredGraph& graph, const PointPermutation& image,
+                             Buffer<Twin>& twins) {
   std::vector<bool> is_checked(operators_.size());
   for (const FactId fact : task_.facts.ids()) {
     if (image[fact] == fact) continue;
@@ -139,7 +152,9 @@ bool Symmetries::is_symmetry(const ColouredGraph& graph, const PointPermutation&
       const std::uint32_t signature = neighbour.vertex - graph.points;
       if (is_checked[signature]) continue;
       is_checked[signature] = true;
-      if (image_of(operators_[signature], image) == kNone) return false;
+      const OperatorId op = operators_[signature], other = image_of(op, image);
+      if (other == kNone) return false;
+      if (other < op) twins.push_back({op, other, generator_count()});
     }
   }
   return true;
@@ -165,7 +180,8 @@ bool Symmetries::canonicalise(GroundState& state, Ids<EffectId> effects,
     const std::uint32_t generator = queue_.pop_back();
     is_queued_[generator] = false;
     const Span<Move> moves = generators_[generator];
-    if (!makes_greater(moves, state)) continue;
+    const Move* change = first_change(moves, state);
+    if (!change || state.has(change->to)) continue;
     apply(moves, state);
     has_changed = true;
     if (!origins) continue;
@@ -175,18 +191,36 @@ bool Symmetries::canonicalise(GroundState& state, Ids<EffectId> effects,
   return has_changed;
 }
 
+void Symmetries::prune(const GroundState& state, Buffer<OperatorId>& applicable) {
+  keeps_state_.assign(generator_count(), std::nullopt);
+  const auto is_usable = [&](const Twin& twin) {
+    deadline_.tick();
+    if (!is_listed_[twin.earlier]) return false;
+    std::optional<bool>& keeps_state = keeps_state_[twin.generator];
+    if (!keeps_state) keeps_state = !first_change(generators_[twin.generator], state);
+    return *keeps_state;
+  };
+  for (const OperatorId op : applicable) is_listed_[op] = true;
+  const OperatorId* end = std::partition(applicable.begin(), applicable.end(), [&](OperatorId op) {
+    return std::none_of(twins_[op].begin(), twins_[op].end(), is_usable);
+  });
+  for (const OperatorId op : applicable) is_listed_[op] = false;
+  applicable.resize(end - applicable.begin());
+}
+
 void Symmetries::queue_movers(FactId fact) {
   for (const std::uint32_t generator : movers_[fact]) {
     if (!std::exchange(is_queued_[generator], true)) queue_.push_back(generator);
   }
 }
 
-bool Symmetries::makes_greater(Span<Move> moves, const GroundState& state) const {
+// Null if the moves leave the state as it is.
+const Symmetries::Move* Symmetries::first_change(Span<Move> moves, const GroundState& state) const {
   const Move* first = std::find_if(moves.begin(), moves.end(), [&](const Move& move) {
     return state.has(move.to) != state.has(move.from);
   });
   deadline_.tick(4 + (first - moves.begin()) / 2);
-  return first != moves.end() && state.has(first->from);
+  return first == moves.end() ? nullptr : first;
 }
 
 void Symmetries::apply(Span<Move> moves, GroundState& state) {

@@ -25,6 +25,10 @@ class Symmetries {
   // `origins` is permuted along with the state, if it is given.
   bool canonicalise(GroundState& state, Ids<EffectId> effects, PointPermutation* origins = nullptr);
 
+  // Leaves out each operator that a generator maps to an earlier one of the list, if that generator
+  // leaves the state as it is. The two lead to symmetric states.
+  void prune(const GroundState& state, Buffer<OperatorId>& applicable);
+
   // The operator that a symmetry makes of another.
   OperatorId image_of(OperatorId op, const PointPermutation& image);
 
@@ -33,12 +37,18 @@ class Symmetries {
     FactId to, from;
   };
 
+  // That a generator maps an operator to an earlier one.
+  struct Twin {
+    OperatorId op, earlier;
+    std::uint32_t generator;
+  };
+
   ColouredGraph make_graph() const;
   Span<std::uint32_t> signature_of(OperatorId op, const PointPermutation& image);
-  bool is_symmetry(const ColouredGraph& graph, const PointPermutation& image);
+  bool is_symmetry(const ColouredGraph& graph, const PointPermutation& image, Buffer<Twin>& twins);
   void add_generator(const PointPermutation& image);
   void queue_movers(FactId fact);
-  bool makes_greater(Span<Move> moves, const GroundState& state) const;
+  const Move* first_change(Span<Move> moves, const GroundState& state) const;
   void apply(Span<Move> moves, GroundState& state);
 
   const GroundTask& task_;
@@ -48,10 +58,13 @@ class Symmetries {
   Buffer<OperatorId> operators_;        // by signature
   Rows<Move> generators_;               // each in the order of `to`
   Rows<std::uint32_t, FactId> movers_;  // generators
+  Rows<Twin, OperatorId> twins_;
 
   Buffer<std::uint32_t> signature_, queue_;
   Buffer<bool> is_queued_;
   Buffer<FactId> flipped_;
+  Buffer<bool, OperatorId> is_listed_;
+  Buffer<std::optional<bool>> keeps_state_;  // by generator
 };
 
 }  // namespace sofai

@@ -330,6 +330,9 @@ class Search:
 def estimates(task: Task, memory_cap: int, /) -> dict[str, float]:
     """What each heuristic says of the initial state. Empty if grounding shows there is no plan."""
 
+def try_optimal_methods(task: Task, seconds: float, memory_cap: int, /) -> dict[str, float]:
+    """What each heuristic and pruning method of the optimal search does with a small task."""
+
 def is_hopeless(task: Task, seconds: float, memory_cap: int, /) -> bool: ...
 def why_not_plannable(task: Task, seconds: float, memory_cap: int, /) -> list[str]: ...
 def why_unsolvable(task: Task, seconds: float, memory_cap: int, /) -> list[str]:

@@ -75,3 +75,27 @@ def test_no_plan_is_optimal_if_a_cycle_lowers_the_cost_without_end(task):
     assert "lowers the cost without end" in str(result.trace)
     result = Planner("none", "search", improve="full").solve(task, 0.3)
     assert (result.status, result.optimal) == ("solved", False)
+
+
+def test_rewards_that_undo_each_other_in_a_long_chain_do_not_make_the_proof_endless():
+    """An order by cost would reach the last state once for each of the 2^40 ways to it."""
+    length = 40
+    links = " ".join(
+        f"(link s{n} m{n} s{n + 1}) (= (toll s{n}) {2 ** (length - n)})" for n in range(length)
+    )
+    names = " ".join(f"s{n} m{n}" for n in range(length + 1))
+    task = loads(
+        """(define (domain d) (:predicates (at ?s) (link ?s ?m ?t))
+          (:functions (total-cost) (toll ?s))
+          (:action pass :parameters (?s ?m ?t) :precondition (and (at ?s) (link ?s ?m ?t))
+            :effect (and (not (at ?s)) (at ?t)))
+          (:action pay :parameters (?s ?m ?t) :precondition (and (at ?s) (link ?s ?m ?t))
+            :effect (and (not (at ?s)) (at ?m) (increase (total-cost) (toll ?s))))
+          (:action earn :parameters (?s ?m ?t) :precondition (and (at ?m) (link ?s ?m ?t))
+            :effect (and (not (at ?m)) (at ?t) (decrease (total-cost) (* 1.5 (toll ?s))))))""",
+        f"""(define (problem p) (:domain d) (:objects {names})
+          (:init (at s0) (= (total-cost) 0) {links}) (:goal (at s{length}))
+          (:metric minimize (total-cost)))""",
+    )
+    result = Planner("none", "search-opt").solve(task)
+    assert (result.cost, result.optimal) == (1 - 2**length, True)

@@ -71,6 +71,19 @@ def test_ff_counts_how_often_a_numeric_effect_must_repeat(goal, repetitions):
     assert estimates(task)["ff"] == repetitions
 
 
+@pytest.mark.parametrize(
+    ("goal", "bound"), [("(>= (x) 9)", 3), ("(>= (x) 10)", 4), ("(> (x) 0)", 1)]
+)
+def test_lm_cut_counts_how_often_a_numeric_effect_must_repeat(goal, bound):
+    actions = [("", "(increase (x) 3)"), ("", "(increase (x) 1)")]
+    assert estimates(task_with(actions, goal, "(= (x) 0)", "(x)"))["lm_cut"] == bound
+
+
+def test_lm_cut_sees_that_a_slow_effect_can_open_the_way_to_a_quick_one():
+    actions = [("", "(increase (x) 1) (a)"), ("(a)", "(increase (x) 100)")]
+    assert 1 <= estimates(task_with(actions, "(>= (x) 50)", "(= (x) 0)", "(x)"))["lm_cut"] <= 2
+
+
 def test_ff_takes_a_non_linear_condition_by_its_present_gain():
     task = task_with([("", "(increase (x) 1)")], "(>= (* (x) (x)) 10)", "(= (x) 1)", "(x)")
     assert estimates(task)["ff"] == 3  # the square must rise by 9, and the next step adds 3

@@ -150,11 +150,10 @@ class SearchSession:
                 solver.threads,
                 solver.seed,
             )
-        if not solver.optimal:
-            self._pass_on_hint(self._engine, context)
-            for source in context.guidance:
-                if isinstance(source, _native.Model):
-                    self._engine.guide(source)
+        self._pass_on_hint(self._engine, context)
+        for source in context.guidance:
+            if isinstance(source, _native.Model):
+                self._engine.guide(source)
         return self._engine
 
     def _pass_on_hint(self, engine: _native.Search, context: Context[Answer]) -> None:

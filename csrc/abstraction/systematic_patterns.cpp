@@ -1,11 +1,10 @@
-#include "abstraction/patterns.h"
+#include "abstraction/systematic_patterns.h"
 
 namespace sofai {
 namespace {
 
-// One projection may have an arc for every so many ticks of a pass.
-constexpr double kWorkPerArc = 40;
-constexpr double kMostArcsOfAProjection = 4e6;
+// One projection may take this part of a pass.
+constexpr double kProjectionPart = 0.3;
 constexpr std::uint32_t kMostSamplesAsked = 64;
 
 }  // namespace
@@ -84,12 +83,12 @@ bool PatternSelector::has_costs_left(VariablePattern pattern, const OperatorCost
 void PatternSelector::select(OperatorCosts costs, const SampleStates& samples, double work,
                              std::vector<SharedAbstraction>& out) {
   const double end = deadline_.ticks() + work;
-  const double most_arcs = std::min(work / kWorkPerArc, kMostArcsOfAProjection);
   std::vector<bool> is_dead_end(std::min(samples.size(), kMostSamplesAsked));
   for (std::uint32_t index = 0; deadline_.ticks() < end && has_pattern(index); ++index) {
     deadline_.tick();
     if (is_taken_[index] || !has_costs_left(patterns_[index], costs)) continue;
-    const SharedAbstraction projection = projector_.project(patterns_[index], most_arcs);
+    const SharedAbstraction projection =
+        projector_.project(patterns_[index], kProjectionPart * work);
     if (!projection) continue;
     const GoalDistances distances = saturator_.goal_distances(*projection, costs);
     bool is_useful = false;
