@@ -261,80 +261,90 @@ bool Dynamics::hold_over_all(const std::vector<Condition>& conditions, bool allo
 Dynamics::Outcome Dynamics::choose_flow(const std::function<void()>& add_own_watches) {
   constexpr int kMostTries = 32;
   find_candidates();
-  leanings_.clear();
+  switches_.begin_instant();
   for (int tries = 1;; ++tries) {
-    flow_.clear();
-    watched_.clear();
-    add_rates();
+    build_rates();
     add_watches();
     if (add_own_watches) add_own_watches();
     if (const std::optional<Atom> fluent = flow_.expand(*deadline_)) {
       return DynamicFault{DynamicFault::kRate, kNone, *fluent};
     }
-    Flow::Node turned = kNone;
-    for (const Watched& watched : watched_) {
-      if (!watched.switches_rates) continue;
-      const Polynomial series = flow_.series(watched.difference);
-      if (!(std::abs(series.at(0)) <= flow_.tolerance_of(watched.difference))) continue;
-      const int direction = direction_of(series);
-      if (direction != 0 && std::exchange(leanings_[watched.key], direction) != direction) {
-        turned = watched.difference;
-      }
+    const std::optional<Atom> revised = switches_.revise();
+    if (!revised) return std::nullopt;
+    if (tries == kMostTries) return DynamicFault{DynamicFault::kChatter, kNone, *revised};
+  }
+}
+
+void Dynamics::build_rates() {
+  do {
+    flow_.clear();
+    watched_.clear();
+    switches_.begin_try();
+    add_rates();
+  } while (!switches_.share_time(*deadline_));
+  for (const Flow::Node share : switches_.shares()) {
+    for (const double bound : {0.0, 1.0}) {
+      watched_.push_back({flow_.add_excess(share, bound), /*holds_on_boundary=*/true});
     }
-    if (turned == kNone) return std::nullopt;
-    if (tries == kMostTries)
-      return DynamicFault{DynamicFault::kChatter, kNone, *flow_.moving_fluent_in(turned)};
   }
 }
 
 void Dynamics::add_rates() {
   for (const Candidate& candidate : processes_) {
     const Action& process = bind(candidate);
-    if (is_switched_on(process.precondition, /*skips_start=*/false)) add_rates(process.effect);
+    add_rates_if(process.precondition, /*skips_start=*/false, process.effect, Gate{});
   }
   for (const OngoingStep& step : steps) {
     for (const Effect& effect : step.bind(task_, world_, binding_).effect.nested) {
       if (effect.moment != Moment::kOverAll || needs_promise(effect)) continue;
-      add_conditional_rates(effect);
+      add_conditional_rates(effect, Gate{});
     }
     for (const Promise& promise : step.promises) {
       const Effect& effect = *promise.effect;
       if (effect.moment != Moment::kOverAll) continue;
       promise.bind(binding_);
-      if (is_switched_on(effect.conditions, /*skips_start=*/true)) add_rates(effect);
+      add_rates_if(effect.conditions, /*skips_start=*/true, effect, Gate{});
     }
   }
 }
 
-void Dynamics::add_rates(const Effect& effect) {
+void Dynamics::add_rates(const Effect& effect, Gate gate) {
   deadline_->tick(4 + 8 * effect.updates.size());
-  for (const Update& update : effect.updates) flow_.add_rate(update, binding_);
-  for (const Effect& inner : effect.nested) add_conditional_rates(inner);
+  for (const Update& update : effect.updates) switches_.add_rate(update, binding_, gate);
+  for (const Effect& inner : effect.nested) add_conditional_rates(inner, gate);
 }
 
-void Dynamics::add_conditional_rates(const Effect& effect) {
-  if (is_unconditional(effect)) return add_rates(effect);
+void Dynamics::add_conditional_rates(const Effect& effect, Gate gate) {
+  if (is_unconditional(effect)) return add_rates(effect, gate);
   const auto test = [&](const Condition& condition) { return may_hold(condition); };
   scan(task_, *deadline_, effect.variables, effect.conditions, binding_, test, [&] {
-    if (is_switched_on(effect.conditions, /*skips_start=*/false)) add_rates(effect);
+    add_rates_if(effect.conditions, /*skips_start=*/false, effect, gate);
     return false;
   });
 }
 
 // It also watches the conditions.
-bool Dynamics::is_switched_on(const std::vector<Condition>& conditions, bool skips_start) {
+void Dynamics::add_rates_if(const std::vector<Condition>& conditions, bool skips_start,
+                            const Effect& effect, Gate outer) {
+  const auto counts = [&](const Condition& condition) {
+    return !skips_start || condition.moment != Moment::kStart;
+  };
   const auto holds_next = [&](const Condition& comparison) {
     const std::optional<int> sign = sign_of(comparison);
-    const int* leaning = sign == 0 ? leanings_.find(key_of(comparison, binding_)) : nullptr;
-    return sign && holds_with_sign(comparison, leaning ? *leaning : *sign);
+    if (!sign) return false;
+    const int side = *sign != 0 ? *sign : switches_.side_of(key_of(comparison, binding_));
+    return holds_with_sign(comparison, side);
   };
-  bool is_on = true;
+  const auto all_hold_next = [&] {
+    return std::all_of(conditions.begin(), conditions.end(), [&](const Condition& condition) {
+      return !counts(condition) || comparisons_.holds(condition, binding_, holds_next);
+    });
+  };
+  const std::size_t first = switches_.comparison_count();
   for (const Condition& condition : conditions) {
-    if (skips_start && condition.moment == Moment::kStart) continue;
-    watch(condition, binding_, /*switches_rates=*/true);
-    is_on = is_on && comparisons_.holds(condition, binding_, holds_next);
+    if (counts(condition)) watch(condition, binding_, /*switches_rates=*/true);
   }
-  return is_on;
+  if (const auto gate = switches_.gate_of(first, outer, all_hold_next)) add_rates(effect, *gate);
 }
 
 void Dynamics::add_watches() {
@@ -383,11 +393,9 @@ void Dynamics::watch_constraints() {
 void Dynamics::watch(const Condition& condition, Binding& binding, bool switches_rates) {
   const auto add = [&](const Condition& comparison, const Binding& own) {
     deadline_->tick(16);
-    Watched& watched = watched_.emplace_back();
-    watched.key = switches_rates ? key_of(comparison, own) : 0;
-    watched.difference = flow_.add_difference(comparison, own);
-    watched.switches_rates = switches_rates;
-    watched.holds_on_boundary = holds_with_sign(comparison, 0);
+    const Flow::Node difference = flow_.add_difference(comparison, own);
+    watched_.push_back({difference, holds_with_sign(comparison, 0)});
+    if (switches_rates) switches_.add_comparison(key_of(comparison, own), difference);
   };
   if (!comparisons_.varies(condition)) return;
   if (condition.kind == Condition::kCompare) return add(condition, binding);

@@ -12,6 +12,7 @@
 #include "sim/join.h"
 #include "sim/monitor.h"
 #include "sim/plan.h"
+#include "sim/switches.h"
 
 namespace sofai {
 
@@ -73,7 +74,7 @@ struct DynamicFault {
     kRate,           // that of `fluent` is undefined, or grows without bound
     kEventEffect,    // that of `cause` on `fluent` is undefined or conflicts with itself
     kCascade,        // `cause` fires without end
-    kChatter,        // the rate of `fluent` switches back and forth without end
+    kChatter,        // the rate of `fluent` switches back and forth, and has no sliding mode
     kBurst,          // over kMostPhasesInBurst
     kTooManyPhases,  // over kMostPhasesInWait
   };
@@ -134,9 +135,8 @@ class Dynamics {
     std::size_t first_argument;  // in `arguments_`
   };
   struct Watched {
-    std::uint64_t key;
     Flow::Node difference;
-    bool switches_rates, holds_on_boundary;
+    bool holds_on_boundary;
   };
 
   void find_candidates();
@@ -151,10 +151,12 @@ class Dynamics {
   bool may_hold(const Condition& condition);
 
   Outcome choose_flow(const std::function<void()>& add_own_watches);
+  void build_rates();
   void add_rates();
-  void add_rates(const Effect& effect);
-  void add_conditional_rates(const Effect& effect);
-  bool is_switched_on(const std::vector<Condition>& conditions, bool skips_start);
+  void add_rates(const Effect& effect, Gate gate);
+  void add_conditional_rates(const Effect& effect, Gate gate);
+  void add_rates_if(const std::vector<Condition>& conditions, bool skips_start,
+                    const Effect& effect, Gate outer);
   void add_watches();
   void watch(const Condition& condition, Binding& binding, bool switches_rates);
   void watch_over_all(const std::vector<Condition>& conditions);
@@ -168,6 +170,7 @@ class Dynamics {
   Monitor& monitor_;
   Deadline* deadline_;
   Flow flow_;
+  Switches switches_{flow_};
   Comparisons comparisons_;
   Binding binding_{};
   Change change_;
@@ -179,8 +182,6 @@ class Dynamics {
   bool are_candidates_stale_ = true;
 
   std::vector<Watched> watched_;
-  // By the key of a comparison that is on its boundary: the side to which it is moving.
-  FlatMap<int> leanings_;
   bool is_on_boundary_ = false;  // the step being tested has needed that to be allowed
   bool has_changed_a_comparison_ = false;
   double burst_start_ = 0;

@@ -54,17 +54,19 @@ inline Flow::Node Flow::variable(Atom fluent) {
   return nodes_[fluent] = add(Expression::kFunction, kNone, kNone, world_.value(fluent));
 }
 
-// Where both are numbers, the result takes the place of `left`, which nothing else reads.
-inline Flow::Node Flow::operation(Expression::Kind kind, Node left, Node right) {
-  const bool is_left_fixed = tape_[left].kind == Expression::kNumber;
-  const bool is_right_fixed = tape_[right].kind == Expression::kNumber;
-  if (is_left_fixed && is_right_fixed) {
-    tape_[left].number = updated(update_for(kind), tape_[left].number, tape_[right].number);
-    if (right + 1 == tape_.size()) tape_.pop_back();
-    return left;
-  }
+inline Flow::Node Flow::combine(Expression::Kind kind, Node left, Node right) {
+  const double value = updated(update_for(kind), tape_[left].number, tape_[right].number);
+  if (is_number(left) && is_number(right)) return number(value);
   if (kind == Expression::kMultiply || kind == Expression::kDivide) is_linear_ = false;
-  return add(kind, left, right, 0);
+  return add(kind, left, right, value);
+}
+
+// Where both are numbers, the result takes the place of `left`, which nothing else may read.
+inline Flow::Node Flow::operation(Expression::Kind kind, Node left, Node right) {
+  if (!is_number(left) || !is_number(right)) return combine(kind, left, right);
+  tape_[left].number = updated(update_for(kind), tape_[left].number, tape_[right].number);
+  if (right + 1 == tape_.size()) tape_.pop_back();
+  return left;
 }
 
 inline Flow::Node Flow::compile(const Expression& expression, const Binding& binding) {
@@ -90,14 +92,87 @@ void Flow::add_rate(const Update& update, const Binding& binding) {
   const Node amount = compile(update.amount, binding);
   const bool rises = update.kind == Update::kIncrease;
   const Node rate = operation(rises ? Expression::kAdd : Expression::kSubtract, before, amount);
+  set_rate(fluent, rate);
+}
+
+void Flow::set_rate(Node fluent, Node rate) {
   tape_[fluent].left = rate;
-  is_linear_ &= tape_[rate].kind == Expression::kNumber;
+  is_linear_ &= rate == kZero || is_number(rate);
 }
 
 Flow::Node Flow::add_difference(const Condition& comparison, const Binding& binding) {
   const Node left = compile(comparison.sides[0], binding);
   const Node right = compile(comparison.sides[1], binding);
-  return add(Expression::kSubtract, left, right, 0);
+  return add(Expression::kSubtract, left, right, value(left) - value(right));
+}
+
+Flow::Node Flow::add_excess(Node node, double bound) {
+  const Node left = node == kZero ? number(0) : node;
+  return add(Expression::kSubtract, left, number(bound), value(left) - bound);
+}
+
+std::pair<Flow::Node, Flow::Node> Flow::add_term(const Update& update, const Binding& binding) {
+  const Node fluent = variable(update.function.ground(binding));
+  const Node amount = compile(update.amount, binding);
+  return {fluent, update.kind == Update::kIncrease ? amount : negative(amount)};
+}
+
+// The result is a new node even where `left` is kZero, since `add_rate` may overwrite a number.
+Flow::Node Flow::sum(Node left, Node right) {
+  if (right == kZero) return left;
+  return combine(Expression::kAdd, left == kZero ? number(0) : left, right);
+}
+
+Flow::Node Flow::product(Node left, Node right) {
+  return left == kZero || right == kZero ? kZero : combine(Expression::kMultiply, left, right);
+}
+
+Flow::Node Flow::quotient(Node left, Node right) {
+  return left == kZero ? kZero : combine(Expression::kDivide, left, right);
+}
+
+Flow::Node Flow::negative(Node node) {
+  return node == kZero ? kZero : combine(Expression::kSubtract, number(0), node);
+}
+
+Flow::Gradient Flow::gradient_of(Node node, double factor) {
+  Gradient gradient;
+  add_gradient(node, number(factor), gradient);
+  return gradient;
+}
+
+// The chain rule, from the top of a formula down.
+void Flow::add_gradient(Node node, Node factor, Gradient& gradient) {
+  const Entry entry = tape_[node];
+  if (entry.kind == Expression::kNumber) return;
+  if (entry.kind == Expression::kFunction) {
+    Node& slope = gradient.try_emplace(node, kZero).first->second;
+    slope = sum(slope, factor);
+  } else if (entry.kind == Expression::kMultiply) {
+    add_gradient(entry.left, product(factor, entry.right), gradient);
+    add_gradient(entry.right, product(factor, entry.left), gradient);
+  } else if (entry.kind == Expression::kDivide) {
+    const Node scaled = quotient(factor, entry.right);
+    add_gradient(entry.left, scaled, gradient);
+    add_gradient(entry.right, negative(product(scaled, node)), gradient);
+  } else {
+    add_gradient(entry.left, factor, gradient);
+    add_gradient(entry.right, entry.kind == Expression::kAdd ? factor : negative(factor), gradient);
+  }
+}
+
+std::vector<std::pair<Atom, double>> Flow::slopes_of(Node node) {
+  std::vector<std::pair<Atom, double>> slopes;
+  for (const auto& [fluent, slope] : gradient_of(node, 1)) {
+    if (value(slope) != 0) slopes.emplace_back(fluent_at(fluent), value(slope));
+  }
+  std::sort(slopes.begin(), slopes.end());
+  return slopes;
+}
+
+Atom Flow::fluent_at(Node node) const {
+  const auto is_it = [&](const auto& variable) { return variable.second == node; };
+  return std::find_if(variables_.begin(), variables_.end(), is_it)->first;
 }
 
 // A fluent that its own rate depends on is met again while it still counts as no polynomial.
@@ -226,10 +301,7 @@ double Flow::reach_of(Node node) const {
 std::optional<Atom> Flow::moving_fluent_in(Node node) const {
   const Entry& entry = tape_[node];
   if (entry.degree == 0) return std::nullopt;
-  if (entry.kind == Expression::kFunction) {
-    const auto is_it = [&](const auto& variable) { return variable.second == node; };
-    return std::find_if(variables_.begin(), variables_.end(), is_it)->first;
-  }
+  if (entry.kind == Expression::kFunction) return fluent_at(node);
   const std::optional<Atom> left = moving_fluent_in(entry.left);
   return left ? left : moving_fluent_in(entry.right);
 }

@@ -3,6 +3,8 @@
 // solution is a polynomial, one expansion is exact for all time.
 #pragma once
 
+#include <map>
+
 #include "sim/polynomial.h"
 #include "sim/world.h"
 
@@ -15,6 +17,8 @@ std::vector<bool> continuous_symbols(const Task& task);
 class Flow {
  public:
   using Node = std::uint32_t;
+  using Gradient = std::map<Node, Node>;  // by a fluent's node: the partial derivative
+  static constexpr Node kZero = kNone;    // it takes no place on the tape
 
   Flow(const Task& task, World& world) : is_continuous(continuous_symbols(task)), world_(world) {}
 
@@ -23,6 +27,21 @@ class Flow {
   void add_rate(const Update& update, const Binding& binding);
   // The first side of a comparison minus its second.
   Node add_difference(const Condition& comparison, const Binding& binding);
+
+  // Formulas from nodes, for rates that the task does not spell out. These take and give kZero.
+  Node sum(Node left, Node right);
+  Node product(Node left, Node right);
+  Node quotient(Node left, Node right);
+  Node negative(Node node);
+  Node add_excess(Node node, double bound);  // a difference, as of a comparison
+  // The fluent of an increase or a decrease, and its amount with the sign.
+  std::pair<Node, Node> add_term(const Update& update, const Binding& binding);
+  Node rate(Node fluent) const { return tape_[fluent].left; }
+  void set_rate(Node fluent, Node rate);
+  double value(Node node) const { return node == kZero ? 0 : tape_[node].number; }  // at present
+  Gradient gradient_of(Node node, double factor);
+  // The present values of the partial derivatives that are not 0, sorted by fluent.
+  std::vector<std::pair<Atom, double>> slopes_of(Node node);
 
   // Expands all nodes around the world's state. A fluent that has a rate and no value starts from
   // 0. It returns a fluent whose rate is undefined or grows without bound, if there is one.
@@ -53,8 +72,8 @@ class Flow {
   struct Entry {
     Expression::Kind kind = Expression::kNumber;
     Node left = kNone, right = kNone;
-    double number = 0;
-    int degree = -1;  // above kMaxDegree if it is no polynomial of such a degree
+    double number = 0;  // its value at present
+    int degree = -1;    // above kMaxDegree if it is no polynomial of such a degree
   };
 
   Node compile(const Expression& expression, const Binding& binding);
@@ -63,11 +82,15 @@ class Flow {
   Node number(double value);
   Node variable(Atom fluent);
   Node operation(Expression::Kind kind, Node left, Node right);
+  Node combine(Expression::Kind kind, Node left, Node right);
+  void add_gradient(Node node, Node factor, Gradient& gradient);
+  Atom fluent_at(Node node) const;
   void expand_lines();
   void expand_series();
   int find_degree(Node node);
   double coefficient(Node node, int power) const;
   double reach_of(Node node) const;
+  bool is_number(Node node) const { return tape_[node].kind == Expression::kNumber; }
   const double* row(Node node) const { return &coefficients_[node * (order_ + 1)]; }
 
   World& world_;

@@ -100,10 +100,9 @@ std::optional<double> first_sign_change(const Polynomial& polynomial, double spa
 }
 
 int direction_of(const Polynomial& polynomial) {
-  constexpr double kNegligible = 1e-12;
   for (int power = 1; power <= polynomial.degree; ++power) {
     const double coefficient = polynomial.coefficients[power];
-    if (std::abs(coefficient) > kNegligible) return coefficient > 0 ? 1 : -1;
+    if (std::abs(coefficient) > kNegligibleRate) return coefficient > 0 ? 1 : -1;
   }
   return 0;
 }

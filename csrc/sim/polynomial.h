@@ -8,6 +8,7 @@
 namespace sofai {
 
 constexpr int kMaxDegree = 16;
+constexpr double kNegligibleRate = 1e-12;  // it may be no more than a rounding error
 
 struct Polynomial {
   double at(double time) const {

@@ -66,7 +66,8 @@ void explain_dynamics(const Validator& validator, Diagnosis& out) {
       break;
     case DynamicFault::kChatter:
       out.detail = "the rate of " + fluent() +
-                   " switches back and forth without end, since each rate ends its own condition";
+                   " switches back and forth without end, and no definite share of the time for "
+                   "each rate keeps the values on their boundary";
       break;
     case DynamicFault::kBurst:
       out.detail = "conditions change more than " + counted(kMostPhasesInBurst, "time") +

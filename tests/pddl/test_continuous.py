@@ -5,7 +5,7 @@ import math
 import random
 
 import pytest
-from hybrid_samples import BATTERIES, LANDER, SOLAR, THERMOSTAT, robots, sample
+from hybrid_samples import BATTERIES, LANDER, SOLAR, THERMOSTAT, event, process, robots, sample
 
 from sofai.errors import ParseError
 from sofai.pddl import load, loads
@@ -19,15 +19,6 @@ SYMBOLS = "(:predicates (p) (q) (r)) (:functions (x) (y) (z))"
 def task_of(schemas, init="(= (x) 0)", goal="(and)", metric="(x)", rest=""):
     problem = f"(:init {init}) (:goal {goal}) {rest} (:metric minimize {metric})"
     return loads(*sample(f"{SYMBOLS} {IDLE} {schemas}", problem))
-
-
-def process(name, condition, **rates):
-    effects = " ".join(f"(increase ({fluent}) (* #t {rate}))" for fluent, rate in rates.items())
-    return f"(:process {name} :parameters () :precondition {condition} :effect (and {effects}))"
-
-
-def event(name, condition, effect):
-    return f"(:event {name} :parameters () :precondition {condition} :effect {effect})"
 
 
 def step(condition="", effect=""):
@@ -216,8 +207,10 @@ BOUNCE = event("bounce", "(and (<= (x) 0) (< (y) 0))", "(assign (y) (* -0.5 (y))
     [
         (CLOCK + event("ring", "(>= (x) 3)", "(p)"), 2, "(ring) still fires after 1000 rounds"),
         (
-            process("fill", "(< (x) 5)", x=2) + process("leak", "(and)", x=-1),
-            4,
+            process("move", "(and)", x="(y)")
+            + process("push", "(<= (x) 1)", y=1)
+            + process("pull", "(> (x) 1)", y=-1),
+            0,
             "the rate of (x) switches back and forth",
         ),
         (process("fall", "(and)", x="(y)", y=-2) + BOUNCE, 3, "more than 10000 times"),

@@ -12,6 +12,7 @@ from hybrid_samples import (
     SOLAR,
     TANKS,
     THERMOSTAT,
+    TRICKLE_CHARGER,
     lamp,
     robots,
     sample,
@@ -31,6 +32,7 @@ SAMPLES = {
     "batteries": BATTERIES,
     "solar": SOLAR,
     "tanks": TANKS,
+    "sliding": TRICKLE_CHARGER,
     "robots": robots(2, 6),
     "preferences": PICKY_ROBOT,
 }

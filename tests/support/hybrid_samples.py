@@ -12,6 +12,28 @@ def sample(domain: str, problem: str) -> tuple[str, str]:
     )
 
 
+def process(name, condition, **rates):
+    effects = " ".join(f"(increase ({fluent}) (* #t {rate}))" for fluent, rate in rates.items())
+    return f"(:process {name} :parameters () :precondition {condition} :effect (and {effects}))"
+
+
+def event(name, condition, effect):
+    return f"(:event {name} :parameters () :precondition {condition} :effect {effect})"
+
+
+# The battery is full, so the charger slides along its boundary while a job drains it.
+TRICKLE_CHARGER = sample(
+    """(:types job) (:predicates (busy) (done ?j - job)) (:functions (level) (bill) (need ?j - job))
+    (:process charge :parameters () :precondition (< (level) 100)
+      :effect (and (increase (level) (* #t 3)) (increase (bill) (* #t 6))))
+    (:durative-action do :parameters (?j - job) :duration (= ?duration 10)
+      :condition (and (at start (not (busy))) (over all (>= (level) 100)))
+      :effect (and (at start (busy)) (at end (not (busy))) (at end (done ?j))
+        (decrease (level) (* #t (need ?j)))))""",
+    """(:objects a b - job) (:init (= (level) 100) (= (bill) 0) (= (need a) 1) (= (need b) 2))
+    (:goal (and (done a) (done b) (>= (bill) 59))) (:metric minimize (total-time))""",
+)
+
 LANDER = sample(
     """(:predicates (falling) (burning) (landed) (crashed))
     (:functions (height) (speed) (mass))
