@@ -11,7 +11,12 @@ Replay::Outcome outcome_of(const Validator& validator, const Change& change, Dea
   const Printer printer(validator.task);
   Replay::Outcome outcome;
   auto& [deletes, adds, assignments] = outcome;
-  for (const Atom atom : change.deletes) deletes.push_back(printer.atom(atom));
+  for (const Atom atom : change.deletes) {
+    // An assignment to an object fluent deletes all values, of which it had at most one.
+    const Symbol& symbol = validator.task.symbols[validator.task.symbol_of(atom)];
+    if (symbol.role == Symbol::kObjectFluent && !validator.world.has(atom)) continue;
+    deletes.push_back(printer.atom(atom));
+  }
   for (const Atom atom : change.adds) adds.push_back(printer.atom(atom));
   for (const auto& [fluent, kind, amount] : change.assignments) {
     assignments.emplace_back(printer.atom(fluent), validator.world.value(fluent), amount,

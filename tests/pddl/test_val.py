@@ -188,6 +188,36 @@ def test_where_it_differs_from_val_on_purpose(val, tmp_path, parts, plan, status
     assert words in out + err
 
 
+@pytest.mark.parametrize(
+    ("goal", "metric", "block"),
+    [
+        ("(preference b (q)) (preference a (q)) (preference b (q))", "", "\ta: 1\n\tb: 2\n"),
+        ("(preference a (p))", "(:metric minimize (is-violated a))", ""),
+        ("(preference a (p))", "; (is-violated a)\n", None),
+    ],
+)
+def test_violations_follow_the_final_value(val, tmp_path, goal, metric, block):
+    domain = """(define (domain d) (:requirements :preferences) (:predicates (p) (q))
+        (:action go :parameters () :precondition (and) :effect (p)))"""
+    problem = f"(define (problem one) (:domain d) (:init) (:goal (and (p) {goal})) {metric})"
+    for name, text in {"domain": domain, "problem": problem, "plan": "(go)"}.items():
+        (tmp_path / name).write_text(text)
+    expected = "" if block is None else f"Violations:\n{block}"
+    assert f" \n{expected}\nSuccessful plans:" in val("-v", "domain", "problem", "plan")[1]
+    assert "Violations" not in val("domain", "problem", "plan")[1]
+
+
+def test_an_object_fluent_loses_only_the_value_that_it_had(val, tmp_path):
+    domain = """(define (domain d) (:types place) (:functions (at) - place)
+        (:action go :parameters (?p - place) :precondition (and) :effect (assign (at) ?p)))"""
+    problem = """(define (problem one) (:domain d) (:objects a b c - place)
+        (:init (= (at) a)) (:goal (= (at) b)))"""
+    for name, text in {"domain": domain, "problem": problem, "plan": "(go b)"}.items():
+        (tmp_path / name).write_text(text)
+    out = val("-v", "domain", "problem", "plan")[1]
+    assert re.findall("Deleting .*", out) == ["Deleting (= (at) a)"]
+
+
 def real(*arguments):
     result = subprocess.run([VAL, *arguments], capture_output=True, text=True, check=False)
     return result.returncode, result.stdout

@@ -137,6 +137,19 @@ class Report:
         self._say_if_full(f"Plan valid\nFinal value: {shown}")
         if self._style == _VALUES:
             print(shown)
+        if self._verbose:
+            self._list_violations(verdict)
+
+    def _list_violations(self, verdict: Verdict) -> None:
+        """VAL has the heading also without a violation, if the metric asks for one."""
+        counts: dict[str, int] = {}
+        for violation in verdict.violations:
+            name = violation.name or ""
+            counts[name] = counts.get(name, 0) + 1
+        if counts or _reads_violations(self._task.problem_text):
+            print("Violations:")
+        for name in sorted(counts):
+            print(f"\t{name}: {counts[name]}")
 
     def _length(self, verdict: Verdict) -> int:
         return self._task._native.count_steps(verdict._plan)
@@ -160,6 +173,10 @@ class Report:
 
 def _number(value: float | None) -> str:
     return "undefined" if value is None else f"{value:.10g}"
+
+
+def _reads_violations(problem: str) -> bool:
+    return any("is-violated" in line.partition(";")[0] for line in problem.lower().splitlines())
 
 
 def _replay_lines(
