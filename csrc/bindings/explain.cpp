@@ -1,6 +1,7 @@
 #include "bindings/explain.h"
 
 #include "bindings/solve.h"
+#include "explain/faulty_dynamics.h"
 #include "explain/reason.h"
 #include "explain/survey.h"
 #include "explain/timing.h"
@@ -46,6 +47,25 @@ py::list reason_for_giving_up(const SharedTask& shared, double seconds, std::siz
   return texts_of(sentences);
 }
 
+py::list faults_in_dynamics(const SharedTask& shared, double seconds, std::size_t memory_cap) {
+  Deadline deadline = interruptible(seconds);
+  std::vector<std::string> messages;
+  try {
+    py::gil_scoped_release released;
+    MemoryBudget memory(memory_cap);
+    const MemoryScope scope(memory);
+    for (const Finding& finding : find_endless_events(shared.task, deadline)) {
+      messages.push_back(finding.message);
+    }
+    if (const auto fault = find_fault_without_steps(shared.task, deadline)) {
+      messages.push_back(fault->message);
+    }
+  } catch (const OutOfTime&) {
+  } catch (const std::bad_alloc&) {
+  }
+  return texts_of(messages);
+}
+
 // Whether a goal is out of reach, even without deletes and whatever processes and events could do.
 bool is_hopeless(const SharedTask& shared, double seconds, std::size_t memory_cap) {
   Deadline deadline = interruptible(seconds);
@@ -77,6 +97,7 @@ py::tuple survey(const SharedTask& shared, double seconds, std::size_t memory_ca
   {
     py::gil_scoped_release released;
     find_unused(shared.task, deadline, found);
+    const std::vector<Finding> endless = find_endless_events(shared.task, deadline);
     if (memory_cap > 0) {
       const Task& optimistic = shared.in_form(SharedTask::kOptimistic, deadline)->task;
       const Task& resumed = shared.in_form(SharedTask::kResumed, deadline)->task;
@@ -91,7 +112,11 @@ py::tuple survey(const SharedTask& shared, double seconds, std::size_t memory_ca
       for (std::vector<Finding>* all : {&found.warnings, &found.idle_actions}) {
         all->erase(std::remove_if(all->begin(), all->end(), is_of_the_form), all->end());
       }
+      if (const auto fault = find_fault_without_steps(shared.task, deadline)) {
+        found.warnings.push_back(*fault);
+      }
     }
+    found.warnings.insert(found.warnings.end(), endless.begin(), endless.end());
   }
   return py::make_tuple(converted(found.warnings), converted(found.notes), converted(found.unused),
                         converted(found.idle_actions));
@@ -115,6 +140,7 @@ void bind_explain(py::module_& module) {
   module.attr("MOST_FINDINGS_OF_A_KIND") = kMostFindingsOfAKind;
   module.def("why_unsolvable", &reason);
   module.def("why_not_plannable", &reason_for_giving_up);
+  module.def("faults_in_dynamics", &faults_in_dynamics);
   module.def("is_hopeless", &is_hopeless);
   module.def("survey", &survey);
   module.def("locate", &locate_all);

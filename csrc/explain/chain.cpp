@@ -146,8 +146,10 @@ class ChainFinder {
         if (!helps) continue;
         const std::vector<Attempt> attempts = ways_.nearest({way}, fluent);
         if (attempts.empty()) continue;
-        const std::string opening = why_comparison_fails(need) + " " + step_of(task_, attempts[0]) +
-                                    " would change that, but it needs ";
+        std::string step = step_of(task_, attempts[0]);
+        step[0] = std::toupper(step[0]);  // it opens a sentence
+        const std::string opening =
+            why_comparison_fails(need) + " " + step + " would change that, but it needs ";
         link_attempt(id, opening, attempts[0]);
       }
     }
@@ -264,8 +266,8 @@ class ChainFinder {
     for (const Way* way : ways_to(need)) {
       for (const Variable* variable : way->variables) {
         if (way->action == kNone || !task_.types[variable->type].objects.empty()) continue;
-        return need.text + " would come from " + quoted(task_.action_names[way->action]) +
-               ", but " + no_objects_for(*variable);
+        return need.text + " would come from " + action_shown(task_, way->action) + ", but " +
+               no_objects_for(*variable);
       }
     }
     if (pattern.source == Source::kDerived) return "No rule derives " + fact + ".";
@@ -337,7 +339,7 @@ std::vector<std::string> chain_from_goal(Reachability& reachability, std::size_t
 }
 
 std::string step_of(const Task& task, const Attempt& attempt) {
-  return Printer(task).step(attempt.way->action, attempt.binding.data());
+  return step_shown(task, attempt.way->action, attempt.binding.data());
 }
 
 const Condition* first_unmet(const Attempt& attempt) {

@@ -42,6 +42,21 @@ std::string shown(const Task& task, const Condition& condition, const Binding& b
   return text.substr(0, text.rfind(' ', kLongestFormula)) + " ...)";
 }
 
+std::string action_shown(const Task& task, ActionId action) {
+  const std::optional<Origin> origin = origin_of(task, action);
+  return origin ? origin->kind + " " + quoted(origin->name) : quoted(task.action_names[action]);
+}
+
+std::string step_shown(const Task& task, ActionId action, const ObjectId* arguments) {
+  const std::optional<Origin> origin = origin_of(task, action);
+  if (!origin) return Printer(task).step(action, arguments);
+  std::string text = origin->kind + " (" + origin->name;
+  for (std::size_t index = 0; index < task.actions[action].parameters.size(); ++index) {
+    text += " " + task.object_names[arguments[index]];
+  }
+  return text + ")";
+}
+
 std::string goals_listed(const Task& task, const std::vector<std::size_t>& goals) {
   std::vector<std::string> texts(goals.size());
   for (std::size_t index = 0; index < std::min(goals.size(), kMostItemsListed); ++index) {
@@ -63,10 +78,9 @@ void leave_out_middle(std::vector<std::string>& items) {
 }
 
 std::string steps_shown(const Task& task, const Plan& plan) {
-  const Printer printer(task);
   std::vector<std::string> steps;
   for (std::size_t step = 0; step < plan.size(); ++step) {
-    steps.push_back(printer.step(plan.action(step), plan.arguments(step).begin()));
+    steps.push_back(step_shown(task, plan.action(step), plan.arguments(step).begin()));
   }
   leave_out_middle(steps);
   std::string text;

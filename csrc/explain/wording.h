@@ -15,6 +15,11 @@ std::string listed(const std::vector<std::string>& items);
 std::string shown(const Task& task, const Condition& condition, const Binding& binding = {},
                   std::size_t bound = 0);
 
+// "'move'", or "the event 'arrive'" for an action that stands for one.
+std::string action_shown(const Task& task, ActionId action);
+// "(move a b)", or "the event (arrive r)".
+std::string step_shown(const Task& task, ActionId action, const ObjectId* arguments);
+
 // "(a) and (b)", from their places among the task's goals.
 std::string goals_listed(const Task& task, const std::vector<std::size_t>& goals);
 // "The goal (a)" or "The goals (a) and (b)".

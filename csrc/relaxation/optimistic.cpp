@@ -2,7 +2,6 @@
 
 #include "pddl/analysis.h"
 #include "pddl/patterns.h"
-#include "pddl/printer.h"
 #include "pddl/tolerance.h"
 #include "relaxation/interval.h"
 #include "temporal/durations.h"
@@ -193,12 +192,18 @@ class Relaxer {
   std::vector<Interval> static_ranges_;  // by symbol
 };
 
+// Its name holds the origin, with brackets, which no name that was read from a file has.
+Action& add_stand_in(const Origin& origin, const Action& action, Task& task) {
+  task.action_names.add(origin.kind + "(" + origin.name + ")" +
+                        std::to_string(task.actions.size()));
+  return task.actions.emplace_back(action);
+}
+
 // Continuous change as steps that can be repeated. They go either way unless the rate is a number,
 // and a fluent that has no value starts from 0.
-void add_flow(std::string name, const Action& flow, Task& task) {
+void add_flow(const Origin& origin, const Action& flow, Task& task) {
   for (const double way : {1.0, -1.0, 0.0}) {
-    task.action_names.add(name + " going " + number_text(way));
-    each_effect(task.actions.emplace_back(flow).effect, [&](Effect& effect) {
+    each_effect(add_stand_in(origin, flow, task).effect, [&](Effect& effect) {
       effect.moment = Moment::kStart;
       effect.conditions.clear();
       for (Update& update : effect.updates) {
@@ -217,15 +222,15 @@ void turn_change_into_actions(Task& task) {
       Action& owner = effect.moment == Moment::kOverAll ? flow : task.actions[id];
       owner.effect.nested.push_back(std::move(effect));
     }
-    if (!flow.effect.nested.empty()) add_flow(task.action_names[id], flow, task);
+    if (!flow.effect.nested.empty()) {
+      add_flow({"the continuous effect of", task.action_names[id]}, flow, task);
+    }
   }
   for (const NamedAction& process : std::exchange(task.processes, {})) {
-    add_flow("the process " + process.name + " " + std::to_string(task.actions.size()), process,
-             task);
+    add_flow({"the process", process.name}, process, task);
   }
   for (const NamedAction& event : std::exchange(task.events, {})) {
-    task.action_names.add("the event " + event.name + " " + std::to_string(task.actions.size()));
-    task.actions.push_back(event);
+    add_stand_in({"the event", event.name}, event, task);
   }
 }
 
@@ -248,6 +253,13 @@ Task optimistic_task(const Task& temporal, Deadline& deadline) {
   }
   find_features(task);
   return task;
+}
+
+std::optional<Origin> origin_of(const Task& optimistic, ActionId action) {
+  const std::string& name = optimistic.action_names[action];
+  const std::size_t open = name.find('(');
+  if (open == std::string::npos) return std::nullopt;
+  return Origin{name.substr(0, open), name.substr(open + 1, name.find(')') - open - 1)};
 }
 
 std::optional<WrittenDuration> tested_duration(const Condition& condition) {

@@ -17,6 +17,15 @@ namespace sofai {
 // Constraints are left out. Events, processes and continuous effects become further actions.
 Task optimistic_task(const Task& temporal, Deadline& deadline);
 
+// What such a further action stands for.
+struct Origin {
+  std::string kind;  // "the event", "the process" or "the continuous effect of"
+  std::string name;  // in the domain
+};
+
+// Nothing for the other actions.
+std::optional<Origin> origin_of(const Task& optimistic, ActionId action);
+
 // How the user has constrained a duration: by a bound, and beside an upper one perhaps a lower one.
 struct WrittenDuration {
   Condition::Relation relation;

@@ -14,6 +14,8 @@ from sofai.planning._world import DEFAULT_MEMORY_LIMIT
 _LEAST_SECONDS = 1.0
 # It ends well ahead of the limit, since the memory that it has filled takes time to free.
 _SHARE_OF_TIME_LEFT = 0.8
+# A look at the processes and events may take this long, even when no time is left.
+_SECONDS_PAST_LIMIT = 0.02
 
 _OPTIMAL_SOLVERS = {"search-opt", "fd-opt", "fd-blind"}
 
@@ -33,11 +35,14 @@ def reason_for(
         opening = "The solve was stopped" if budget.stopped else "The time ran out"
         sentences = [f"{opening} before a plan was found or ruled out."]
         sentences += _how_far(task, attempts)
-        if not budget.stopped:
+        faults = _faults_in_dynamics(task, budget, memory_cap)
+        sentences += faults
+        if not budget.stopped and not faults:
             remedies = _remedies(task, attempts)
             sentences.append(f"What could help: {'; '.join(remedies)}.")
     else:
         sentences = ["No solver found a plan or ruled one out.", *_how_far(task, attempts)]
+        sentences += _faults_in_dynamics(task, budget, memory_cap)
         if is_temporal(task) and not needs_compiling(task):
             sentences += _native.why_not_plannable(compiled(task), _seconds(budget), memory_cap)
     return "\n".join(sentences)
@@ -46,6 +51,12 @@ def reason_for(
 def _seconds(budget: Budget) -> float:
     """For explaining."""
     return min(max(_LEAST_SECONDS, budget.spent), _SHARE_OF_TIME_LEFT * budget.left)
+
+
+def _faults_in_dynamics(task: Task, budget: Budget, memory_cap: int) -> list[str]:
+    seconds = max(_seconds(budget), _SECONDS_PAST_LIMIT)
+    faults = _native.faults_in_dynamics(compiled(task), seconds, memory_cap)
+    return [f"{fault[0].upper()}{fault[1:]}." for fault in faults]
 
 
 def _why_unsolvable(
