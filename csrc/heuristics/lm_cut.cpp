@@ -17,6 +17,27 @@ double scale_for(const Relaxation& graph) {
   return are_costs_whole(graph.task) ? std::max(scale, finer) : finer;
 }
 
+// The linear subgoals whose variables are only increased and decreased. An assignment may bring a
+// subgoal nearer without being among its achievers.
+std::vector<std::uint32_t> countable_subgoals(const Relaxation& graph, Deadline& deadline) {
+  std::vector<bool> is_assigned(graph.task.numbers->initial_values.size());
+  for (const EffectId effect : graph.task.updates.ids()) {
+    deadline.tick(1 + graph.task.updates[effect].size());
+    for (const GroundUpdate& update : graph.task.updates[effect]) {
+      if (!is_additive(update.kind)) is_assigned[update.variable] = true;
+    }
+  }
+  std::vector<std::uint32_t> countable;
+  for (std::uint32_t index = 0; index < graph.subgoals.size(); ++index) {
+    const Subgoal& subgoal = graph.subgoals[index];
+    const std::vector<LinearForm::Summand>& summands = subgoal.surplus.summands;
+    const auto jumps = [&](const auto& summand) { return is_assigned[summand.variable]; };
+    if (subgoal.kind == Subgoal::kSupply || !subgoal.surplus.is_linear()) continue;
+    if (std::none_of(summands.begin(), summands.end(), jumps)) countable.push_back(index);
+  }
+  return countable;
+}
+
 class LMCut : public Heuristic {
  public:
   LMCut(Scratch& scratch, Span<FactId> goal);
@@ -62,7 +83,8 @@ class LMCut : public Heuristic {
   // What an operator adds to each of its effects, or kUndefined if once may be enough. The row is
   // empty if that holds for all.
   Rows<double> gains_;
-  Buffer<double, NodeId> shortfalls_;  // of the numeric subgoals
+  const std::vector<std::uint32_t> countable_;
+  Buffer<double, NodeId> shortfalls_;  // of those subgoals, and 0 for any other node
   Rows<std::uint32_t, NodeId> waiting_, achievers_;
   Buffer<std::uint32_t, NodeId> max_costs_;  // h^max
   Buffer<Zone, NodeId> zones_;
@@ -83,7 +105,8 @@ LMCut::LMCut(Scratch& scratch, Span<FactId> goal)
       conditions_(deadline_),
       effects_(deadline_),
       gains_(deadline_),
-      shortfalls_(deadline_),
+      countable_(countable_subgoals(graph_, deadline_)),
+      shortfalls_(deadline_, goal_, 0),
       waiting_(deadline_),
       achievers_(deadline_),
       max_costs_(deadline_),
@@ -150,11 +173,8 @@ double LMCut::evaluate(const GroundState& state, StateId, StateId) {
 
 // Each is a little less than it seems, since comparisons have a tolerance and sums are rounded.
 void LMCut::find_shortfalls(const GroundState& state) {
-  if (gains_.item_count() == 0) return;
-  shortfalls_.assign(goal_, 0);
-  for (std::uint32_t index = 0; index < graph_.subgoals.size(); ++index) {
+  for (const std::uint32_t index : countable_) {
     const Subgoal& subgoal = graph_.subgoals[index];
-    if (subgoal.kind == Subgoal::kSupply || !subgoal.surplus.is_linear()) continue;
     double size = 1 + std::abs(subgoal.surplus.constant);
     for (const auto& [variable, weight] : subgoal.surplus.summands) {
       size += std::abs(weight * state.values[variable]);

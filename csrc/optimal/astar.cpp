@@ -1,6 +1,17 @@
 #include "optimal/astar.h"
 
 namespace sofai {
+namespace {
+
+bool has_free_numeric_step(const GroundTask& task) {
+  if (task.numbers->state_variables.empty()) return false;
+  for (const OperatorId op : task.operators()) {
+    if (task.least_cost(op) == 0 && !task.is_strips(op)) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 AStar::AStar(Scratch& scratch, PrunedSpace& space, const AbstractionHeuristic* abstractions,
              std::unique_ptr<Heuristic> slow_heuristic)
@@ -9,7 +20,8 @@ AStar::AStar(Scratch& scratch, PrunedSpace& space, const AbstractionHeuristic* a
       abstractions_(abstractions),
       slow_heuristic_(std::move(slow_heuristic)),
       start_cost_(scratch.transitions.final_cost(scratch.initial_state())),
-      nodes_(space.new_table()) {
+      nodes_(space.new_table()),
+      takes_oldest_(has_free_numeric_step(scratch.task)) {
   assert(scratch.task.numbers->is_monotone);
   if (nodes_.size() > 0) push({kStartState, version(), false}, 0, quick_estimate(kStartState));
 }
@@ -67,14 +79,15 @@ double AStar::quick_estimate(StateId id) const {
 void AStar::push(Entry entry, double cost, double estimate) {
   deadline_.tick(16);
   if (estimate == Heuristic::kDeadEnd || !can_win(start_cost_ + cost + estimate)) return;
-  open_.try_emplace({cost + estimate, estimate}, deadline_).first->second.push_back(entry);
+  open_.try_emplace({cost + estimate, estimate}, deadline_).first->second.entries.push_back(entry);
 }
 
 std::pair<AStar::Key, AStar::Entry> AStar::pop() {
   deadline_.tick(24);
-  auto& [key, entries] = *open_.begin();
-  const std::pair popped(key, entries.pop_back());
-  if (entries.empty()) {
+  auto& [key, bucket] = *open_.begin();
+  Buffer<Entry>& entries = bucket.entries;
+  const std::pair popped(key, takes_oldest_ ? entries[bucket.first++] : entries.pop_back());
+  if (bucket.first == entries.size()) {
     open_.erase(open_.begin());
   } else {
     __builtin_prefetch(nodes_.state(entries.back().id));

@@ -32,7 +32,13 @@ class AStar : public ProvingSearch {
     std::uint16_t version;  // of the abstractions that have estimated it
     bool has_slow_estimate;
   };
-  // The lowest f comes first, then the lowest h, and then the newest entry.
+  struct Bucket {
+    explicit Bucket(Deadline& deadline) : entries(deadline) {}
+
+    Buffer<Entry> entries;
+    std::uint32_t first = 0;  // those before it are gone
+  };
+  // The lowest f comes first, and then the lowest h.
   using Key = std::pair<double, double>;
 
   std::uint16_t version() const { return abstractions_ ? abstractions_->version() : 0; }
@@ -47,7 +53,10 @@ class AStar : public ProvingSearch {
   const std::unique_ptr<Heuristic> slow_heuristic_;
   const double start_cost_;  // the metric's value before any step
   NodeTable nodes_;
-  std::map<Key, Buffer<Entry>> open_;
+  std::map<Key, Bucket> open_;
+  // Otherwise the newest entry of a bucket goes first, which is quicker. But with numbers, free
+  // steps could lead to new states without end.
+  const bool takes_oldest_;
   StateId found_ = kNone;
 };
 

@@ -2,8 +2,10 @@
 
 import pytest
 
+from sofai import _native
 from sofai.core import rules
 from sofai.pddl import loads
+from sofai.pddl._internal import compiled
 from sofai.planning import Planner
 from sofai.planning.training._labeller import Labeller
 
@@ -99,3 +101,17 @@ def test_rewards_that_undo_each_other_in_a_long_chain_do_not_make_the_proof_endl
     )
     result = Planner("none", "search-opt").solve(task)
     assert (result.cost, result.optimal) == (1 - 2**length, True)
+
+
+def test_a_free_step_that_counts_without_end_does_not_hide_the_plan():
+    task = loads(
+        """(define (domain d) (:predicates (done)) (:functions (x) (y) (total-cost))
+          (:action right :effect (increase (x) 1))
+          (:action up :effect (increase (y) 1))
+          (:action stop :precondition (and (>= (x) 3) (>= (y) 3)) :effect (done)))""",
+        """(define (problem p) (:domain d) (:init (= (x) 0) (= (y) 0) (= (total-cost) 0))
+          (:goal (done)) (:metric minimize (total-cost)))""",
+    )
+    alone = {"lookahead": 0, "width": 0}
+    engine = _native.Search(compiled(task), 64 << 20, optimal=True, shares=alone)
+    assert len(engine.run(60)) == 7

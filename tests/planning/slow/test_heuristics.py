@@ -84,6 +84,11 @@ def test_lm_cut_sees_that_a_slow_effect_can_open_the_way_to_a_quick_one():
     assert 1 <= estimates(task_with(actions, "(>= (x) 50)", "(= (x) 0)", "(x)"))["lm_cut"] <= 2
 
 
+def test_lm_cut_sees_that_an_assignment_can_go_most_of_the_way():
+    actions = [("", "(increase (x) 1)"), ("", "(assign (x) 9)")]
+    assert estimates(task_with(actions, "(>= (x) 10)", "(= (x) 0)", "(x)"))["lm_cut"] <= 2
+
+
 def test_ff_takes_a_non_linear_condition_by_its_present_gain():
     task = task_with([("", "(increase (x) 1)")], "(>= (* (x) (x)) 10)", "(= (x) 1)", "(x)")
     assert estimates(task)["ff"] == 3  # the square must rise by 9, and the next step adds 3
