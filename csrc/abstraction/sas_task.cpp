@@ -36,7 +36,7 @@ SasTask::SasTask(const GroundTask& task, const FiniteVariables& variables, const
     }
     origins.push_back(op);
     effects.push_back(row);
-    costs.push_back(task.least_cost(op) * cost_scale);
+    costs.push_back(whole_cost(task.least_cost(op), cost_scale));
   }
 
   for (const SasOperatorId id : effects.ids()) {

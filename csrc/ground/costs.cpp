@@ -146,8 +146,14 @@ double finest_cost_scale(const GroundTask& task, double dearest) {
 }
 
 double whole_cost_scale(const GroundTask& task) {
-  const double scale = finest_cost_scale(task, kDearestWholeCost);
-  return are_costs_whole(task) ? std::min(scale, 1.0) : scale;
+  for (double scale = 1; scale <= kDearestWholeCost; scale *= 10) {
+    const auto is_exact = [&](double cost) {
+      return cost * scale <= kDearestWholeCost &&
+             whole_cost(cost, scale) >= cost * scale * (1 - 4e-15);
+    };
+    if (std::all_of(task.costs.begin(), task.costs.end(), is_exact)) return scale;
+  }
+  return finest_cost_scale(task, kDearestWholeCost);
 }
 
 }  // namespace sofai

@@ -16,7 +16,10 @@ constexpr double kDearestWholeCost = 1 << 22;
 bool are_costs_whole(const GroundTask& task);
 // The largest scale that is a power of two, and so exact, with no cost above `dearest`.
 double finest_cost_scale(const GroundTask& task, double dearest);
-// That for kDearestWholeCost, or 1 if that loses nothing.
+// The least power of ten that loses nothing, or else the finest scale for kDearestWholeCost.
 double whole_cost_scale(const GroundTask& task);
+
+// A product that is whole but for rounding counts as whole.
+inline std::uint32_t whole_cost(double cost, double scale) { return cost * scale * (1 + 4e-15); }
 
 }  // namespace sofai

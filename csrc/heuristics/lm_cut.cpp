@@ -147,7 +147,8 @@ void LMCut::add_operator(Span<NodeId> conditions, Span<NodeId> effects, Span<dou
                          OperatorId origin) {
   deadline_.tick(8);
   if (conditions.empty()) conditions = {&start_, 1};
-  const std::uint32_t cost = origin == kNone ? 0 : graph_.task.least_cost(origin) * scale_;
+  const std::uint32_t cost =
+      origin == kNone ? 0 : whole_cost(graph_.task.least_cost(origin), scale_);
   unused_.push_back(
       {cost, static_cast<std::uint32_t>(conditions.size()), !gains.empty(), kNone, origin});
   conditions_.push_back(conditions);

@@ -57,6 +57,16 @@ def test_lm_cut_adds_up_cuts_where_h_max_takes_the_dearest_goal():
     assert estimates(task)["lm_cut"] == 5
 
 
+def test_lm_cut_loses_nothing_of_decimal_costs():
+    actions = [
+        ("", "(a) (increase (total-cost) 0.7)"),
+        ("(a)", "(b) (increase (total-cost) 473.2)"),
+    ]
+    metric = "(:metric minimize (total-cost))"
+    task = task_with(actions, "(b)", "(= (total-cost) 0)", "(total-cost)", metric)
+    assert estimates(task)["lm_cut"] == pytest.approx(473.9, abs=1e-10)
+
+
 def test_conditional_effects_of_one_action_are_paid_for_once():
     both = ("", "(when (a) (b)) (when (a) (c))")
     assert estimates(task_with([("", "(a)"), both], "(b) (c)"))["lm_cut"] == 2
