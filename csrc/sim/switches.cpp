@@ -80,7 +80,7 @@ std::optional<Gate> Switches::gate_while_sliding(std::size_t first, Gate outer,
                                                  const std::function<bool()>& holds) {
   const std::vector<std::uint32_t> modes = modes_from(first, outer);
   if (modes.size() > kMostModesInCondition) {
-    to_release_ = Gate{least_released(modes), 1};
+    to_release_ = Gate{with_fewest_conflicts(modes), 1};
     return std::nullopt;
   }
   std::vector<bool> truths(std::size_t{1} << modes.size());
@@ -99,15 +99,15 @@ std::optional<Gate> Switches::gate_while_sliding(std::size_t first, Gate outer,
     if (depends_on(truths, bit)) deciding.push_back(modes[bit]);
   }
   if (deciding.empty()) return Gate{};
-  const std::uint32_t mode = least_released(deciding);
+  const std::uint32_t mode = with_fewest_conflicts(deciding);
   const Gate gate{mode, modes_[mode].side};
   if (deciding.size() > 1) to_release_ = gate;
   return gate;
 }
 
-std::uint32_t Switches::least_released(const std::vector<std::uint32_t>& modes) const {
+std::uint32_t Switches::with_fewest_conflicts(const std::vector<std::uint32_t>& modes) const {
   return *std::min_element(modes.begin(), modes.end(), [&](std::uint32_t one, std::uint32_t other) {
-    return modes_[one].releases < modes_[other].releases;
+    return modes_[one].conflicts < modes_[other].conflicts;
   });
 }
 
@@ -137,7 +137,7 @@ bool Switches::share_time(Deadline& deadline) {
     equations.push_back(equation_for(gradient));
   }
   if (const std::uint32_t mode = solve(equations, deadline); mode != kNone) {
-    release(mode, 0);
+    release(with_fewest_conflicts(modes_acting_on(mode, gradients[mode])), 0);
     return false;
   }
   for (const GatedRate& rate : gated_rates_) {
@@ -157,6 +157,16 @@ std::vector<Flow::Gradient> Switches::gradients_of_modes() {
     gradients[known->mode] = flow_.gradient_of(comparison.difference, known->side);
   }
   return gradients;
+}
+
+// The mode itself, and then those whose rates move the state along its gradient.
+std::vector<std::uint32_t> Switches::modes_acting_on(std::uint32_t mode,
+                                                     const Flow::Gradient& gradient) const {
+  std::vector<std::uint32_t> modes{mode};
+  for (const GatedRate& rate : gated_rates_) {
+    if (gradient.count(rate.fluent) > 0) modes.push_back(rate.mode);
+  }
+  return modes;
 }
 
 // It says that the state does not move along the gradient.
@@ -217,6 +227,7 @@ void Switches::hold_exactly(const Flow::Gradient& gradient) {
 std::optional<Atom> Switches::revise() {
   std::optional<Atom> revised = end_modes_out_of_range();
   if (revised) return revised;
+  const std::size_t modes_before = modes_.size();
   for (const Comparison& comparison : comparisons_) {
     if (!is_free_on_boundary(comparison) || !turn(comparison)) continue;
     revised = flow_.moving_fluent_in(comparison.difference);
@@ -224,9 +235,13 @@ std::optional<Atom> Switches::revise() {
     if (own.reversals >= kReversalsOfChatter) join_mode(comparison, /*may_start_one=*/true);
   }
   if (modes_.empty()) return revised;
+  // A mode whose share was out of range may hold beside a new one.
+  const bool has_new_mode = modes_.size() > modes_before;
   for (const Comparison& comparison : comparisons_) {
     if (!is_free_on_boundary(comparison)) continue;
-    if (join_mode(comparison, /*may_start_one=*/false)) revised = fluent_of(mode_of(comparison));
+    const Switch* known = switch_of(comparison.key);
+    const bool may_restart = has_new_mode && known && known->was_out_of_range;
+    if (join_mode(comparison, may_restart)) revised = fluent_of(mode_of(comparison));
   }
   return revised;
 }
@@ -237,7 +252,7 @@ std::optional<Atom> Switches::end_modes_out_of_range() {
     const double share = flow_.value(shares_[mode]);
     if (!is_cheaper(share, 0) && !is_cheaper(1, share)) continue;
     revised = fluent_of(mode);
-    release(mode, share > 0 ? 1 : -1);
+    release(mode, share > 0 ? 1 : -1, /*is_out_of_range=*/true);
   }
   return revised;
 }
@@ -269,20 +284,21 @@ bool Switches::join_mode(const Comparison& comparison, bool may_start_one) {
       std::find_if(modes_.begin(), modes_.end(), has_this_normal) - modes_.begin();
   if (mode == modes_.size() && !may_start_one) return false;
   Switch& own = find_or_add_switch(comparison.key);
-  if (mode == modes_.size()) modes_.push_back({std::move(normal), own.releases});
+  if (mode == modes_.size()) modes_.push_back({std::move(normal), own.conflicts});
   own.mode = mode;
   own.side = scale > 0 ? 1 : -1;
   return true;
 }
 
 // Ends a mode, and puts its comparisons on one side of the boundary, or with 0 has them start over.
-void Switches::release(std::uint32_t mode, int side) {
+void Switches::release(std::uint32_t mode, int side, bool is_out_of_range) {
   for (Switch& each : switches_) {
     if (each.mode == mode) {
       each.mode = kNone;
       each.side *= side;
       if (side == 0) each.reversals = 0;
-      ++each.releases;
+      each.was_out_of_range |= is_out_of_range;
+      each.conflicts += !is_out_of_range;
     } else if (each.mode != kNone && each.mode > mode) {
       --each.mode;
     }

@@ -62,14 +62,16 @@ class Switches {
   // What the tries so far have shown of a comparison that is on its boundary.
   struct Switch {
     int side = 0;  // while it slides, the sign of its difference above the mode's boundary
-    int reversals = 0, releases = 0;
+    int reversals = 0;
+    int conflicts = 0;  // how often its mode has been ended for lack of a definite share
     std::uint32_t mode = kNone;
+    bool was_out_of_range = false;  // the share of its mode
   };
   // A sliding mode. All comparisons with its normal share its boundary.
   struct Mode {
     Normal normal;
-    int releases;  // how often a mode on this boundary has been ended at this instant
-    int side = 0;  // that `gate_of` is trying
+    int conflicts;  // of the comparison that started it
+    int side = 0;   // that `gate_of` is trying
   };
   struct GatedRate {
     Flow::Node fluent, amount;
@@ -85,9 +87,11 @@ class Switches {
   std::vector<std::uint32_t> modes_from(std::size_t first, Gate outer) const;
   std::optional<Gate> gate_while_sliding(std::size_t first, Gate outer,
                                          const std::function<bool()>& holds);
-  std::uint32_t least_released(const std::vector<std::uint32_t>& modes) const;
+  std::uint32_t with_fewest_conflicts(const std::vector<std::uint32_t>& modes) const;
 
   std::vector<Flow::Gradient> gradients_of_modes();
+  std::vector<std::uint32_t> modes_acting_on(std::uint32_t mode,
+                                             const Flow::Gradient& gradient) const;
   Equation equation_for(const Flow::Gradient& gradient);
   std::uint32_t solve(std::vector<Equation>& equations, Deadline& deadline);
   void eliminate(std::uint32_t mode, std::vector<Equation>& equations, Deadline& deadline);
@@ -97,7 +101,7 @@ class Switches {
   bool turn(const Comparison& comparison);
   bool join_mode(const Comparison& comparison, bool may_start_one);
   std::optional<Atom> end_modes_out_of_range();
-  void release(std::uint32_t mode, int side);
+  void release(std::uint32_t mode, int side, bool is_out_of_range = false);
 
   Flow& flow_;
   std::vector<Switch> switches_;

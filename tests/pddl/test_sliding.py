@@ -110,9 +110,17 @@ CASES = {
         [
             ("(< (y) 0)", {"x": 0.8, "y": 1.6, "z": 1}),
             ("(<= (x) 1)", {"y": -1}),
-            ("(and)", {"x": -0.3, "y": -0.1}),
+            ("(and)", {"x": -0.3, "y": 0.1}),
         ],
         {"x": 1},
+    ),
+    "two boundaries of which only the later can hold": (
+        [
+            ("(< (x) 0)", {"x": 2.9, "y": 1.7}),
+            ("(<= (y) 0)", {"x": 2.9, "y": 1.4, "z": 1}),
+            ("(and)", {"x": -0.7, "y": -0.7}),
+        ],
+        {"y": 0.3},
     ),
     **{
         f"a pump between an empty and a full tank, with an inflow of {inflow}": (
