@@ -31,6 +31,7 @@ void Switches::begin_instant() {
   switches_.clear();
   places_.clear();
   modes_.clear();
+  needs_other_modes_ = false;
 }
 
 void Switches::begin_try() {
@@ -137,7 +138,9 @@ bool Switches::share_time(Deadline& deadline) {
     equations.push_back(equation_for(gradient));
   }
   if (const std::uint32_t mode = solve(equations, deadline); mode != kNone) {
-    release(with_fewest_conflicts(modes_acting_on(mode, gradients[mode])), 0);
+    const std::vector<std::uint32_t> acting = modes_acting_on(mode, gradients[mode]);
+    needs_other_modes_ = acting.size() == 1;
+    release(with_fewest_conflicts(acting), 0);
     return false;
   }
   for (const GatedRate& rate : gated_rates_) {
@@ -164,7 +167,7 @@ std::vector<std::uint32_t> Switches::modes_acting_on(std::uint32_t mode,
                                                      const Flow::Gradient& gradient) const {
   std::vector<std::uint32_t> modes{mode};
   for (const GatedRate& rate : gated_rates_) {
-    if (gradient.count(rate.fluent) > 0) modes.push_back(rate.mode);
+    if (rate.mode != mode && gradient.count(rate.fluent) > 0) modes.push_back(rate.mode);
   }
   return modes;
 }
@@ -235,12 +238,12 @@ std::optional<Atom> Switches::revise() {
     if (own.reversals >= kReversalsOfChatter) join_mode(comparison, /*may_start_one=*/true);
   }
   if (modes_.empty()) return revised;
-  // A mode whose share was out of range may hold beside a new one.
-  const bool has_new_mode = modes_.size() > modes_before;
+  // A mode whose share was out of range may hold beside a new one, which acts through it.
+  const bool restarts_modes = needs_other_modes_ && modes_.size() > modes_before;
   for (const Comparison& comparison : comparisons_) {
     if (!is_free_on_boundary(comparison)) continue;
     const Switch* known = switch_of(comparison.key);
-    const bool may_restart = has_new_mode && known && known->was_out_of_range;
+    const bool may_restart = restarts_modes && known && known->was_out_of_range;
     if (join_mode(comparison, may_restart)) revised = fluent_of(mode_of(comparison));
   }
   return revised;

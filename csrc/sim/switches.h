@@ -107,6 +107,7 @@ class Switches {
   std::vector<Switch> switches_;
   FlatMap<std::uint32_t> places_;  // in `switches_`, by key
   std::vector<Mode> modes_;
+  bool needs_other_modes_ = false;  // the latest mode without a pivot had no other acting on it
 
   // Of the present try.
   std::vector<Comparison> comparisons_;

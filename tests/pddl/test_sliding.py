@@ -122,6 +122,15 @@ CASES = {
         ],
         {"y": 0.3},
     ),
+    "a boundary that is crossed while another holds": (
+        [
+            ("(<= (x) 1)", {"x": 1.85, "y": -0.2}),
+            ("(and (< (y) 0) (< (x) 1))", {"x": 0.5, "y": 1, "z": 1}),
+            ("(> (y) 0)", {"x": -0.8, "y": -1}),
+            ("(and)", {"x": 0.5, "y": 0.1}),
+        ],
+        {},
+    ),
     **{
         f"a pump between an empty and a full tank, with an inflow of {inflow}": (
             [
