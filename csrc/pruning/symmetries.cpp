@@ -76,6 +76,10 @@ Symmetries::Symmetries(const GroundTask& task, const Mutexes& mutexes, double wo
     for (const Twin& twin : twins) put(twin.op, twin);
   });
   is_queued_.assign(generator_count(), false);
+  // With room in these, a lack of memory cannot stop `canonicalise` halfway.
+  queue_.resize(generator_count());
+  queue_.clear();
+  flipped_.resize(task.facts.size());
 }
 
 // A vertex for each fact, and then one for each operator.
