@@ -21,8 +21,7 @@ constexpr std::uint32_t kMostNewPartitionings = 100;
 }  // namespace
 
 AbstractionHeuristic::AbstractionHeuristic(Scratch& scratch, const FiniteVariables& variables)
-    : scratch_(scratch),
-      deadline_(scratch.deadline),
+    : deadline_(scratch.deadline),
       task_(scratch.task, variables, *scratch.transitions.mutexes, deadline_),
       patterns_(task_, deadline_),
       subgoals_(task_.goal),

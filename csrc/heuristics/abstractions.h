@@ -37,7 +37,6 @@ class AbstractionHeuristic {
   void drop_unused_abstractions(double spare_size);
   SampleStates open_samples(const SampleStates& samples) const;
 
-  Scratch& scratch_;
   Deadline& deadline_;
   const SasTask task_;
   PatternSelector patterns_;
