@@ -164,6 +164,7 @@ std::vector<WorkerRow> make_optimal_workers() {
     // The upper bound. If their plan is optimal, A* can stop as soon as its bound gets there.
     {"lookahead",     S::kGrounded,   any_task,      kAssists, 0.03, 0.01, after_3_ms,    greedy_search(lookahead)},
     {"width",         S::kGrounded,   any_task,      kAssists, 0.03, 0,    after_3_ms,    width_search},
+    {"hard-goals",    S::kGrounded,   preferences,   kAssists, 0.1,  0,    after_3_ms,    ignore_preferences(lookahead)},
     {"neighbourhood", S::kSolution,   any_task,      kAssists, 0.02, 0.02, no_delay,      search_neighbourhood},
     {"windows",       S::kSolution,   any_task,      kAssists, 0.02, 0.02, no_delay,      replan_windows(costs)},
     {"resequencing",  S::kSolution,   any_task,      kAssists, 0.02, 0.02, no_delay,      resequence},
