@@ -137,8 +137,13 @@ std::string Printer::text(const Condition& condition) {
     case Condition::kAnd:
     case Condition::kOr:
       return junction(Condition::kWords[condition.kind], condition.parts);
-    default:
-      return quantified(condition);
+    default: {
+      // The condition of an outer `when` may use the slots of an inner `forall`.
+      std::vector<std::string> outer = slots_;
+      literal = quantified(condition);
+      slots_ = std::move(outer);
+      return literal;
+    }
   }
   return condition.negated ? "(not " + literal + ")" : literal;
 }
