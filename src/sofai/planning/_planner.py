@@ -139,6 +139,9 @@ class Planner:
             fast = catalogue.solvers(s1, 1)
             if not fast and not slow:
                 raise InputError("there is no solver: S1 and S2 are both none")
+            # Whoever names only optimal solvers wants their proof, even with an earlier plan.
+            if improve == "auto" and not fast and all(map(_is_optimal, slow)):
+                policy = replace(policy, improve="full")
             self.agent: Agent[Task, Any] = Agent(
                 judge, s1=fast, s2=slow, policy=policy, self_model=Experience(describe, folder)
             )
@@ -377,6 +380,10 @@ class _StoppedBy:
 
     def __exit__(self, *exception: object) -> None:
         _native.stop_event.reset(self._token)
+
+
+def _is_optimal(solver: PlanSolver) -> bool:
+    return getattr(solver, "optimal", False) is True
 
 
 def _whole_number(subject: str, value: object, least: int, most: int) -> int:

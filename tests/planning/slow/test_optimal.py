@@ -15,7 +15,7 @@ from sofai import _native
 from sofai.core import Budget, Context
 from sofai.pddl import loads
 from sofai.pddl._internal import check_plan, compiled, metric_of
-from sofai.planning import domains
+from sofai.planning import Planner, domains
 from sofai.planning.slow._search import OptimalSearch
 
 TASKS = int(os.environ.get("SOFAI_RANDOM_TASKS", "100"))
@@ -139,3 +139,13 @@ def test_a_dearer_plan_of_another_solver_is_not_called_optimal():
         state = task.apply(state, detour[-1])
     proposal = OptimalSearch().solve(task, Context(Budget(120), detour))
     assert (proposal.optimal, len(proposal.answer)) == (True, 1)
+
+
+@pytest.mark.parametrize("previous", ["(dear)", "(cheap)"])
+def test_an_earlier_plan_does_not_stand_in_for_the_proof(previous):
+    domain = """(define (domain d) (:predicates (done)) (:functions (total-cost))
+      (:action dear :effect (and (done) (increase (total-cost) 100)))
+      (:action cheap :effect (and (done) (increase (total-cost) 5))))"""
+    problem = "(define (problem p) (:init) (:goal (done)) (:metric minimize (total-cost)))"
+    result = Planner(s1="none", s2="search-opt").solve(loads(domain, problem), 60, previous)
+    assert (result.plan, result.optimal) == (["(cheap)"], True)

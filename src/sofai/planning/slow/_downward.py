@@ -66,21 +66,21 @@ class FastDownward(OutsidePlanner):
         if name not in _SEARCHES:
             raise InputError(f"Fast Downward runs as {', '.join(_SEARCHES)}, not as {name!r}")
         super().__init__(name, _PACKAGE, memory_limit)
-        self._is_optimal = name in _OPTIMAL
+        self.optimal = name in _OPTIMAL
         if name == "fd-opt":
             self._unsupported = _BEYOND_LM_CUT
 
     def objection(self, task: Task) -> str | None:
         if is_temporal(task) or needs_compiling(task):
             return super().objection(task)
-        if not self._is_optimal and not task.features & {"numeric-fluents", "derived-predicates"}:
+        if not self.optimal and not task.features & {"numeric-fluents", "derived-predicates"}:
             return None  # the default solver is spared the survey
         survey = survey_of(task)
         if not survey.only_counters:
             return "it does not take numeric fluents"
-        if self._is_optimal and survey.cost_obstacle:
+        if self.optimal and survey.cost_obstacle:
             return survey.cost_obstacle
-        if self._is_optimal and survey.largest_cost > _LARGEST_COST:
+        if self.optimal and survey.largest_cost > _LARGEST_COST:
             return f"it cannot add up costs of over {_LARGEST_COST:,} times their common divisor"
         if survey.recurses_through_forall:
             return "it does not take a derived predicate that depends on itself through forall"
@@ -90,7 +90,7 @@ class FastDownward(OutsidePlanner):
         """lama-first ignores costs. LM-cut does not take the axiom that a compound goal becomes."""
         from sofai.pddl._plain import PlainTask
 
-        if not self._is_optimal:
+        if not self.optimal:
             return PlainTask(task, seconds, "none")
         return PlainTask(task, seconds, "whole-costs", goal_as_action=self.name == "fd-opt")
 
@@ -108,7 +108,7 @@ class FastDownward(OutsidePlanner):
             ended = workspace.run_slice(translate, environment={"PYTHONPATH": str(program.parent)})
             _succeeded(ended, "Fast Downward's translator")
             (workspace.folder / _TRANSLATOR_OUTPUT).rename(workspace.folder / _TRANSLATED_TASK)
-        may_overflow = self._is_optimal and survey_of(job.task).largest_cost > SMALL_COST
+        may_overflow = self.optimal and survey_of(job.task).largest_cost > SMALL_COST
         search = _SEARCHES[self.name].format(bound=f",bound={_COST_BOUND}" if may_overflow else "")
         options = ["--search", search, "--internal-plan-file", PLAN]
         ended = workspace.run_slice([program, *options], stdin=_TRANSLATED_TASK)
@@ -117,7 +117,7 @@ class FastDownward(OutsidePlanner):
         ended = _succeeded(ended, "Fast Downward's search")
         steps = read_ipc_plan(workspace, ended, "Fast Downward")
         note = expansions_note(ended, _EXPANDED)
-        return Proposal(steps, note=note, optimal=self._is_optimal)
+        return Proposal(steps, note=note, optimal=self.optimal)
 
     def _translator(self) -> list[str]:
         """Python's arguments that start the translator."""
