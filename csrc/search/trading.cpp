@@ -175,7 +175,8 @@ std::optional<Trading::Completed> Trading::edited() {
 OperatorId Trading::random_step(const GroundState& state) {
   scratch_.transitions.applicable(state, applicable_);
   const auto is_waiver = [&](OperatorId op) { return waivers_.is_waiver(op); };
-  const std::size_t count = std::remove_if(applicable_.begin(), applicable_.end(), is_waiver) - applicable_.begin();
+  const std::size_t count =
+      std::remove_if(applicable_.begin(), applicable_.end(), is_waiver) - applicable_.begin();
   return count == 0 ? kNone : applicable_[random_.below(count)];
 }
 
