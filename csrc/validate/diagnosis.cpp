@@ -185,7 +185,10 @@ void explain(const Task& task, const Flaw& flaw, Diagnosis& out) {
   const Names& actions = task.action_names;
   const Names names = flaw.action == kNone ? actions : objects_for(task, flaw);
   out.hint = names.nearest(flaw.word);
-  if (flaw.kind == Flaw::kNotAStep) {
+  if (flaw.kind == Flaw::kNotAStep && flaw.text.substr(0, kEndMark.size()) == kEndMark) {
+    out.hint.clear();
+    out.detail = "a plan ends once, with its last step, and cannot wait for a later time";
+  } else if (flaw.kind == Flaw::kNotAStep) {
     if (names.find(flaw.word) != kNone) out.hint.clear();
     out.detail = flaw.text.find('\0') != flaw.text.npos
                      ? "the text has NUL bytes, as UTF-16 does; save it as UTF-8"

@@ -69,6 +69,7 @@ void PlanReader::open(std::string_view text) {
   label_ = nullptr;
   time_ = kNoTime;
   in_order_ = true;
+  has_end_mark_ = false;
   plan_.truncate(0);
   origins_.clear();
   flaw_.reset();
@@ -272,6 +273,7 @@ bool PlanReader::skip_decoration() {
     return true;
   }
   if (*at_ == '[') return skip_duration();
+  if (*at_ == '@') return skip_end_mark();
   const bool is_full_stop = *at_ == '.' && spaced && at_ > begin_ && at_[-1] == ')';
   const bool is_list_mark =
       (*at_ == '-' || *at_ == '*' || *at_ == '+') && (spaced || at_[1] == '(');
@@ -284,6 +286,23 @@ bool PlanReader::skip_decoration() {
     return true;
   }
   return !label_ && skip_label();
+}
+
+// ENHSP and Kairos close a plan with "12.5: @PlanEND". It says nothing new unless the plan waits
+// past its last step, which is refused.
+bool PlanReader::skip_end_mark() {
+  if (std::string_view(at_, end_ - at_).substr(0, kEndMark.size()) != kEndMark) return false;
+  if (std::exchange(has_end_mark_, true)) return false;
+  double end = task_.time;
+  for (const Origin& origin : origins_) {
+    const auto [start, duration] = origin.timing;
+    end = std::max(end, std::isnan(duration) ? start : start + duration);
+  }
+  if (task_.is_temporal && time_ > end + kDefaultTolerance) return false;
+  at_ += kEndMark.size();
+  label_ = nullptr;
+  time_ = kNoTime;
+  return true;
 }
 
 // "0:", "0.001:", "1.", "1)", "step 0:" or "Step 1."

@@ -11,6 +11,8 @@
 
 namespace sofai {
 
+inline constexpr std::string_view kEndMark = "@PlanEND";
+
 // Why a piece of text is no step of the task.
 struct Flaw {
   enum Kind { kNotAStep, kUnknownAction, kWrongCount, kUnknownObject, kWrongType };
@@ -57,6 +59,7 @@ class PlanReader {
   void order_by_time();
 
   bool skip_decoration();
+  bool skip_end_mark();
   bool skip_label();
   bool skip_duration();
   void skip_fence();
@@ -67,7 +70,7 @@ class PlanReader {
   const char *begin_ = nullptr, *at_ = nullptr, *end_ = nullptr;
   const char* label_ = nullptr;  // of the step that comes next
   double time_ = 0;
-  bool in_order_ = true;
+  bool in_order_ = true, has_end_mark_ = false;
   Plan plan_;
   std::vector<Origin> origins_;
   std::optional<Flaw> flaw_;

@@ -282,3 +282,13 @@ def test_the_public_cases_get_vals_verdicts(data):
 def test_time_passing_is_refused_in_an_instant_effect():
     with pytest.raises(ParseError, match="#t belongs in a process"):
         task_of("(:action jump :parameters () :effect (increase (x) (* #t 2)))")
+
+
+@pytest.mark.parametrize(("end", "is_valid"), [("3.000", True), ("4.000", False)])
+def test_the_end_mark_of_other_planners_is_taken_unless_it_waits(end, is_valid):
+    domain = """(define (domain d) (:predicates (done))
+      (:durative-action work :duration (= ?duration 2) :effect (at end (done))))"""
+    task = loads(domain, "(define (problem p) (:init) (:goal (done)))")
+    verdict = task.validate(f"1.000: (work) [2.000]\n{end}: @PlanEND\n")
+    assert verdict.valid == is_valid
+    assert is_valid or "cannot wait for a later time" in verdict.reason
