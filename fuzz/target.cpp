@@ -135,10 +135,20 @@ void check_timed(const Task& task, TimedPlan plan, Deadline& deadline) {
   keep_what_applies(validator, plan, deadline);
 }
 
+// Texts that the parser refuses are read again, past each error.
+Task parse_or_find_errors(const Text& domain, const Text& problem, Deadline& deadline) {
+  try {
+    return parse_task(domain, problem, deadline);
+  } catch (const ParseError&) {
+    find_errors(domain, problem, deadline);
+    throw;
+  }
+}
+
 void check(std::string_view input) {
   const std::string domain = take_part(input), problem = take_part(input), text(input);
   Deadline deadline(kSecondsPerInput);
-  const Task task = parse_task({"domain", domain}, {"problem", problem}, deadline);
+  const Task task = parse_or_find_errors({"domain", domain}, {"problem", problem}, deadline);
   Validator validator(task, deadline);
   const Verdict verdict = validator.check(text, deadline);
   require(diagnose(validator, verdict, deadline).cause.empty() == verdict.valid, "a cause");

@@ -5,6 +5,7 @@
 #include "explain/reason.h"
 #include "explain/survey.h"
 #include "explain/timing.h"
+#include "pddl/parser.h"
 #include "relaxation/reachability.h"
 
 namespace sofai {
@@ -33,37 +34,38 @@ py::list reason(const SharedTask& shared, double seconds, std::size_t memory_cap
   return texts_of(sentences);
 }
 
-py::list reason_for_giving_up(const SharedTask& shared, double seconds, std::size_t memory_cap) {
+// Runs explain(deadline, sentences) without the GIL. If the time or the memory runs out, the result
+// is the sentences that it has added by then.
+template <class Explain>
+py::list sentences_within(double seconds, std::size_t memory_cap, Explain explain) {
   Deadline deadline = interruptible(seconds);
   std::vector<std::string> sentences;
   try {
     py::gil_scoped_release released;
     MemoryBudget memory(memory_cap);
     const MemoryScope scope(memory);
-    sentences = why_not_plannable(shared.in_form(SharedTask::kResumed, deadline)->task, deadline);
+    explain(deadline, sentences);
   } catch (const OutOfTime&) {
   } catch (const std::bad_alloc&) {
   }
   return texts_of(sentences);
 }
 
+py::list reason_for_giving_up(const SharedTask& shared, double seconds, std::size_t memory_cap) {
+  return sentences_within(seconds, memory_cap, [&](Deadline& deadline, auto& sentences) {
+    sentences = why_not_plannable(shared.in_form(SharedTask::kResumed, deadline)->task, deadline);
+  });
+}
+
 py::list faults_in_dynamics(const SharedTask& shared, double seconds, std::size_t memory_cap) {
-  Deadline deadline = interruptible(seconds);
-  std::vector<std::string> messages;
-  try {
-    py::gil_scoped_release released;
-    MemoryBudget memory(memory_cap);
-    const MemoryScope scope(memory);
+  return sentences_within(seconds, memory_cap, [&](Deadline& deadline, auto& sentences) {
     for (const Finding& finding : find_endless_events(shared.task, deadline)) {
-      messages.push_back(finding.message);
+      sentences.push_back(finding.message);
     }
     if (const auto fault = find_fault_without_steps(shared.task, deadline)) {
-      messages.push_back(fault->message);
+      sentences.push_back(fault->message);
     }
-  } catch (const OutOfTime&) {
-  } catch (const std::bad_alloc&) {
-  }
-  return texts_of(messages);
+  });
 }
 
 // Whether a goal is out of reach, even without deletes and whatever processes and events could do.
@@ -90,12 +92,27 @@ py::list converted(const std::vector<Finding>& findings) {
   return tuples;
 }
 
+// If the time or the memory runs out here, the other findings still stand.
+void add_excluded_goals(const SharedTask& shared, Deadline& deadline, std::size_t memory_cap,
+                        Survey& found) {
+  try {
+    const auto model = model_of(*shared.in_form(SharedTask::kOptimistic, deadline), memory_cap);
+    py::gil_scoped_release released;
+    MemoryBudget memory(memory_cap, model->memory);
+    const MemoryScope scope(memory);
+    find_excluded_goals(*model, deadline, found);
+  } catch (const OutOfTime&) {
+  } catch (const std::bad_alloc&) {
+  }
+}
+
 // With no memory, it stops short of grounding.
 py::tuple survey(const SharedTask& shared, double seconds, std::size_t memory_cap) {
   Deadline deadline = interruptible(seconds);
   Survey found;
   {
     py::gil_scoped_release released;
+    find_broken_groups(shared.task, deadline, found);
     find_unused(shared.task, deadline, found);
     const std::vector<Finding> endless = find_endless_events(shared.task, deadline);
     if (memory_cap > 0) {
@@ -118,8 +135,31 @@ py::tuple survey(const SharedTask& shared, double seconds, std::size_t memory_ca
     }
     found.warnings.insert(found.warnings.end(), endless.begin(), endless.end());
   }
-  return py::make_tuple(converted(found.warnings), converted(found.notes), converted(found.unused),
-                        converted(found.idle_actions));
+  const auto is_about_goals = [](const Finding& each) { return each.place.section == ":goal"; };
+  if (memory_cap > 0 && found.goals_are_in_doubt &&
+      std::none_of(found.warnings.begin(), found.warnings.end(), is_about_goals)) {
+    add_excluded_goals(shared, deadline, memory_cap, found);
+  }
+  return py::make_tuple(converted(found.warnings), converted(found.notes),
+                        converted(found.domain_notes), converted(found.idle_actions));
+}
+
+py::list all_errors(const py::str& domain, const py::str& problem, std::string domain_file,
+                    std::string problem_file) {
+  const Text first{std::move(domain_file), utf8(domain)};
+  const Text second{std::move(problem_file), utf8(problem)};
+  Deadline deadline = interruptible(Deadline::kNever);
+  std::vector<ParseError> errors;
+  {
+    py::gil_scoped_release released;
+    errors = find_errors(first, second, deadline);
+  }
+  py::list tuples;
+  for (const ParseError& error : errors) {
+    tuples.append(
+        py::make_tuple(decoded(error.file), error.line, error.column, decoded(error.what())));
+  }
+  return tuples;
 }
 
 py::list locate_all(py::handle text, const std::string& kind, const py::list& places) {
@@ -143,6 +183,7 @@ void bind_explain(py::module_& module) {
   module.def("faults_in_dynamics", &faults_in_dynamics);
   module.def("is_hopeless", &is_hopeless);
   module.def("survey", &survey);
+  module.def("find_errors", &all_errors);
   module.def("locate", &locate_all);
 }
 

@@ -1,5 +1,6 @@
 #include "explain/exclusion.h"
 
+#include "explain/survey.h"
 #include "explain/wording.h"
 #include "pddl/printer.h"
 
@@ -110,6 +111,15 @@ Exclusion find_exclusion(TaskModel& model, Deadline& deadline) {
   const GroundModel* ground = model.ground(deadline);
   if (!ground) return {};
   return ExclusionFinder(model.task, *ground, deadline).run(ground->task->goal);
+}
+
+void find_excluded_goals(TaskModel& model, Deadline& deadline, Survey& survey) {
+  const auto [goals, chain] = find_exclusion(model, deadline);
+  if (goals.empty()) return;
+  std::string message = goals.size() == 1 ? "the goal " + goals[0] + " cannot be reached"
+                                          : "the goals " + listed(goals) + " cannot hold together";
+  for (const std::string& sentence : chain) message += "\n" + sentence;
+  survey.warnings.push_back({place_of(model.task, {Owner::kGoal}, goals.back()), message});
 }
 
 }  // namespace sofai

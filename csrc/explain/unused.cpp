@@ -134,7 +134,7 @@ class UnusedFinder {
 }  // namespace
 
 void find_unused(const Task& task, Deadline& deadline, Survey& survey) {
-  UnusedFinder(task, deadline, survey.unused).run();
+  UnusedFinder(task, deadline, survey.domain_notes).run();
 }
 
 }  // namespace sofai

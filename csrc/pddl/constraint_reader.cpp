@@ -64,7 +64,9 @@ std::vector<Condition> ConstraintReader::read_goal(Node node) {
 void ConstraintReader::read_constraint(Node node, Constraint frame) {
   node.expect_list("a constraint");
   if (is_conjunction(node)) {
-    for (const Node item : node.after(1)) read_constraint(item, frame);
+    for (const Node item : node.after(1)) {
+      formulas_.attempt([&] { read_constraint(item, frame); });
+    }
   } else if (node.head() == "forall") {
     const std::vector<Variable> variables = formulas_.enter_quantifier(node);
     frame.variables = joined(frame.variables, variables);

@@ -60,27 +60,37 @@ std::string_view Declarations::checked_name(Node node, const char* what) {
 template <class Visit>
 void Declarations::read_typed_list(Node::Range list, bool declare_types, Visit visit) {
   std::vector<Node> waiting;
+  bool is_whole = true;
   const auto flush = [&](TypeId type) {
     for (const Node item : waiting) {
       deadline_.tick(16);
-      visit(item, type);
+      is_whole &= log.attempt([&] { visit(item, type); });
     }
     waiting.clear();
+  };
+  const auto flush_as = [&](Node node, std::string_view name) {
+    TypeId type = kObjectType;
+    log.attempt([&] { type = read_type(node, name, declare_types); });
+    flush(type);
   };
   for (auto item = list.first; item != list.last; ++item) {
     const Node node = *item;
     if (node.word() == "-") {
       ++item;
       const bool has_type = item != list.last;
-      if (!has_type) node.fail("expected a type after '-'");
-      flush(read_type(*item, (*item).word(), declare_types));
+      if (!has_type) {
+        flush(kObjectType);
+        node.fail("expected a type after '-'");
+      }
+      flush_as(*item, (*item).word());
     } else if (node.word().substr(0, 1) == "-") {
-      flush(read_type(node, node.word().substr(1), declare_types));
+      flush_as(node, node.word().substr(1));
     } else {
       waiting.push_back(node);
     }
   }
   flush(kObjectType);
+  if (!is_whole) throw AlreadyLogged();
 }
 
 TypeId Declarations::add_type(Node place, std::string_view name) {
@@ -106,6 +116,7 @@ TypeId Declarations::used_type(Node place, std::string_view name) {
     if (hint.empty() && name == numbers) hint = "; only the values of :functions are numbers";
   }
   if (!hint.empty() || reading_ == Reading::kFragment) {
+    log.excuse_if_doubted(name);
     place.fail("undeclared type " + quoted(name) + hint);
   }
   const TypeId type = add_type(place, name);
@@ -198,7 +209,11 @@ void Declarations::read_functions(Node section) {
                              ? follows_dash && item.head() == "either"
                              : follows_dash || item.word()[0] == '-' || item.word() == "number";
     if (is_type) {
-      declare_waiting(read_value_type(item));
+      TypeId type = kNone;
+      if (!log.attempt([&] { type = read_value_type(item); })) {
+        for (const Node function : std::exchange(waiting, {})) log.doubt(function.head());
+      }
+      declare_waiting(type);
     } else {
       waiting.push_back(item);
     }
@@ -213,11 +228,17 @@ TypeId Declarations::read_value_type(Node node) {
   if (name == "number") return kNone;
   const TypeId type = task_.type_names.find(name);
   if (type != kNone) return type;
+  log.excuse_if_doubted(name);
   node.fail("expected 'number' or a declared type, found " + quoted(name) +
             task_.type_names.hint(name));
 }
 
 void Declarations::declare_symbol(Node item, Kind kind, TypeId value_type) {
+  if (log.attempt([&] { read_symbol(item, kind, value_type); })) return;
+  log.doubt(item.is_list() ? item.head() : item.word());
+}
+
+void Declarations::read_symbol(Node item, Kind kind, TypeId value_type) {
   const char* const what = kind == kPredicates ? "a predicate" : "a function";
   refuse_if_unsupported(item);
   item.expect_list(what);
@@ -323,6 +344,7 @@ SymbolId Declarations::symbol(Node name, bool function) const {
     name.fail(name.shown() + " is an object fluent, so its value is " +
               (function ? "not a number" : "compared with = and set with assign"));
   }
+  log.excuse_if_doubted(name.word());
   std::string hint = tables_[function].names.hint(name.word());
   if (hint.empty()) hint = tables_[kObjectFluents].names.hint(name.word());
   name.fail("undeclared " + kind + " " + name.shown() + hint);
@@ -336,6 +358,7 @@ ObjectId Declarations::object(Node name) {
               tables_[kObjectFluents].names.hint(name.head()));
   }
   checked_name(name, "an object");
+  log.excuse_if_doubted(name.word());
   if (reading_ == Reading::kLoneDomain) return await_object(name);
   name.fail("undeclared object " + name.shown() + task_.object_names.hint(name.word()));
 }

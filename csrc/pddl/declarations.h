@@ -5,7 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "pddl/syntax.h"
+#include "pddl/error_log.h"
 #include "pddl/task.h"
 
 namespace sofai {
@@ -30,6 +30,8 @@ class Declarations {
   };
 
   Declarations(Task& task, Deadline& deadline);
+
+  ErrorLog log;  // for all the readers of a task
 
   // A domain that is read without a problem may also name objects that a problem has to declare.
   void start(Reading reading) { reading_ = reading; }
@@ -79,6 +81,7 @@ class Declarations {
   void declare_objects(Node section, std::vector<ObjectDeclaration>& declarations);
   void read_functions(Node section);
   void declare_symbol(Node item, Kind kind, TypeId value_type = kNone);
+  void read_symbol(Node item, Kind kind, TypeId value_type);
   SymbolId add(Node place, std::string_view name, std::vector<TypeId> types, Kind kind);
   SymbolId find(std::string_view name, Kind kind) const;
   TypeId read_value_type(Node node);

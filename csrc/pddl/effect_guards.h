@@ -32,6 +32,8 @@ class EffectGuards {
   // Call these around the reading of an effect's parts. The outermost effect has the moment.
   void enter(const Effect& effect) { frames_.push_back(&effect); }
   void leave() { frames_.pop_back(); }
+  std::size_t depth() const { return frames_.size(); }
+  void leave_to(std::size_t depth) { frames_.resize(depth); }
 
   // The value that the fluent is sure to have wherever the present effect happens.
   std::optional<Term> known_value(const Pattern& fluent) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <tuple>
 
 #include "pddl/patterns.h"
 #include "pddl/unsupported.h"
@@ -90,6 +91,19 @@ void SlotShift::move(std::vector<Condition>& conditions) const {
   }
 }
 
+bool FormulaReader::attempt_and_restore(const std::function<void()>& read) {
+  const auto state = [&] {
+    return std::tie(scope_, lookups_, on_preference_, outer_variables_, is_in_duration_,
+                    is_continuous_, allows_duration);
+  };
+  const auto before = std::apply([](auto... parts) { return std::tuple(parts...); }, state());
+  const std::size_t depth = guards_.depth();
+  if (declarations_.log.attempt(read)) return true;
+  state() = before;
+  guards_.leave_to(depth);
+  return false;
+}
+
 std::vector<Variable> FormulaReader::enter(Node::Range list, Node place) {
   std::vector<Variable> variables = declarations_.read_variables(list, scope_.size());
   for (auto variable = variables.begin(); variable != variables.end(); ++variable) {
@@ -124,6 +138,7 @@ Term FormulaReader::term(Node node) {
   for (auto variable = scope_.rbegin(); variable != scope_.rend(); ++variable) {
     if (variable->name == node.word()) return {true, variable->slot};
   }
+  if (has_lost_parameters) throw AlreadyLogged();
   Names known;
   for (const Variable& variable : scope_) known.add(variable.name);
   node.fail("undeclared variable " + node.shown() + known.hint(node.word()));
@@ -226,7 +241,8 @@ void FormulaReader::read_arguments(Node node, std::size_t arity, Pattern& patter
     node.fail(node.shown() + " takes " + counted(arity, "argument") + ", not 0");
   }
   pattern.terms.reserve(arity);
-  for (const Node item : node.after(1)) pattern.terms.push_back(term(item));
+  declarations_.log.attempt_all(node.after(1),
+                                [&](Node item) { pattern.terms.push_back(term(item)); });
 }
 
 Expression FormulaReader::expression(Node node, bool in_metric) {
@@ -254,7 +270,8 @@ Expression FormulaReader::expression(Node node, bool in_metric) {
     } else if (node.size() < 3 || name == "-" || name == "/") {
       node.expect_operands(2);
     }
-    for (const Node item : node.after(1)) result.operands.push_back(expression(item, in_metric));
+    declarations_.log.attempt_all(
+        node.after(1), [&](Node item) { result.operands.push_back(expression(item, in_metric)); });
   } else if (node.head() == "is-violated" && declarations_.find_symbol(name, true) == kNone) {
     if (!in_metric) node.fail("'is-violated' belongs in the :metric");
     result.kind = Expression::kFunction;
@@ -359,7 +376,7 @@ Condition FormulaReader::junction(Node node, bool negated) {
   OnPreference held_back;
   if (result.kind == Condition::kOr) std::swap(held_back, on_preference_);
   for (const Node item : node.after(1)) {
-    absorb(result.parts, result.kind, condition(item, negated != flip));
+    attempt([&] { absorb(result.parts, result.kind, condition(item, negated != flip)); });
     flip = false;
   }
   if (held_back) std::swap(held_back, on_preference_);
@@ -396,7 +413,8 @@ Condition FormulaReader::comparison(Node node, bool negated) {
     result.kind = Condition::kCompare;
     result.relation =
         static_cast<Condition::Relation>(index_in(Condition::kRelations, node.head()));
-    for (const Node side : node.after(1)) result.sides.push_back(expression(side));
+    declarations_.log.attempt_all(node.after(1),
+                                  [&](Node side) { result.sides.push_back(expression(side)); });
   }
   return result;
 }
@@ -439,7 +457,7 @@ void FormulaReader::read_part(Node node, Effect& effect) {
   node.expect_list("an effect");
   const std::string_view head = is_atom(node) ? "atom" : node.head();
   if (head == "and" || node.size() == 0) {
-    for (const Node item : node.after(1)) read_part(item, effect);
+    for (const Node item : node.after(1)) attempt([&] { read_part(item, effect); });
   } else if (head == "when" || head == "forall") {
     read_nested_effect(node, effect.nested.emplace_back());
   } else if (is_continuous_ && head != "increase" && head != "decrease") {
@@ -487,7 +505,7 @@ void FormulaReader::read_nested_effect(Node node, Effect& effect) {
   }
   if (node.head() == "when" && !is_atom(node)) {
     node.expect_operands(2);
-    effect.conditions = conjuncts(node[1]);
+    attempt([&] { effect.conditions = conjuncts(node[1]); });
     sort_by_level(effect.conditions, effect.variables);
     node = node[2];
   }

@@ -43,6 +43,14 @@ class FormulaReader {
         deadline_(deadline),
         guards_(declarations, deadline) {}
 
+  // As `ErrorLog::attempt`. After an error, the reader is again as it was before.
+  template <class Read>
+  bool attempt(Read read) {
+    if (declarations_.log.recovers()) return attempt_and_restore(read);
+    read();
+    return true;
+  }
+
   // Brings variables into scope until `leave`.
   std::vector<Variable> enter(Node::Range list, Node place);
   std::vector<Variable> enter_head(Node head);        // of a rule, where a variable may repeat
@@ -76,9 +84,11 @@ class FormulaReader {
   // Declares (total-cost) if `node` is that and the domain forgot to.
   void allow_total_cost(Node node);
 
-  bool allows_duration = false;  // whether ?duration is in scope
+  bool allows_duration = false;      // whether ?duration is in scope
+  bool has_lost_parameters = false;  // to an error, so that no variable counts as undeclared
 
  private:
+  bool attempt_and_restore(const std::function<void()>& read);
   bool is_duration(Node node) const { return allows_duration && node.word() == "?duration"; }
   Condition condition(Node node, bool negated);
   Condition literal(Node node, bool negated);

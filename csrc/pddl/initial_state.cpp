@@ -80,7 +80,15 @@ std::string wrong_type_message(const Task& task, const Symbol& symbol, std::size
          (is_value ? " is declared to have as its value" : " is declared to take there");
 }
 
+// This is the parser's hottest loop, so it asks only once whether to go on after errors.
 void InitReader::read(Node::Range items) {
+  if (!declarations_.log.recovers()) return read_items(items);
+  for (Node::Iterator item = items.first; item != items.last; ++item) {
+    formulas_.attempt([&] { read_items({item, ++Node::Iterator(item)}); });
+  }
+}
+
+void InitReader::read_items(Node::Range items) {
   for (const Node item : items) {
     deadline_.tick(8);
     item.expect_list("a fact");
@@ -225,7 +233,8 @@ std::size_t InitReader::read_ground(Node node, bool function) {
   if (!symbol.types.empty()) node.expect_list("a function");
   if (node.is_list()) node.expect_operands(symbol.types.size());
   std::size_t index = 0;
-  for (const Node item : node.after(1)) append_argument(item, symbol, index++);
+  declarations_.log.attempt_all(node.after(1),
+                                [&](Node item) { append_argument(item, symbol, index++); });
   return start;
 }
 
@@ -240,18 +249,22 @@ void InitReader::append_argument(Node item, Symbol& symbol, std::size_t index) {
   words_.push_back(object);
 }
 
+void InitReader::refuse(const Entry& entry, const char* cause) {
+  declarations_.log.attempt([&] { entry.place.fail(cause); });
+}
+
 void InitReader::store() {
   InitialStateBuilder builder(task_, deadline_);
   for (const std::size_t start : facts_)
     builder.add_fact(SymbolId(words_[start]), arguments_at(start));
   for (const Entry& entry : negated_facts_) {
     if (builder.has_fact(SymbolId(words_[entry.start]), arguments_at(entry.start))) {
-      entry.place.fail("this fact is listed in :init as both true and false");
+      refuse(entry, "this fact is listed in :init as both true and false");
     }
   }
   for (const Entry& entry : values_) {
     if (!builder.add_value(SymbolId(words_[entry.start]), arguments_at(entry.start), entry.value)) {
-      entry.place.fail("this function already has another value in :init");
+      refuse(entry, "this function already has another value in :init");
     }
   }
   builder.finish();

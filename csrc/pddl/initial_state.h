@@ -44,10 +44,12 @@ class InitReader {
     double value;
   };
 
+  void read_items(Node::Range items);
   void read_timed_literal(Node item, double time);
   void read_value(Node item);
   void read_object_value(Node item);
   ObjectId object_value(Node node, const Pattern& fluent);
+  void refuse(const Entry& entry, const char* cause);
   void refuse_second_values() const;
   bool is_stray_function(Node name) const;
   std::size_t read_ground(Node node, bool function);

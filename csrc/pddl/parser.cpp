@@ -11,6 +11,7 @@
 #include "pddl/slips.h"
 #include "pddl/tables.h"
 #include "pddl/timed_reader.h"
+#include "pddl/unbalanced.h"
 #include "pddl/undeclared_types.h"
 #include "pddl/unsupported.h"
 
@@ -53,6 +54,11 @@ bool is_stand_in(const Sections& problem) {
   return true;
 }
 
+struct ActionParts {
+  std::optional<Node> parameters, condition, effect, duration;
+  bool is_whole;  // no part was lost to an error
+};
+
 class Parser {
  public:
   Parser(Task& task, Deadline& deadline)
@@ -63,34 +69,52 @@ class Parser {
         constraints_(task, declarations_, formulas_),
         initial_(task, declarations_, formulas_, deadline) {}
 
+  ErrorLog& log() { return declarations_.log; }
+
   void read(const Sections& domain, const Sections& problem) {
+    read_sections(domain, problem);
+    // What is left needs a whole task, so its errors might only follow from those so far.
+    if (!log().has_failures()) complete(domain, problem);
+  }
+
+ private:
+  template <class Read>
+  void read_each(const std::vector<Node>& sections, Read read) {
+    for (const Node section : sections) formulas_.attempt([&] { read(section); });
+  }
+
+  void read_sections(const Sections& domain, const Sections& problem) {
     using Reading = Declarations::Reading;
     const Reading in_domain = is_stand_in(problem) ? Reading::kLoneDomain : Reading::kDomain;
-    read_names(domain, problem);
+    formulas_.attempt([&] { read_names(domain, problem); });
     declarations_.start(in_domain);
-    for (const Node section : domain.all(":types")) declarations_.read_types(section);
-    for (const Node section : domain.all(":constants")) declarations_.read_constants(section);
+    read_each(domain.all(":types"), [&](Node each) { declarations_.read_types(each); });
+    read_each(domain.all(":constants"), [&](Node each) { declarations_.read_constants(each); });
     for (const Node section : domain.all(":predicates")) declarations_.read_symbols(section, false);
     for (const Node section : domain.all(":functions")) declarations_.read_symbols(section, true);
     declarations_.start(Reading::kProblem);
-    for (const Node section : problem.all(":objects")) declarations_.read_objects(section);
+    read_each(problem.all(":objects"), [&](Node each) { declarations_.read_objects(each); });
     declarations_.start(in_domain);
-    for (const Node section : domain.all(":derived")) declare_derived(section);
-    for (const Node section : domain.all(":derived")) read_rule(section);
-    for (const Node section : domain.actions()) read_action(section);
-    for (const Node section : domain.all(":process")) read_process_or_event(section);
-    for (const Node section : domain.all(":event")) read_process_or_event(section);
+    read_rules(domain.all(":derived"));
+    read_each(domain.actions(), [&](Node each) { read_action(each); });
+    read_each(domain.all(":process"), [&](Node each) { read_process_or_event(each); });
+    read_each(domain.all(":event"), [&](Node each) { read_process_or_event(each); });
+    formulas_.has_lost_parameters = false;
     read_constraints(domain, Constraint::kDomain);
     declarations_.start(Reading::kProblem);
-    read_goal(problem);
+    formulas_.attempt([&] { read_goal(problem); });
     read_constraints(problem, Constraint::kProblem);
-    read_metrics(problem.all(":metric"));
+    formulas_.attempt([&] { read_metrics(problem.all(":metric")); });
     declarations_.close_types();
-    holds_.finish(task_, deadline_);
+    if (!log().has_failures()) formulas_.attempt([&] { holds_.finish(task_, deadline_); });
     for (const Node section : problem.all(":init")) initial_.read(section.after(1));
-    if (const auto clock = problem.only(":clock"))
-      read_clock(*clock, declarations_, formulas_, task_);
+    formulas_.attempt([&] {
+      const auto clock = problem.only(":clock");
+      if (clock && !log().has_failures()) read_clock(*clock, declarations_, formulas_, task_);
+    });
+  }
 
+  void complete(const Sections& domain, const Sections& problem) {
     stratify(task_, declarations_, deadline_);
     find_tallies(task_);
     assign_atom_numbers();
@@ -103,7 +127,6 @@ class Parser {
     warn_of_slips(domain, problem);
   }
 
- private:
   void warn_of_slips(const Sections& domain, const Sections& problem) {
     const auto warn = [&](const Finding& slip) {
       const Node node = locate(slip.place.is_in_problem() ? problem : domain, slip.place);
@@ -127,6 +150,18 @@ class Parser {
                                (*section)[1].shown() + ", but this one is " +
                                quoted(domain.name()));
     }
+  }
+
+  void read_rules(const std::vector<Node>& sections) {
+    std::vector<Node> declared;
+    for (const Node section : sections) {
+      if (formulas_.attempt([&] { declare_derived(section); })) {
+        declared.push_back(section);
+      } else if (section.size() > 1) {
+        log().doubt(section[1].head());
+      }
+    }
+    read_each(declared, [&](Node each) { read_rule(each); });
   }
 
   void declare_derived(Node section) {
@@ -155,26 +190,39 @@ class Parser {
 
   void read_action(Node section) {
     const std::string_view name = Declarations::checked_name(section[1], "an action");
-    if (task_.action_names.add(name) < task_.actions.size()) {
-      section[1].fail("the action " + quoted(name) + " is declared twice");
+    if (const std::size_t known = task_.action_names.size(); task_.action_names.add(name) < known) {
+      log().attempt([&] { section[1].fail("the action " + quoted(name) + " is declared twice"); });
     }
     Action& action = task_.actions.emplace_back();
     action.is_durative = section.head() == ":durative-action";
-    const auto [parameters, condition, effect, duration] =
-        action_parts(section, action.is_durative);
-    if (parameters) {
-      parameters->expect_list("parameters");
-      action.parameters = formulas_.enter(parameters->after(0), *parameters);
-    }
+    const ActionParts parts = action_parts(section, action.is_durative);
+    enter_parameters(parts, action);
     formulas_.guards().open(action);
     if (action.is_durative) {
-      if (!duration) section[1].fail("the durative action " + quoted(name) + " has no :duration");
-      TimedReader(formulas_).read(*duration, condition, effect, action);
+      if (!parts.duration && parts.is_whole) {
+        log().attempt(
+            [&] { section[1].fail("the durative action " + quoted(name) + " has no :duration"); });
+      }
+      TimedReader(formulas_).read(parts.duration, parts.condition, parts.effect, action);
     } else {
-      if (condition) read_precondition(*condition, action);
-      if (effect) formulas_.read_effect(*effect, action.effect);
+      if (parts.condition) formulas_.attempt([&] { read_precondition(*parts.condition, action); });
+      if (parts.effect) formulas_.read_effect(*parts.effect, action.effect);
     }
-    holds_.note(action, formulas_.guards().close(), deadline_);
+    close(action);
+  }
+
+  void enter_parameters(const ActionParts& parts, Action& action) {
+    formulas_.has_lost_parameters = !parts.is_whole;
+    if (!parts.parameters) return;
+    formulas_.has_lost_parameters = !formulas_.attempt([&] {
+      parts.parameters->expect_list("parameters");
+      action.parameters = formulas_.enter(parts.parameters->after(0), *parts.parameters);
+    });
+  }
+
+  void close(Action& action) {
+    const std::vector<ObjectAssignment> assignments = formulas_.guards().close();
+    if (!log().has_failures()) holds_.note(action, assignments, deadline_);
     formulas_.leave(action.parameters);
   }
 
@@ -191,55 +239,66 @@ class Parser {
     const bool is_process = section.head() == ":process";
     NamedAction& read = (is_process ? task_.processes : task_.events).emplace_back();
     read.name = Declarations::checked_name(section[1], is_process ? "a process" : "an event");
-    const auto [parameters, condition, effect, duration] = action_parts(section, false);
-    if (parameters) {
-      parameters->expect_list("parameters");
-      read.parameters = formulas_.enter(parameters->after(0), *parameters);
-    }
+    const ActionParts parts = action_parts(section, false);
+    enter_parameters(parts, read);
     formulas_.guards().open(read);
-    if (condition) read.precondition = formulas_.conjuncts(*condition);
-    if (effect && is_process) formulas_.read_continuous_effect(*effect, read.effect);
-    if (effect && !is_process) formulas_.read_effect(*effect, read.effect);
-    holds_.note(read, formulas_.guards().close(), deadline_);
-    formulas_.leave(read.parameters);
+    if (parts.condition) {
+      formulas_.attempt([&] { read.precondition = formulas_.conjuncts(*parts.condition); });
+    }
+    if (parts.effect && is_process) formulas_.read_continuous_effect(*parts.effect, read.effect);
+    if (parts.effect && !is_process) formulas_.read_effect(*parts.effect, read.effect);
+    close(read);
   }
 
   void read_constraints(const Sections& file, Constraint::Section origin) {
     for (const Node section : file.all(":constraints")) {
-      for (const Node item : section.after(1)) constraints_.read_constraints(item, origin);
+      for (const Node item : section.after(1)) {
+        formulas_.attempt([&] { constraints_.read_constraints(item, origin); });
+      }
     }
   }
 
-  static std::array<std::optional<Node>, 4> action_parts(Node section, bool is_durative) {
+  ActionParts action_parts(Node section, bool is_durative) {
     static const Names kPlainKeys = keywords({":parameters", ":precondition", ":effect"});
     static const Names kDurativeKeys =
         keywords({":parameters", ":condition", ":effect", ":duration"});
     const Names& keys = is_durative ? kDurativeKeys : kPlainKeys;
     std::array<std::optional<Node>, 4> parts;
-    std::uint32_t key = kNone;  // the keyword that waits for its value
+    std::uint32_t key = kNone;                // the keyword that waits for its value
+    bool is_whole = true, is_astray = false;  // it is astray from an error to the next keyword
     for (const Node item : section.after(2)) {
       if (key != kNone && item.word().substr(0, 1) != ":") {
         parts[key] = item;
         key = kNone;
         continue;
       }
+      if (is_astray && item.word().substr(0, 1) != ":") continue;
       key = keys.find(item.word());
-      if (key == kNone) {
-        refuse_if_unsupported(item);
-        const std::string middle = is_durative ? ":duration, :condition" : ":precondition";
-        item.fail(
-            "expected :parameters, " + middle + " or :effect, found " + item.shown() +
-            (item.is_list() ? "; put several parts inside (and ...)" : keys.hint(item.word())));
-      }
-      if (parts[key]) item.fail("a second " + keys[key] + " in one action");
+      is_astray = !log().attempt([&] {
+        if (key == kNone) refuse_part(item, keys, is_durative);
+        if (parts[key]) item.fail("a second " + keys[key] + " in one action");
+      });
+      is_whole &= !is_astray;
     }
-    return parts;
+    return {parts[0], parts[1], parts[2], parts[3], is_whole};
+  }
+
+  [[noreturn]] static void refuse_part(Node item, const Names& keys, bool is_durative) {
+    refuse_if_unsupported(item);
+    const std::string middle = is_durative ? ":duration, :condition" : ":precondition";
+    item.fail("expected :parameters, " + middle + " or :effect, found " + item.shown() +
+              (item.is_list() ? "; put several parts inside (and ...)" : keys.hint(item.word())));
   }
 
   void read_goal(const Sections& problem) {
     const auto section = problem.only(":goal");
-    if (!section) problem.definition().fail("the problem has no :goal section");
-    if (section->size() > 2) (*section)[2].fail("put several goals inside (and ...)");
+    if (!section) {
+      log().excuse_if_doubted(":goal");
+      problem.definition().fail("the problem has no :goal section");
+    }
+    if (section->size() > 2) {
+      log().attempt([&] { (*section)[2].fail("put several goals inside (and ...)"); });
+    }
     task_.goals = constraints_.read_goal((*section)[1]);
   }
 
@@ -287,6 +346,26 @@ class Parser {
   HoldFinder holds_;
 };
 
+// A file's sections, as far as they can be made out.
+class SalvagedFile {
+ public:
+  SalvagedFile(const Text& text, std::string_view kind, ErrorLog& log, Deadline& deadline) {
+    try {
+      document_.emplace(text.file, text.content, deadline);
+    } catch (const ParseError&) {
+      mended_ = without_unbalanced_sections(text, log, deadline);
+      if (!log.attempt([&] { document_.emplace(text.file, mended_, deadline); })) return;
+    }
+    log.attempt([&] { sections.emplace(*document_, kind, log); });
+  }
+
+  std::optional<Sections> sections;
+
+ private:
+  std::string mended_;
+  std::optional<Document> document_;
+};
+
 }  // namespace
 
 Task parse_task(const Text& domain, const Text& problem, Deadline& deadline) {
@@ -299,6 +378,23 @@ Task parse_task(const Text& domain, const Text& problem, Deadline& deadline) {
   warn_of_skipped_text(problem_document, task);
   Parser(task, deadline).read(domain_sections, Sections(problem_document, "problem"));
   return allowing_for_broken_holds(std::move(task), deadline);
+}
+
+std::vector<ParseError> find_errors(const Text& domain, const Text& problem, Deadline& deadline) {
+  Task task;
+  Parser parser(task, deadline);
+  ErrorLog& log = parser.log() = ErrorLog(/*recovers=*/true);
+  try {
+    const SalvagedFile first(domain, "domain", log, deadline);
+    const SalvagedFile second(problem, "problem", log, deadline);
+    const Document no_problem("", "(define (problem none) (:goal (and)))", deadline);
+    const Sections stand_in(no_problem, "problem");
+    if (first.sections) {
+      log.attempt([&] { parser.read(*first.sections, second.sections.value_or(stand_in)); });
+    }
+  } catch (const TooManyErrors&) {
+  }
+  return log.errors();
 }
 
 }  // namespace sofai

@@ -16,4 +16,7 @@ struct Text {
 // Throws ParseError or OutOfTime.
 Task parse_task(const Text& domain, const Text& problem, Deadline& deadline);
 
+// All independent errors in two texts that `parse_task` refuses. Throws OutOfTime.
+std::vector<ParseError> find_errors(const Text& domain, const Text& problem, Deadline& deadline);
+
 }  // namespace sofai

@@ -1,5 +1,6 @@
 #include "pddl/sections.h"
 
+#include "pddl/error_log.h"
 #include "pddl/unsupported.h"
 
 namespace sofai {
@@ -44,6 +45,16 @@ Names keywords(std::initializer_list<const char*> words) {
 
 Sections::Sections(const Document& document, std::string_view kind)
     : definition_(find_definition(document, std::string(kind))) {
+  ErrorLog log;
+  refuse_unknown(kind, log);
+}
+
+Sections::Sections(const Document& document, std::string_view kind, ErrorLog& log)
+    : definition_(find_definition(document, std::string(kind))) {
+  refuse_unknown(kind, log);
+}
+
+void Sections::refuse_unknown(std::string_view kind, ErrorLog& log) const {
   static const Names kDomain =
       keywords({":requirements", ":types", ":constants", ":predicates", ":functions", ":derived",
                 ":action", ":durative-action", ":process", ":event", ":constraints"});
@@ -52,15 +63,19 @@ Sections::Sections(const Document& document, std::string_view kind)
   const Names& known = kind == "domain" ? kDomain : kProblem;
   for (const Node section : definition_.after(2)) {
     if (known.find(section.head()) != kNone) continue;
-    refuse_if_unsupported(section);
-    section.fail("expected a section of a " + std::string(kind) + ", found " + section.shown() +
-                 known.hint(section.head()));
+    log.attempt([&] {
+      refuse_if_unsupported(section);
+      section.fail("expected a section of a " + std::string(kind) + ", found " + section.shown() +
+                   known.hint(section.head()));
+    });
+    log.doubt(known.nearest(section.head()));
+    log.doubt_words_in(section);
   }
   // Other requirements only allow forms, which are refused where they are used. This one says that
   // plans must follow a hierarchy.
   for (const Node section : all(":requirements")) {
     for (const Node item : section.after(1)) {
-      if (item.word() == ":hierarchy") refuse_if_unsupported(item);
+      if (item.word() == ":hierarchy") log.attempt([&] { refuse_if_unsupported(item); });
     }
   }
 }

@@ -9,6 +9,8 @@
 
 namespace sofai {
 
+class ErrorLog;
+
 Names keywords(std::initializer_list<const char*> words);
 
 // The sections of a (define ...) form, which may come in any order.
@@ -16,6 +18,7 @@ class Sections {
  public:
   // `kind` is "domain" or "problem". Unknown and unsupported sections are refused here.
   Sections(const Document& document, std::string_view kind);
+  Sections(const Document& document, std::string_view kind, ErrorLog& log);
 
   Node definition() const { return definition_; }
   std::string_view name() const { return definition_[1][1].word(); }
@@ -28,6 +31,8 @@ class Sections {
   std::optional<Node> only(std::string_view keyword) const;
 
  private:
+  void refuse_unknown(std::string_view kind, ErrorLog& log) const;
+
   Node definition_;
 };
 

@@ -214,17 +214,22 @@ std::uint64_t Document::digest() const {
 }
 
 ParseError Document::error(std::size_t offset, const std::string& cause) const {
+  return error_at(file_, original_, offset, cause);
+}
+
+ParseError error_at(const std::string& file, std::string_view text, std::size_t offset,
+                    const std::string& cause) {
   std::size_t line = 1, column = 1;
   for (std::size_t at = 0; at < offset; ++at) {
-    const char c = original_[at];
-    if (c == '\n' || (c == '\r' && original_.substr(at + 1, 1) != "\n")) {
+    const char c = text[at];
+    if (c == '\n' || (c == '\r' && text.substr(at + 1, 1) != "\n")) {
       ++line;
       column = 1;
     } else if ((c & 0xC0) != 0x80) {
       ++column;
     }
   }
-  return ParseError(file_, line, column, cause);
+  return ParseError(file, line, column, cause);
 }
 
 Node Node::operator[](std::size_t position) const {

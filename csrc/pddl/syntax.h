@@ -20,6 +20,10 @@ struct ParseError : std::runtime_error {
   std::size_t line, column;
 };
 
+// With the line and the column of the byte at `offset`.
+ParseError error_at(const std::string& file, std::string_view text, std::size_t offset,
+                    const std::string& cause);
+
 class Document;
 
 // A word or a list. Iterating a list gives its items.

@@ -5,14 +5,15 @@
 
 namespace sofai {
 
-void TimedReader::read(Node duration, std::optional<Node> condition, std::optional<Node> effect,
-                       Action& action) {
+void TimedReader::read(std::optional<Node> duration, std::optional<Node> condition,
+                       std::optional<Node> effect, Action& action) {
   formulas_.allows_duration = true;
   counting_ = &action.effect.nested;
-  if (condition) read_conditions(*condition, action.precondition);
+  if (condition) formulas_.attempt([&] { read_conditions(*condition, action.precondition); });
   counting_ = nullptr;
   std::vector<Condition> constraints;  // which may use values that the conditions fix
-  read_constraints(duration, Moment::kStart, constraints);
+  if (duration)
+    formulas_.attempt([&] { read_constraints(*duration, Moment::kStart, constraints); });
   action.precondition.insert(action.precondition.begin(), constraints.begin(), constraints.end());
   if (effect) read_effects(*effect, {}, action.effect.nested);
   formulas_.allows_duration = false;
@@ -50,7 +51,9 @@ void TimedReader::read_conditions(Node node, std::vector<Condition>& conditions)
       conditions.push_back(std::move(part));
     }
   } else if (is_conjunction(node)) {
-    for (const Node item : node.after(1)) read_conditions(item, conditions);
+    for (const Node item : node.after(1)) {
+      formulas_.attempt([&] { read_conditions(item, conditions); });
+    }
   } else if (node.head() == "forall") {
     read_universal_condition(node, conditions);
   } else if (node.head() == "preference" && counting_) {
@@ -117,7 +120,9 @@ void TimedReader::read_effects(Node node, Effect frame, std::vector<Effect>& eff
   if (moment_of(node)) {
     read_timed_effect(node, std::move(frame), effects);
   } else if (is_conjunction(node)) {
-    for (const Node item : node.after(1)) read_effects(item, frame, effects);
+    for (const Node item : node.after(1)) {
+      formulas_.attempt([&] { read_effects(item, frame, effects); });
+    }
   } else if (node.head() == "forall") {
     const std::vector<Variable> variables = formulas_.enter_quantifier(node);
     if (!variables.empty()) {  // the conditions' own quantifiers had these slots

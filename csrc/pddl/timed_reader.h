@@ -10,7 +10,7 @@ class TimedReader {
   explicit TimedReader(FormulaReader& formulas) : formulas_(formulas) {}
 
   // The action's parameters must be in scope.
-  void read(Node duration, std::optional<Node> condition, std::optional<Node> effect,
+  void read(std::optional<Node> duration, std::optional<Node> condition, std::optional<Node> effect,
             Action& action);
 
  private:

@@ -347,7 +347,12 @@ _Findings = list[tuple[_Place, str]]
 def survey(
     task: Task, seconds: float, memory_cap: int, /
 ) -> tuple[_Findings, _Findings, _Findings, _Findings]:
-    """Warnings, notes, unused declarations and idle actions. With no memory it grounds nothing."""
+    """Warnings, notes, notes on the domain and idle actions. With no memory it grounds nothing."""
+
+def find_errors(
+    domain: str, problem: str, domain_file: str, problem_file: str, /
+) -> list[tuple[str, int, int, str]]:
+    """The file, line, column and cause of each independent error in texts that `Task` refuses."""
 
 def locate(text: str, kind: str, places: list[_Place], /) -> list[str]:
     """The position of each place in a domain's or a problem's text, as ":line:column"."""

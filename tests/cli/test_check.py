@@ -47,6 +47,8 @@ def test_a_note_leaves_the_status_0(run, tmp_path):
         "column": 149,
         "severity": "note",
         "message": "no action, rule or goal uses the predicate 'lit'",
+        "end_line": 4,
+        "end_column": 152,
     }
 
 
@@ -87,3 +89,17 @@ def test_a_temporal_task_is_checked(run_sofai, capsys, tmp_path):
     dark.write_text(problem.read_text().replace("(at 8 (power))", ""))
     assert run_sofai("check", domain, dark) == 1
     assert "(power)" in capsys.readouterr().out
+
+
+def test_standard_input_can_be_the_domain_or_a_problem(cli, run):
+    misspelt = "\ufeff" + DOMAIN.read_text().replace("(not (handempty))", "(not (handemty))")
+    done = cli("check", "-", KEYS / "solvable.pddl", input=misspelt)
+    assert done.returncode == 2
+    assert done.stdout.startswith("<stdin>:10:")
+    assert "undeclared predicate 'handemty'" in done.stdout
+
+    problem = (KEYS / "no-hand.pddl").read_text()
+    done = cli("check", DOMAIN, "-", "--stdin-name", "open.pddl", input=problem)
+    assert done.returncode == 1
+    assert "open.pddl:5:14: warning: the goals" in done.stdout
+    assert run("check", "-", "-") == (2, "", "sofai: only one file can come from standard input\n")

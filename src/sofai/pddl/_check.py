@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from sofai import _native
 from sofai.errors import OutOfTime, ParseError
 from sofai.pddl._internal import compiled
+from sofai.pddl._ranges import Ranges
 from sofai.pddl._task import Task
 from sofai.pddl._text import encodable
 
@@ -14,6 +15,7 @@ from sofai.pddl._text import encodable
 DEFAULT_SECONDS = 10.0
 _MEMORY_BYTES = 2048 << 20  # as much as the search has by default
 OUT_OF_MEMORY = "out of memory"  # the message of the error for a file that did not fit
+_LONGEST_EXCERPT = 80
 
 Severity = Literal["error", "warning", "note"]
 _SEVERITIES = ("error", "warning", "note")
@@ -35,7 +37,8 @@ _NO_PROBLEM = File("<no problem>", "(define (problem none) (:goal (and)))")
 class Finding(NamedTuple):
     """An error stops a file from being read, a warning changes results, and a note does neither.
 
-    `line` and `column` are None where a finding is about a whole file.
+    It reaches from `line` and `column` to just before `end_line` and `end_column`. All four are
+    None where it is about a whole file.
     """
 
     file: str
@@ -43,6 +46,8 @@ class Finding(NamedTuple):
     column: int | None
     severity: Severity
     message: str
+    end_line: int | None = None
+    end_column: int | None = None
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict()
@@ -63,6 +68,16 @@ def check_texts(
     return check(File("<domain>", encodable(domain)), files, time_limit)
 
 
+def with_excerpt(finding: Finding, domain: str, problem: str) -> str:
+    """A finding of `check_texts` with the text at its place, since an LLM cannot count lines."""
+    place = finding.file.strip("<>")
+    if finding.line is not None and finding.column is not None:
+        ranges = Ranges(encodable(domain if place == "domain" else problem))
+        excerpt = ranges.excerpt(finding.line, finding.column)[:_LONGEST_EXCERPT]
+        place += f", line {finding.line}, at `{excerpt}`"
+    return f"{finding.severity} in the {place}: " + finding.message.replace("\n", "\n  ")
+
+
 def check(domain: File, problems: Iterable[File], time_limit: float) -> list[Finding]:
     """The findings in the domain, and then those in each problem, in the order of their lines.
 
@@ -72,6 +87,7 @@ def check(domain: File, problems: Iterable[File], time_limit: float) -> list[Fin
     for problem in problems:
         try:
             checker.add(problem)
+            checker.add_ends(problem)
         except MemoryError:
             checker.keep(Finding(problem.name, None, None, "error", OUT_OF_MEMORY))
     return checker.finish()
@@ -82,10 +98,10 @@ class _Checker:
         self._domain = domain
         self._time_limit = time_limit
         self._file_order = {domain.name: 0}
-        self._findings: dict[Finding, None] = {}
+        self._findings: dict[Finding, tuple[int, int] | None] = {}  # each with its end
         self._warned_places: set[tuple[str, int | None, int | None]] = set()
-        # What no problem so far has a use for. None before the first problem that could be read.
-        self._unused: dict[_Place, str] | None = None
+        # What every problem so far suggests. None before the first problem that could be read.
+        self._domain_notes: dict[_Place, str] | None = None
         self._idle_actions: dict[_Place, str] | None = None
 
     def add(self, problem: File) -> None:
@@ -93,36 +109,55 @@ class _Checker:
         try:
             task = Task(self._domain.text, problem.text, (self._domain.name, problem.name))
         except ParseError as error:
-            self.keep(Finding(error.file, error.line, error.column, "error", error.cause))
+            self._keep_errors(error, problem)
             return
         for warning in task.warnings:
             self.keep(_read_warning(warning, self._domain, problem))
-        warnings, notes, unused, idle_actions = self._survey(task, problem)
+        warnings, notes, domain_notes, idle_actions = self._survey(task, problem)
         for finding in self._located(warnings, "warning", problem):
             if finding[:3] not in self._warned_places or "\n" in finding.message:
                 self.keep(finding)
         for finding in self._located(notes, "note", problem):
             self.keep(finding)
-        self._unused = _common(self._unused, unused)
+        self._domain_notes = _common(self._domain_notes, domain_notes)
         self._idle_actions = _common(self._idle_actions, idle_actions)
 
     def finish(self) -> list[Finding]:
         if len(self._file_order) == 1 and not self._findings:
             self.add(_NO_PROBLEM)
-        for notes in (self._unused or {}, _by_cause(self._idle_actions or {})):
+        for notes in (self._domain_notes or {}, _by_cause(self._idle_actions or {})):
             for finding in self._located(_first_few(notes), "note", _NO_PROBLEM):
                 self.keep(finding)
+        self.add_ends(self._domain)
 
         def order(finding: Finding) -> tuple[int, ...]:
             place = self._file_order[finding.file], finding.line or 0, finding.column or 0
             return *place, _SEVERITIES.index(finding.severity)
 
-        return sorted(self._findings, key=order)
+        ranged = (_with_end(finding, end) for finding, end in self._findings.items())
+        return sorted(ranged, key=order)
+
+    def add_ends(self, file: File) -> None:
+        """Work out the ends of the findings in a file, while its text is at hand."""
+        ranges = None
+        for finding in self._findings:
+            if finding.file == file.name and finding.line and finding.column:
+                ranges = ranges or Ranges(file.text)
+                self._findings[finding] = ranges.end_of(finding.line, finding.column)
 
     def keep(self, finding: Finding) -> None:
-        self._findings[finding] = None
+        self._findings.setdefault(finding)
         if finding.severity == "warning":
             self._warned_places.add(finding[:3])
+
+    def _keep_errors(self, first: ParseError, problem: File) -> None:
+        """The texts are read again, and this time past each error."""
+        domain = self._domain
+        errors = _native.find_errors(domain.text, problem.text, domain.name, problem.name)
+        for file, line, column, cause in errors or [
+            (first.file, first.line, first.column, first.cause)
+        ]:
+            self.keep(Finding(file, line, column, "error", cause))
 
     def _survey(self, task: Task, problem: File) -> tuple[_Found, _Found, _Found, _Found]:
         if problem is not _NO_PROBLEM:
@@ -147,6 +182,10 @@ class _Checker:
             for position, (_, message) in zip(positions, own, strict=True):
                 _, line, column = position.split(":")
                 yield Finding(file.name, int(line), int(column), severity, message)
+
+
+def _with_end(finding: Finding, end: tuple[int, int] | None) -> Finding:
+    return finding if end is None else finding._replace(end_line=end[0], end_column=end[1])
 
 
 def _read_warning(warning: str, *files: File) -> Finding:

@@ -37,6 +37,11 @@ def read_text(path: FilePath) -> str:
         data = _read_within_limit(path)
     except OSError as error:
         raise InputError(f"{os.fspath(path)}: {error.strerror}") from None
+    return decoded(data, path)
+
+
+def decoded(data: bytes | None, path: FilePath) -> str:
+    """The text of a file, whose `data` is None if there was too much of it."""
     if data is None:
         raise InputError(f"{path}: the file is over the limit of {MAX_TEXT_BYTES >> 20} MiB")
     # The codec "utf-8-sig" would do the same, but it must be imported and is written in Python.
