@@ -45,6 +45,7 @@ FILES = {
 }
 PACKAGES = {
     "csp.md": ["pychoco"],
+    "notebooks.md": ["matplotlib"],
     "rl.md": ["gymnasium"],
     "solvers.md": ["unified_planning", "up_fast_downward"],
     "t5.md": ["tokenizers", "onnxruntime"],

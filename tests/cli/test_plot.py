@@ -9,7 +9,6 @@ import pytest
 from timed_samples import BAKERY
 
 from sofai._records import replace
-from sofai.cli._plan_plot import PlanPlot
 from sofai.core import Status, Trace
 from sofai.pddl import load
 from sofai.planning import Planner, Result
@@ -31,15 +30,13 @@ def test_the_trace_has_each_slice_in_order():
     assert all(earlier <= later for earlier, later in pairwise(times))
 
 
-def test_the_picture_has_the_slices_and_the_costs(tmp_path):
+def test_the_picture_has_the_slices_and_the_costs():
     slices = (("cases", 1, 0.1, 0.2), ("search", 2, 0.2, 0.5), ("cases", 1, 0.5, 0.75))
-    last = Result(Status.SOLVED, [], 7, 1, "search", 2, 1.0, Trace((), slices), optimal=True)
-    plot = PlanPlot(str(tmp_path / "plot.png"), "d.pddl", "folder/p.pddl")
-    plot.update(replace(last, cost=12, system=1, seconds=0.2))
-    plot.update(replace(last, seconds=0.5))
-    figure = plot.draw(last)
+    trace = Trace((), slices, ((0.2, 12, 1), (0.5, 7, 2)))
+    last = Result(Status.SOLVED, [], 7, 1, "search", 2, 1.0, trace, optimal=True)
+    figure = last.plot()
     above, below = figure.axes
-    assert figure.get_suptitle() == "p.pddl: solved after 1.0 s, cost 7, which is optimal"
+    assert figure.get_suptitle() == "The problem: solved after 1.0 s, cost 7, which is optimal"
     labels = [label.get_text() for label in above.get_yticklabels()]
     assert labels == ["reading", "S1 cases", "S2 search"]
     bars = [
@@ -48,7 +45,7 @@ def test_the_picture_has_the_slices_and_the_costs(tmp_path):
     assert bars == [[(0, 0.1)], [(0.1, 0.2), (0.5, 0.75)], [(0.2, 0.5)]]
     assert below.lines[0].get_xydata().tolist() == [[0.2, 12], [0.5, 7], [1, 7]]
     assert below.get_xscale() == "linear"
-    assert plot.draw(replace(last, seconds=60)).axes[1].get_xscale() == "log"
+    assert replace(last, seconds=60).plot().axes[1].get_xscale() == "log"
 
 
 @pytest.mark.parametrize(

@@ -173,9 +173,7 @@ def _plot(arguments: Namespace) -> "PlanPlot | None":
         raise InputError("--plot takes one problem; sofai sweep draws many")
     from sofai.cli._plan_plot import PlanPlot
 
-    # A Gantt chart needs the task again, and the problem may be a pipe.
-    arguments.problems[0] = ReadOnce(arguments.problems[0])
-    return PlanPlot(arguments.plot, arguments.domain, arguments.problems[0])
+    return PlanPlot(arguments.plot, arguments.problems[0])
 
 
 def _show(arguments: Namespace, problem: str, results: list[Result]) -> None:

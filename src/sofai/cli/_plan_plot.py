@@ -1,56 +1,25 @@
-"""The picture of `sofai plan --plot`: when each solver ran, and the cost of the best plan.
+"""The file of `sofai plan --plot`."""
 
-A timed plan adds its Gantt chart.
-"""
-
-import io
-import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
-from sofai._extras import require
 from sofai._system.files import check_writable, write_file
-from sofai.cli._gantt.chart import GanttChart
-from sofai.core.trace import duration
 from sofai.errors import InputError
-from sofai.pddl import load
-from sofai.pddl._text import encodable, timed_parts
+from sofai.pddl._text import encodable
 from sofai.planning import Result
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-_FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
-_COLOURS = {1: "#e66101", 2: "#5e3c99"}  # by system, as in the pictures of `sofai grid`
-_GREY = "#9e9e9e"
-# If the first plan came within this share of the time, a linear axis would hide how it was found.
-_EARLY_SHARE = 0.02
-_DPI = 150
-_WIDTH, _HEIGHT = 8, 4.8  # in inches, without a Gantt chart
-_LONGEST_NAME = 40
-
-
-class _Point(NamedTuple):
-    seconds: float
-    cost: float
-    system: int
+from sofai.planning._plot import Costs, check_plot, plot
 
 
 class PlanPlot:
-    """It collects the plans of one solve. Matplotlib is imported only after the solve."""
+    """It collects the plans of one problem, which may come from several solves."""
 
-    def __init__(self, name: str, domain: str, problem: str) -> None:
-        require("sweep", "matplotlib", purpose="A plot")
+    def __init__(self, name: str, problem: str) -> None:
         self._path = Path(name)
-        if self._path.suffix.lower() not in _FORMATS:
-            raise InputError(f"{name}: a plot's name must end in one of {', '.join(_FORMATS)}")
+        check_plot(self._path)
         if self._path.is_dir() or not self._path.parent.is_dir():
             raise InputError(f"--plot needs a file in a folder that exists, not {name}")
         check_writable(self._path.parent)
-        self._files = domain, problem
         self._problem = encodable(Path(problem).name)
-        self._points: list[_Point] = []
+        self._costs: Costs = []
 
     def clear(self) -> None:
         """Empty an earlier picture, so that it is not taken for this run's, however that ends."""
@@ -59,95 +28,7 @@ class PlanPlot:
 
     def update(self, result: Result) -> None:
         if result.cost is not None and result.system is not None:
-            self._points.append(_Point(result.seconds, result.cost, result.system))
+            self._costs.append((result.seconds, result.cost, result.system))
 
     def finish(self, result: Result) -> None:
-        import matplotlib as mpl
-
-        picture = io.BytesIO()
-        # A $ in a file's name is a dollar sign, and a character that the font lacks is no fault.
-        plain_text = mpl.rc_context(
-            {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none"}
-        )
-        with plain_text, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            self.draw(result).savefig(picture, format=self._path.suffix[1:].lower(), dpi=_DPI)
-        write_file(self._path.resolve(), picture.getvalue(), sync=False)
-
-    def draw(self, result: Result) -> "Figure":
-        from matplotlib.figure import Figure
-        from matplotlib.ticker import FuncFormatter, NullFormatter
-
-        chart = self._gantt_chart(result.plan)
-        heights = (_HEIGHT, chart.height) if chart else (_HEIGHT,)
-        width = max(_WIDTH, chart.width) if chart else _WIDTH
-        figure = Figure(figsize=(width, sum(heights)), layout="constrained")
-        panels = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
-        above, below = panels[0].subplots(2, 1, sharex=True, height_ratios=(2, 3))
-        if chart:
-            chart.draw(panels[1].subplots())
-        figure.suptitle(f"{self._problem}: {_summary(result)}")
-        _draw_slices(above, result)
-        _draw_costs(below, self._points, result)
-        below.set_xlim(0, 1.02 * result.seconds)
-        below.set_xlabel("time")
-        if self._points and self._points[0].seconds < _EARLY_SHARE * result.seconds:
-            below.set_xscale("log")
-            below.set_xlim(result.trace.slices[0][2] / 2, 1.2 * result.seconds)
-            below.set_xlabel("time, on a logarithmic scale")
-        below.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: duration(seconds)))
-        below.xaxis.set_minor_formatter(NullFormatter())
-        for axes in figure.axes:
-            axes.spines[["top", "right"]].set_visible(False)
-            axes.grid(axis="x", color="#e8e8e8")
-            axes.set_axisbelow(True)
-        return figure
-
-    def _gantt_chart(self, plan: list[str] | None) -> GanttChart | None:
-        has_times = plan and timed_parts(plan[0])[0]
-        return GanttChart(load(*self._files), plan) if plan and has_times else None
-
-
-def _summary(result: Result) -> str:
-    summary = f"{result.status} after {duration(result.seconds)}"
-    if result.cost is not None:
-        summary += f", cost {result.cost:.15g}"
-    return f"{summary}, which is optimal" if result.optimal else summary
-
-
-def _draw_slices(axes: "Axes", result: Result) -> None:
-    """A row for reading the files, one for each solver, and one for explaining a failure."""
-    slices = result.trace.slices
-    rows = {("reading", _GREY): [(0.0, slices[0][2] if slices else result.seconds)]}
-    for solver, system, start, end in slices:
-        label = f"S{system} {encodable(solver):.{_LONGEST_NAME}}"
-        rows.setdefault((label, _COLOURS[system]), []).append((start, end - start))
-    if result.status == "unsolvable" and slices:
-        end = slices[-1][3]
-        rows["explaining", _GREY] = [(end, result.seconds - end)]
-    for row, ((_, colour), spans) in enumerate(rows.items()):
-        # The edge keeps a slice of microseconds visible.
-        axes.broken_barh(spans, (row - 0.35, 0.7), color=colour, linewidth=0.6)
-    axes.set_yticks(range(len(rows)), [label for label, _ in rows])
-    axes.invert_yaxis()
-
-
-def _draw_costs(axes: "Axes", points: list[_Point], result: Result) -> None:
-    axes.set_ylabel("cost of the best plan")
-    if not points:
-        text = "the plan's cost is undefined" if result.status == "solved" else "no whole plan"
-        axes.text(0.5, 0.5, text, ha="center", color=_GREY, transform=axes.transAxes)
-        axes.set_yticks([])
-        return
-    times = [point.seconds for point in points]
-    costs = [point.cost for point in points]
-    axes.step([*times, result.seconds], [*costs, costs[-1]], where="post", color=_GREY)
-    for system, colour in _COLOURS.items():
-        if own := [point for point in points if point.system == system]:
-            own_times, own_costs, _ = zip(*own, strict=True)
-            axes.plot(own_times, own_costs, "o", color=colour, label=f"a plan from S{system}")
-    if result.gap:
-        label = f"the bound, at a gap of {result.gap:.1%}"
-        axes.axhline(result.lower_bound or 0, color=_GREY, linestyle="--", label=label)
-    axes.ticklabel_format(axis="y", useOffset=False)
-    axes.legend(frameon=False)
+        plot(result, self._path, self._problem, self._costs)

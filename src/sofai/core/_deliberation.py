@@ -109,6 +109,7 @@ class Deliberation(Generic[P, A]):
         self._passed_over: set[str] = set()
         self._events: list[Attempt[A] | Choice] = []
         self._slices: list[Slice] = []
+        self._costs: list[tuple[float, float, int]] = []
         self._started = budget.spent
         self._late_seconds = 0.0
         self._unfinished = False
@@ -376,7 +377,7 @@ class Deliberation(Generic[P, A]):
             best.solver,
             best.system,
             self.seconds,
-            Trace(events, tuple(self._slices)),
+            Trace(events, tuple(self._slices), tuple(self._costs)),
             best.cost,
             self.optimal,
             self.first_seconds,
@@ -408,6 +409,8 @@ class Deliberation(Generic[P, A]):
         self.best = attempt
         self.best_record = candidate.forecast
         self.cost = _cost_if_correct(attempt)
+        if self.cost is not None:
+            self._costs.append((self.budget.spent, self.cost, attempt.system))
         self._best_checked = candidate.checked
         self._late_seconds = self.budget.overrun
 

@@ -41,6 +41,7 @@ _FAILURES = {
     Outcome.CRASHED: "crashed after {}",
     Outcome.NOT_JUDGED: "answered in {}, but the judge crashed",
 }
+_HEADINGS = ("Who", "Outcome", "Time", "Quality", "Cost", "Money", "Remark")
 _LEAST_SHARE = 0.01  # a trace's text leaves out the workers that did less
 
 
@@ -95,12 +96,17 @@ class Attempt(Generic[A]):
             )
         else:
             what = _FAILURES[self.outcome].format(duration(self.seconds))
-        who = f"S{self.system} {self.solver}" + (f" ({self.worker})" if self.worker else "")
+        who = _who(self)
         if self.round > 1:
             who += f", in round {self.round},"
         if self.money:
             who += f" spent {self.money:.3g} and"
         return f"{who} {what}" + (f": {self.note}" if self.note else ".")
+
+
+def _who(attempt: Attempt[A]) -> str:
+    worker = f" ({attempt.worker})" if attempt.worker else ""
+    return f"S{attempt.system} {attempt.solver}{worker}"
 
 
 @record
@@ -119,11 +125,13 @@ class Trace(Generic[A]):
     """Attempts and choices in order. `str(trace)` tells them in plain words.
 
     `slices` has a `(solver, system, start, end)` for each time that a solver ran, in seconds since
-    the budget began.
+    the budget began. `costs` has a `(seconds, cost, system)` for each fully correct answer that was
+    the best so far.
     """
 
     events: tuple[Attempt[A] | Choice, ...] = ()
     slices: tuple[Slice, ...] = field(default=(), repr=False, compare=False)
+    costs: tuple[tuple[float, float, int], ...] = field(default=(), repr=False, compare=False)
 
     @property
     def attempts(self) -> list[Attempt[A]]:
@@ -151,6 +159,26 @@ class Trace(Generic[A]):
             if isinstance(event, Attempt) and event.shares:
                 lines.append(f"  Shares of its work: {_list_shares(event.shares)}.")
         return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        from sofai._html import display, table
+
+        return display("Trace", table(_HEADINGS, [_row(event) for event in self.events]))
+
+
+def _row(event: Attempt[A] | Choice) -> tuple[object, ...]:
+    """An event's cells in a notebook."""
+    if isinstance(event, Choice):
+        return f"Phase {event.phase}", None, None, None, None, None, event.reason
+    return (
+        _who(event) + (f", round {event.round}" if event.round > 1 else ""),
+        event.outcome.value,
+        None if event.outcome is Outcome.DECLINED else duration(event.seconds),
+        f"{event.quality:.3g}" if event.outcome is Outcome.PROPOSED else None,
+        event.cost,
+        f"{event.money:.3g}" if event.money else None,
+        event.note,
+    )
 
 
 @record

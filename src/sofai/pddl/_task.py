@@ -339,6 +339,11 @@ class Task(_native.Judge):
     def __repr__(self) -> str:
         return f"<Task {self.problem_name} of {self.domain_name}>"
 
+    def _repr_html_(self) -> str:
+        from sofai.pddl._display import task_html
+
+        return task_html(self)
+
 
 class State:
     """An immutable, hashable state, which can be pickled.

@@ -137,6 +137,11 @@ class Verdict(Scored):
             f"correctness={self.correctness}, value={self.value})"
         )
 
+    def _repr_html_(self) -> str:
+        from sofai.pddl._display import verdict_html
+
+        return verdict_html(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Verdict, (self._task, self._plan, self._score, self._time_limit, self._tolerance)
 

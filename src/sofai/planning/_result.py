@@ -12,7 +12,10 @@ from sofai.pddl._verdict import violation_text
 from sofai.planning._world import signed
 
 if TYPE_CHECKING:
+    from os import PathLike
     from pathlib import Path
+
+    from matplotlib.figure import Figure
 
     from sofai.pddl import Violation
     from sofai.planning._steps import Step
@@ -102,6 +105,21 @@ class Result:
             "trace": self.trace.to_json(),
         }
 
+    def plot(self, path: "str | PathLike[str] | None" = None) -> "Figure":
+        """Draw when each solver ran, the cost over time, and the Gantt chart of a timed plan.
+
+        A notebook shows the figure. With `path` it is also saved, as PNG, SVG, PDF or JPEG. This
+        needs the extra `sweep`.
+        """
+        from sofai.planning._plot import plot
+
+        return plot(self, path)
+
+    def _repr_html_(self) -> str:
+        from sofai.planning._display import result_html
+
+        return result_html(self)
+
     def __str__(self) -> str:
         """A plan file: the steps, and comments on what they give up and how they were found."""
         took = duration(self.seconds)
@@ -150,7 +168,7 @@ def result_of(task: Task, decision: Decision[Any], seconds: float, before: float
 
 def _without_idle_backups(trace: Trace[list[str]]) -> Trace[list[str]]:
     events = [each for each in trace if isinstance(each, Choice) or each.note != NOT_TEMPORAL]
-    return Trace(tuple(events), trace.slices)
+    return Trace(tuple(events), trace.slices, trace.costs)
 
 
 def result_without_plan(status: Status, seconds: float, reason: str) -> Result:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sofai.cli._gantt.lanes import lanes_of
-from sofai.cli._gantt.steps import Step, read_steps
-from sofai.cli._gantt.waits import Window, critical_path, windows_of
 from sofai.pddl import Task
+from sofai.planning._gantt.lanes import lanes_of
+from sofai.planning._gantt.steps import Step, read_steps
+from sofai.planning._gantt.waits import Window, critical_path, windows_of
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
-from sofai.cli._gantt.steps import ROUNDING, Access, Kind, Step, TimedItem
+from sofai.planning._gantt.steps import ROUNDING, Access, Kind, Step, TimedItem
 
 # Waits that differ by less than this share of the makespan are equally tight.
 _NEGLIGIBLE_SHARE = 0.001

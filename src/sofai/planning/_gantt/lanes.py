@@ -9,8 +9,8 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from sofai.cli._gantt.steps import ROUNDING, Kind, Step
-from sofai.cli._gantt.waits import Window
+from sofai.planning._gantt.steps import ROUNDING, Kind, Step
+from sofai.planning._gantt.waits import Window
 
 
 class Lane(NamedTuple):

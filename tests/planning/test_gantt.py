@@ -3,8 +3,8 @@
 import pytest
 from timed_samples import BEST_PLAN, GATE, bakery
 
-from sofai.cli._gantt.chart import GanttChart
 from sofai.pddl import loads
+from sofai.planning._gantt.chart import GanttChart
 
 # It has no types, and the machine is not the first parameter.
 SHOP = """(define (domain shop)
