@@ -189,3 +189,14 @@ def test_sigterm_ends_it_while_the_client_reads_nothing(fields, input_ends):
         assert os.read(client.process.stdout.fileno(), 1) == b"{"
         client.process.send_signal(signal.SIGTERM)
         assert client.process.wait(30) == 130
+
+
+def test_stepping_gives_the_state_before_the_first_step_that_fails(client):
+    first = TASK.applicable_actions(TASK.initial_state)[0]
+    state = TASK.apply(TASK.initial_state, first)
+    reply = client.ask({"op": "step", "plan": [first, first, first]} | TEXTS)
+    assert (reply["taken"], reply["is_goal"], reply["unmet_goals"]) == (1, False, TASK.goals)
+    assert reply["reason"].startswith(f"The step, {first}, cannot be applied")
+    assert reply["facts"] == sorted(state.facts)
+    assert reply["added"] == sorted(state.facts - TASK.initial_state.facts)
+    assert reply["applicable"] == TASK.applicable_actions(state)

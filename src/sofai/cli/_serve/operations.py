@@ -1,4 +1,4 @@
-"""What the server does for each request."""
+"""What is done for each request of `sofai serve`, and for each tool of `sofai mcp`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,9 +6,10 @@ from math import inf
 from threading import Event
 from typing import Any
 
-from sofai._native import DEFAULT_TOLERANCE
+from sofai._native import DEFAULT_TOLERANCE, stop_event
 from sofai.cli._serve.dispatching import Dispatchers
 from sofai.cli._serve.request import DATA_FIELDS, MOST_NAMES, Request, hint
+from sofai.cli._serve.stepping import step_reply
 from sofai.core import Budget, Status
 from sofai.core.policy import IMPROVE_MODES
 from sofai.errors import InputError, OutOfTime, ParseError
@@ -65,7 +66,8 @@ class Operations:
         return request | {"domain": self._domains[name]}
 
     def answer(self, request: Request, stop: Event, send: Callable[[Reply], None]) -> Reply:
-        """The last reply to a plan, validate, task or check. Those before it go to `send`."""
+        """The last reply to a request that takes time. Those before it go to `send`."""
+        stop_event.set(stop)  # so that reading and checking can be cancelled too
         budget = Budget(request.get("time_limit", self._time_limit), stop=stop)
         if request["op"] == "plan":
             return self._plan(request, budget, send)
@@ -75,6 +77,8 @@ class Operations:
             tolerance = request.get("tolerance", DEFAULT_TOLERANCE)
             verdict = task.validate(request["plan"], time_limit=budget.left, tolerance=tolerance)
             return verdict.to_json() | {"warnings": task.warnings}
+        if request["op"] == "step":
+            return step_reply(_task_of(request, budget), request.get("plan", ""), budget)
         if request["op"] == "task":
             return _task_reply(request, _task_of(request, budget))
         return _check(request, budget)

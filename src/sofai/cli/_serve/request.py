@@ -31,6 +31,7 @@ _OPERATIONS = {
     "plan": _Operation((*_TASK_FIELDS, "previous", "improve", "stream", "plans", "schedule"), ()),
     "validate": _Operation((*_TASK_FIELDS, "plan", "tolerance"), ("plan",)),
     "check": _Operation(_FILE_FIELDS, ("domain",)),
+    "step": _Operation((*_TASK_FIELDS, "plan"), ()),
     "task": _Operation(_TASK_FIELDS, ()),
     "dispatch": _Operation((*_TASK_FIELDS, "name", "plan"), ("name", "plan")),
     "report": _Operation(("name", "time", *_EVENTS, "end"), ("name",)),

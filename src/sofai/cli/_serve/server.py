@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import BinaryIO
 
-from sofai import __version__, _native
+from sofai import __version__
 from sofai.cli._serve.operations import Operations, Reply, error_reply
 from sofai.cli._serve.output import Output
 from sofai.cli._serve.request import PROTOCOL_VERSION, Request, check, decoded, id_of
@@ -89,7 +89,6 @@ class Server:
         return None
 
     def _work(self, request: Request, stop: threading.Event) -> None:
-        _native.stop_event.set(stop)  # so that reading and checking can be cancelled too
         try:
             reply = self._operations.answer(request, stop, partial(self._send, request))
         except Exception as error:

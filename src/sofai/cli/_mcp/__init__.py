@@ -1,0 +1,29 @@
+"""`sofai mcp`"""
+
+from argparse import Namespace
+
+from sofai._extras import require
+from sofai.cli._exit_status import SUCCESS
+from sofai.cli._loading import without_garbage_collection
+from sofai.cli._parser import Parser
+from sofai.cli._planner_options import add_planner_options, planner_settings
+from sofai.cli._serve.operations import Operations
+
+# Clients often give up on a call after a minute.
+_TIME_LIMIT = 20.0
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.usage = "%(prog)s [OPTIONS]"
+    add_planner_options(parser)
+    parser.set_defaults(time_limit=_TIME_LIMIT)
+
+
+def run(arguments: Namespace) -> int:
+    require("mcp", "mcp", purpose="sofai mcp")
+    with without_garbage_collection():
+        from sofai.cli._mcp.tools import server_of
+
+        server = server_of(Operations(planner_settings(arguments), arguments.time_limit))
+    server.run("stdio")
+    return SUCCESS
