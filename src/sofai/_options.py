@@ -102,7 +102,7 @@ def takes_options(
 
     def decorate(function: Any) -> Any:
         signature = inspect.signature(function)
-        parameters = [signature.parameters["problem"]]
+        parameters = [next(iter(signature.parameters.values()))]
         for option in options_of(cast(type, declaration)):
             keyword = inspect.Parameter(
                 option.name,

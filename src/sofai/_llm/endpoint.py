@@ -217,6 +217,25 @@ class Endpoint:
         return {"status": status, "body": body, "retry_after": _retry_after(http_response.headers)}
 
 
+def fast_and_strong(
+    options: ChatOptions, fast_model: str | None, fast_base_url: str | None, extra: str
+) -> tuple[Endpoint | None, Endpoint | None, tuple[str, str]]:
+    """The servers of a cheap and a strong LLM, where they are named, and the keys of both.
+
+    A key goes only to the server that it was given for.
+    """
+    key, fast_key = api_key_of(options), os.environ.get("SOFAI_FAST_API_KEY", "").strip()
+    base_url = base_url_of(options)
+    strong = Endpoint(base_url, key, extra=extra) if base_url else None
+    if fast_base_url and fast_base_url != base_url:
+        return (
+            Endpoint(fast_base_url, fast_key, is_main=False, extra=extra),
+            strong,
+            (key, fast_key),
+        )
+    return strong if fast_model else None, strong, (key, fast_key)
+
+
 def _is_same_server(url: Any, base_url: Any) -> bool:
     """A move from http to https keeps the server, as the client gives default ports as None."""
     is_downgrade = (base_url.scheme, url.scheme) == ("https", "http")

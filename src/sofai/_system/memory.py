@@ -11,9 +11,10 @@ _MODEL_SUFFIX = ".onnx"
 _MODELS = "models"
 _REFLECTIONS = "reflections"
 _CONSTRAINT_MODELS = "csp"
+_FORMALIZATIONS = "formalizations"
 
 # A memory folder that has been used holds a match for at least one of these patterns.
-MARKS = (f"*{_STORE_SUFFIX}", _MODELS, _CONSTRAINT_MODELS)
+MARKS = (f"*{_STORE_SUFFIX}", _MODELS, _CONSTRAINT_MODELS, _FORMALIZATIONS)
 
 
 class MemoryFolder:
@@ -63,6 +64,18 @@ class MemoryFolder:
     def constraint_models(self, digest: str) -> Path:
         """The verified models of the constraint problem whose description has this digest."""
         return self.path / _CONSTRAINT_MODELS / f"{digest}.json"
+
+    @property
+    def formalizations(self) -> Path:
+        """The folder of the PDDL that was written from descriptions."""
+        return self.path / _FORMALIZATIONS
+
+    def formalization(self, digest: str) -> Path:
+        """The PDDL and the tests of the description that has this digest."""
+        return self.formalizations / f"{digest}.json"
+
+    def formalization_files(self) -> list[Path]:
+        return _visible_files(self.formalizations, ".json")
 
     def has_marks(self) -> bool:
         """Whether the folder holds anything that shows it to be a memory folder."""

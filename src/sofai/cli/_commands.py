@@ -46,7 +46,11 @@ _SOFAI = Group(
         "plan": Command("Find a plan for each problem.", "_plan"),
         "validate": Command("Check plans, and say why the invalid ones fail.", "_validate"),
         "check": Command("Look for mistakes of logic in a domain and its problems.", "_check"),
+        "formalize": Command(
+            "Have an LLM write PDDL from plain words, test it, and plan.", "_formalize"
+        ),
         "serve": Command("Keep a planner warm, and answer JSON lines on stdin.", "_serve"),
+        "mcp": Command("Offer check, plan, validate and step as tools to an LLM agent.", "_mcp"),
         "learn": Command(
             "Train a Plansformer for a domain, so that S1 solves its problems.", "_learn"
         ),

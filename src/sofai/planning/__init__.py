@@ -9,11 +9,27 @@ from sofai.planning._result import Learning, Result
 if TYPE_CHECKING:
     from sofai.planning import domains
     from sofai.planning._dispatcher import Dispatcher
+    from sofai.planning._formalize.result import Formalization
+    from sofai.planning._formalize.running import formalize
     from sofai.planning._steps import Step
 
-__all__ = ["Dispatcher", "Learning", "Planner", "Result", "Step", "domains"]
+__all__ = [
+    "Dispatcher",
+    "Formalization",
+    "Learning",
+    "Planner",
+    "Result",
+    "Step",
+    "domains",
+    "formalize",
+]
 
-_HOMES = {"Dispatcher": "_dispatcher", "Step": "_steps"}
+_HOMES = {
+    "Dispatcher": "_dispatcher",
+    "Formalization": "_formalize.result",
+    "Step": "_steps",
+    "formalize": "_formalize.running",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -1,0 +1,191 @@
+"""The judge of a draft. What it finds is the feedback of the syntax and the semantics loop."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from sofai._llm.text import printable
+from sofai.core import Budget, Judgement, Status
+from sofai.pddl import Task, Verdict, loads
+from sofai.pddl._check import check_texts, with_excerpt
+from sofai.pddl._internal import has_constraints, metric_of
+from sofai.planning._formalize import prompts
+from sofai.planning._formalize.draft import Draft
+from sofai.planning._formalize.plan_tests import PlanTest, PlanTests, steps_in
+from sofai.planning._formalize.weakening import weakenings
+from sofai.planning._planner import Planner
+from sofai.planning._result import Result
+
+# A plan that fails for one of these has not been held against any rule.
+_CAUSES_OF_FORM = (
+    *("unknown-action", "unknown-object", "wrong-argument-count", "not-a-step", "missing-time"),
+)
+
+# The qualities of drafts, by which the agent sees whether the rounds get any further.
+_MOST_IF_UNREADABLE = 0.2
+_MOST_WITH_FAULTS = 0.9
+_ONLY_DOUBTS = 0.95
+
+
+class Fault(NamedTuple):
+    kind: Literal["error", "test", "no plan", "goal", "weakening"]
+    text: str
+
+
+class Doubt(NamedTuple):
+    """What may be meant. It is sent back once, and is a warning if it stays."""
+
+    key: str  # It is the same in the next draft, whose lines may have moved.
+    text: str
+
+
+@dataclass(slots=True)
+class Report:
+    draft: Draft
+    faults: list[Fault] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # for the user alone
+    failed_tests: list[tuple[PlanTest, Verdict]] = field(default_factory=list)
+    idle_tests: list[PlanTest] = field(default_factory=list)  # They failed by their form alone.
+    planning: Result | None = None  # It is None if the draft cannot be read.
+    quality: float = 0.0
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*(doubt.text for doubt in self.doubts), *self.remarks]
+
+
+class DraftJudge:
+    """The judge of one run. It remembers the drafts so far, and the doubts that it has voiced."""
+
+    def __init__(
+        self, tests: PlanTests, plan_limit: float, seed: int, on_report: Callable[[Report], None]
+    ) -> None:
+        self.tests = tests
+        self.reports: list[Report] = []  # against these tests
+        self.given_domains: set[str] = set()  # which no LLM of this run wrote
+        self.stored: Draft | None = None
+        self._plan_limit = plan_limit
+        self._on_report = on_report
+        self._planner = Planner(s1="none", s2="search", practice="off", seed=seed)
+        self._earlier: dict[Draft, None] = {}
+        self._voiced: set[str] = set()
+
+    def __call__(self, description: str, draft: Draft, budget: Budget) -> Judgement[Draft]:
+        report = self._report(draft, budget)
+        self.reports.append(report)
+        self._on_report(report)
+        if draft != self.stored:
+            own_domain = "" if draft.domain in self.given_domains else draft.domain
+            self._earlier[Draft(own_domain, draft.problem)] = None
+        if report.quality == 1:
+            return Judgement(draft, 1.0)
+        self._voiced.update(doubt.key for doubt in report.doubts)
+        faults = [fault.text for fault in report.faults]
+        doubts = [doubt.text for doubt in report.doubts]
+        return Judgement(draft, report.quality, printable(prompts.findings(faults, doubts)))
+
+    @property
+    def best(self) -> Report | None:
+        """The latest of those that got furthest."""
+        return max(reversed(self.reports), key=lambda report: report.quality, default=None)
+
+    def _report(self, draft: Draft, budget: Budget) -> Report:
+        report = Report(draft)
+        self._check(report, budget)
+        if report.faults:
+            report.quality = _MOST_IF_UNREADABLE / (1 + len(report.faults))
+            return report
+        task = loads(*draft, time_limit=budget.left)
+        self._run_tests(report, task, budget)
+        self._plan(report, task, budget)
+        self._examine_goal(report, task, budget)
+        if report.planning and report.planning.plan is not None:
+            self._examine_plan(report, report.planning.plan, budget)
+        report.quality = self._quality(report)
+        return report
+
+    def _quality(self, report: Report) -> float:
+        if not report.faults:
+            are_voiced = all(doubt.key in self._voiced for doubt in report.doubts)
+            return 1.0 if are_voiced or report.draft == self.stored else _ONLY_DOUBTS
+        if any(fault.kind == "weakening" for fault in report.faults):
+            return _MOST_IF_UNREADABLE  # It is no progress, and must not be what a run leaves.
+        return _MOST_IF_UNREADABLE + (_MOST_WITH_FAULTS - _MOST_IF_UNREADABLE) / len(report.faults)
+
+    def _check(self, report: Report, budget: Budget) -> None:
+        """What a given domain is told of by itself is not the LLM's to mend."""
+        domain, problem = report.draft
+        is_given = domain in self.given_domains
+        its_own = {finding.message for finding in check_texts(domain)} if is_given else set()
+        for finding in check_texts(domain, [problem], min(self._plan_limit, budget.left)):
+            text = with_excerpt(finding, domain, problem)
+            is_of_domain = finding.file == "<domain>"
+            if finding.severity == "error":
+                report.faults.append(Fault("error", text))
+            elif finding.message in its_own and is_of_domain:
+                report.remarks.append(text)
+            elif not (is_given and is_of_domain and finding.severity == "note"):
+                report.doubts.append(Doubt(finding.message, text))
+
+    def _run_tests(self, report: Report, task: Task, budget: Budget) -> None:
+        for test in self.tests.plans:
+            verdict = task.validate(test.text, time_limit=budget.left)
+            is_idle = not test.is_valid and verdict.cause in _CAUSES_OF_FORM
+            if is_idle:
+                report.idle_tests.append(test)
+                text = prompts.idle_test(test, verdict)
+                if self.tests.are_drafted:
+                    report.faults.append(Fault("test", text))
+                else:
+                    report.doubts.append(Doubt(test.name, text))
+            elif verdict.valid != test.is_valid:
+                report.failed_tests.append((test, verdict))
+                report.faults.append(Fault("test", prompts.failed_test(test, verdict)))
+
+    def _plan(self, report: Report, task: Task, budget: Budget) -> None:
+        result = self._planner.solve(task, min(self._plan_limit, budget.left), stop=budget.stop)
+        failed = [test for test, _ in report.failed_tests]
+        passed = [test for test in self.tests.valid if test not in failed]
+        if result.status is Status.TIMEOUT and passed:
+            seconds = min(self._plan_limit, budget.left)
+            result = self._planner.solve(task, seconds, passed[0].text, stop=budget.stop)
+        report.planning = result
+        if result.plan is None:
+            budget.check()
+            report.faults.append(Fault("no plan", prompts.no_plan(result)))
+
+    def _examine_goal(self, report: Report, task: Task, budget: Budget) -> None:
+        """A goal that asks too little shows in plans that are valid before they are done."""
+        if has_constraints(task) or metric_of(task) == "maximize":
+            return  # There, further steps can be worth taking.
+        valid = self.tests.valid
+        if not task.validate([], time_limit=budget.left).valid:
+            report.doubts.extend(self._needless_last_steps(task, budget))
+        elif not valid:
+            report.doubts.append(Doubt(prompts.GOAL_HOLDS, prompts.GOAL_HOLDS))
+        elif all(test.steps for test in valid):
+            report.faults.append(Fault("goal", prompts.GOAL_HOLDS))
+
+    def _needless_last_steps(self, task: Task, budget: Budget) -> Iterator[Doubt]:
+        if self.tests.have_durations:  # The last line need not be the step that ends last.
+            return
+        for test in self.tests.valid:
+            if test.steps and task.validate(test.without_last_step(), time_limit=budget.left).valid:
+                text = prompts.needless_last_step(test)
+                yield Doubt(text, text)
+
+    def _examine_plan(self, report: Report, plan: list[str], budget: Budget) -> None:
+        if self.tests.are_drafted and report.draft.domain not in self.given_domains:
+            used = {step[0] for step in steps_in("\n".join(plan))}
+            for name in sorted(used - self.tests.action_names):
+                report.faults.append(Fault("test", prompts.unlisted_action(name)))
+        if any(test.is_valid for test, _ in report.failed_tests):
+            return  # Those tests cannot yet tell which changes they call for.
+        found = weakenings(report.draft, plan, self._earlier, self.tests, budget)
+        report.faults.extend(Fault("weakening", prompts.weakened(text)) for text in found.refused)
+        report.doubts.extend(Doubt(text, prompts.since_earlier(text)) for text in found.doubted)
+        report.remarks.extend(
+            f"{prompts.since_earlier(text)} A plan that must be valid calls for that."
+            for text in found.allowed
+        )
