@@ -3,11 +3,13 @@
 
 #include "heuristics/ff.h"
 #include "heuristics/landmark_count.h"
+#include "numeric/goal_distance.h"
 #include "search/waivers.h"
 #include "workers/dispatching.h"
 #include "workers/eliminating.h"
 #include "workers/first_plans.h"
 #include "workers/neighbourhood.h"
+#include "workers/numbers.h"
 #include "workers/overlapping.h"
 #include "workers/preparation.h"
 #include "workers/proving.h"
@@ -36,6 +38,14 @@ bool several_goals(const Blackboard& board) {
   return board.model->ground_model().task->goal.size() > 1;
 }
 
+bool numbers(const Blackboard& board) {
+  return board.model->ground_model().relaxation.subgoals.size() > 0;
+}
+
+bool supplies(const Blackboard& board) {
+  return !board.model->ground_model().relaxation.subgoals.supplies().empty();
+}
+
 // In any other task, grounding proves as much as the test of reachability does.
 bool beyond_strips(const Blackboard& board) {
   const std::set<std::string>& features = board.model->task.features;
@@ -54,6 +64,9 @@ double third(const Yardsticks& work) { return second(work) + 30 * work.evaluatio
 
 // So does one estimate of LM-cut. In a tiny task A* goes first, since its proof ends the solve.
 double after_lm_cut(const Yardsticks& work) { return 30 * work.evaluation - 20'000; }
+
+// Relaxed plans solve an easy numeric task within about 20 ms, and with a shorter plan.
+double fourth(const Yardsticks& work) { return third(work) + 3e6; }
 
 double head_start(const Yardsticks& work) { return -second(work); }
 
@@ -89,6 +102,23 @@ BestFirstSearch::Settings with(std::vector<HeuristicFactory> heuristics, int que
   return settings;
 }
 
+using Partition = NumericSearch::Partition;
+
+// Such a search soon finds a plan or is lost for long, so three kinds take short turns.
+std::vector<NumericSearch::Settings> by_distance() {
+  constexpr double kPatience = 8e6;
+  return {
+      {goal_distance(Deficits::kPlain), Partition::kByEstimate, /*step_weight=*/0.12, kPatience},
+      {goal_distance(Deficits::kSquared), Partition::kByEstimate, /*step_weight=*/0, kPatience},
+      {goal_distance(Deficits::kPlain), Partition::kByEstimate, /*step_weight=*/0, kPatience},
+  };
+}
+
+// Laying in supplies takes long without bringing the goal nearer, so it never loses patience.
+std::vector<NumericSearch::Settings> by_supplies() {
+  return {{goal_distance(Deficits::kPlain), Partition::kByFacts, /*step_weight=*/0.3}};
+}
+
 std::vector<WorkerRow> make_anytime_workers() {
   using S = Start;
   constexpr Role kLeads = Role::kLeads, kAssists = Role::kAssists;
@@ -116,6 +146,9 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"landmarks",          S::kGrounded,      any_task,      kLeads,   1,    0.23, third,         greedy_search(with({steps, landmark_count()}, kNovelty | kRandomTypes))},
     {"landmark-lookahead", S::kGrounded,      any_task,      kLeads,   0.5,  0.11, third,         greedy_search(with({jumps, landmark_count()}, kNovelty))},
     {"goal-stack",         S::kGrounded,      any_task,      kAssists, 0.7,  0.16, third,         goal_stack},
+    {"numeric-distance",   S::kGrounded,      numbers,       kLeads,   1,    0.04, fourth,        numeric_searches(by_distance())},
+    {"numeric-width",      S::kGrounded,      numbers,       kLeads,   0.6,  0.04, fourth,        numeric_searches({{steps, Partition::kByEstimate}})},
+    {"numeric-supplies",   S::kGrounded,      supplies,      kLeads,   0.6,  0.04, fourth,        numeric_searches(by_supplies())},
     {"hard-goals",         S::kGrounded,      preferences,   kLeads,   3,    0,    no_delay,      ignore_preferences(lookahead)},
     // What S1 offers may be wrong, so it gets no more than the best of the other searches.
     {"prefix",             S::kPrefix,        any_task,      kLeads,   1,    0.23, head_start,    complete_prefix(lookahead)},

@@ -98,7 +98,7 @@ bool Worker::offer(Path path) { return add_to_pool(std::move(path), /*tells_engi
 
 // The first plan is in the pool while it is shortened, in case the time runs out meanwhile. The
 // worker keeps its turn, so no other plan can come in between.
-void Worker::offer_polished(const Path& path) {
+void Worker::offer_polished(const Path& path, const Polish& own_polish) {
   double work = kLaterPolishing;
   job.in_order([&] {
     job.keeps_turn = !board_.pool.solution();
@@ -108,9 +108,9 @@ void Worker::offer_polished(const Path& path) {
   });
   if (job.keeps_turn) add_to_pool(path, /*tells_engine=*/false);
   const bool is_first = job.keeps_turn;
-  Path shorter = path;
+  Path shorter = own_polish ? own_polish(path) : path;
   if (is_first && has_waivers(model.task)) {
-    Trading trading(scratch(), path, seed(30));
+    Trading trading(scratch(), shorter, seed(30));
     trading.meet_more(kFirstTrading);
     shorter = trading.path();
   }

@@ -58,6 +58,7 @@ struct WorkerRecord {
 class Worker {
  public:
   using Body = std::function<void(Worker&)>;
+  using Polish = std::function<Path(const Path& plan)>;
 
   Worker(Job& job, Blackboard& board, WorkerRecord& record);
 
@@ -85,8 +86,9 @@ class Worker {
 
   // Checks a path, and hands it to the pool if it is a plan. True if it is the best solution now.
   bool offer(Path path);
-  // The same for a plan that was made from nothing. Its needless steps are dropped first.
-  void offer_polished(const Path& path);
+  // The same for a plan that was made from nothing. Its needless steps are dropped first, after
+  // any polish of the worker's own.
+  void offer_polished(const Path& path, const Polish& own_polish = {});
   // Hands over a plan of the lifted task. False if it cannot be scheduled.
   bool offer_lifted(Plan plan);
   // Hands over a timed plan with nominal times (see Spacing). Returns its cost if it is valid.

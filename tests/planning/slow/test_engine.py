@@ -148,6 +148,21 @@ def test_the_lifted_search_is_sound_and_complete(language):
         assert plan is None or check_plan(task, plan).valid, seed
 
 
+@pytest.mark.parametrize("worker", ["numeric-distance", "numeric-width", "numeric-supplies"])
+def test_each_numeric_search_is_sound_and_complete(worker):
+    others = dict.fromkeys(set(_native.worker_names()) - {"grounding", worker}, 0)
+    searched = 0
+    for seed, task, cost in solved_by_exhaustion("whole"):
+        engine = _native.Search(compiled(task), MEMORY, shares=others)
+        plan = engine.run(20)
+        if worker not in engine.work:
+            continue  # it does not suit the task
+        searched += 1
+        assert (plan is None) == (engine.status == "unsolvable") == math.isinf(cost), seed
+        assert plan is None or check_plan(task, plan).valid, seed
+    assert searched > 0 or worker == "numeric-supplies"  # few random tasks use anything up
+
+
 def test_the_state_space_for_training_labels_has_the_same_optimal_costs():
     for seed, task, cost in solved_by_exhaustion("classical"):
         if metric_of(task) is None:
