@@ -168,11 +168,13 @@ std::optional<NumericSearch::Candidate> NumericSearch::evaluate_successor(double
   if (successor_.has_all(scratch_.task.goal)) return Candidate{{}, 0, 0};
   const double estimate = heuristic_->evaluate(successor_, kNone, kNone);
   if (estimate == Heuristic::kDeadEnd) return std::nullopt;
+  std::uint32_t novelty = novelty_.measure(partition_of(successor_, estimate), successor_);
   if (std::ceil(estimate) < best_estimate_) {
+    // Far from a threshold, many steps go to one level. They must be repeated all the same.
+    novelty = std::min(novelty, 2u);
     best_estimate_ = std::ceil(estimate);
     last_progress_ = scratch_.work();
   }
-  const std::uint32_t novelty = novelty_.measure(partition_of(successor_, estimate), successor_);
   return Candidate{{}, novelty, static_cast<float>(estimate)};
 }
 

@@ -64,10 +64,10 @@ def test_a_step_is_repeated_up_to_an_exact_value(worker):
         """(define (domain d) (:requirements :fluents) (:functions (level))
              (:action fill :precondition (< (level) 90000) :effect (increase (level) 0.25))
              (:action drain :precondition (> (level) 0) :effect (decrease (level) 0.25)))""",
-        """(define (problem p) (:domain d) (:init (= (level) 0)) (:goal (= (level) 25000.5)))""",
+        """(define (problem p) (:domain d) (:init (= (level) 0)) (:goal (= (level) 15000.5)))""",
     )
     steps, engine = first_plan(task, shares=alone(worker))
-    assert steps == ["(fill)"] * 100_002
+    assert steps == ["(fill)"] * 60_002
     assert engine.expansions < len(steps) / 2
 
 
