@@ -80,9 +80,9 @@ std::vector<bool> plain_predicates(const Task& task) {
 }
 
 std::uint64_t digest_of(const FactGroup::Member& member) {
-  std::uint64_t digest = member.symbol + 1;
-  for (const std::size_t position : member.positions) digest = mix(digest, position + 1);
-  return scramble(digest, 0);
+  std::uint64_t digest = scramble(member.symbol, 0);
+  for (const std::size_t position : member.positions) digest = scramble(digest, position + 1);
+  return digest;
 }
 
 class GroupFinder {

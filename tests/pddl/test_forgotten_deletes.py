@@ -1,6 +1,7 @@
 """What `sofai check` finds from the groups of facts that the actions keep apart."""
 
 import json
+from itertools import permutations
 
 import pytest
 from library_task import DOMAIN, PROBLEM, changed
@@ -108,3 +109,14 @@ def test_published_tasks_get_no_such_note(data):
             assert ":init has both" not in finding.message, problem
         checked += 1
     assert checked > 20
+
+
+def test_the_order_of_the_predicates_does_not_matter():
+    names = ["(at ?x ?place)", "(on ?x ?y)", "(near ?x ?y)"]
+    moves = " ".join(
+        f"(:action move-{name} :parameters (?x ?a ?b) :precondition ({name} ?x ?a)"
+        f" :effect ({name} ?x ?b))"
+        for name in ("at", "on", "near")
+    )
+    for order in permutations(names):
+        assert len(check_texts(f"(define (domain d) (:predicates {' '.join(order)}) {moves})")) == 3

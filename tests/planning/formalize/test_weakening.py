@@ -64,6 +64,12 @@ def test_a_rule_that_is_dropped_in_place_of_a_missing_declaration(formalize):
     assert "(lit ?r) of 'collect' is gone, and nothing" in refusal(formalize, first, draft())
 
 
+def test_a_goal_that_goes_with_its_predicate_is_not_replaced_by_one_that_holds(formalize):
+    stamped = ("(:predicates", "(:predicates (stamped)"), (GOAL, GOAL[:-1] + " (stamped))")
+    feedback = refusal(formalize, draft(*stamped), draft((GOAL, GOAL[:-1] + " (empty))")))
+    assert "the goal (stamped) is gone, and nothing takes its place" in feedback
+
+
 def test_a_shortcut_that_is_added(formalize):
     feedback = refusal(formalize, draft(NO_HAND), draft(("; say (go", MAGIC)))
     assert "the action 'wish' is new" in feedback

@@ -1,5 +1,6 @@
 """`sofai mcp`"""
 
+import signal
 from argparse import Namespace
 
 from sofai._extras import require
@@ -25,5 +26,8 @@ def run(arguments: Namespace) -> int:
         from sofai.cli._mcp.tools import server_of
 
         server = server_of(Operations(planner_settings(arguments), arguments.time_limit))
+    # The SDK's reader cannot be interrupted, so Ctrl-C would wait for the next line of input.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     server.run("stdio")
     return SUCCESS

@@ -125,8 +125,10 @@ class DraftJudge:
                 report.faults.append(Fault("error", text))
             elif finding.message in its_own and is_of_domain:
                 report.remarks.append(text)
-            elif not (is_given and is_of_domain and finding.severity == "note"):
+            else:
                 report.doubts.append(Doubt(finding.message, text))
+                if is_given and is_of_domain and finding.severity == "note":
+                    self._voiced.add(finding.message)  # An idle action is not worth a round.
 
     def _run_tests(self, report: Report, task: Task, budget: Budget) -> None:
         for test in self.tests.plans:

@@ -149,7 +149,8 @@ def _judge_place(
     budget: Budget,
     found: Weakenings,
 ) -> None:
-    changes, spare = _changes(place, old_parts, now.parts.get(place, []))
+    changes, others = _changes(place, old_parts, now.parts.get(place, []))
+    spare = sum(place.keyword != ":goal" or part not in now.initial_facts for part in others)
     for change in changes:
         task = now.task_without(change, budget.left)
         if task is None:  # It had an error, or its names are gone. Any new part may stand for it.
@@ -172,8 +173,8 @@ def _judge_place(
             found.allowed.append(str(change))
 
 
-def _changes(place: Place, old: list[Tree], new: list[Tree]) -> tuple[list[Change], int]:
-    """What is gone, and the number of new parts that stand in for none of that."""
+def _changes(place: Place, old: list[Tree], new: list[Tree]) -> tuple[list[Change], list[Tree]]:
+    """What is gone, and the new parts that stand in for none of that."""
     gained = [part for part in new if part not in old]
     changes = []
     for part in (part for part in old if part not in new):
@@ -181,7 +182,7 @@ def _changes(place: Place, old: list[Tree], new: list[Tree]) -> tuple[list[Chang
         if twin is not None:
             gained.remove(twin)
         changes.append(Change(place, part, twin))
-    return changes, len(gained)
+    return changes, gained
 
 
 def _kind_of(part: Tree) -> Tree:
