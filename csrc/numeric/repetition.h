@@ -29,8 +29,8 @@ class Repeater {
  public:
   explicit Repeater(Scratch& scratch) : scratch_(scratch), path_(scratch.deadline) {}
 
-  // Moves a state through whole rounds of a loop. It stops after the round in
-  // which a comparison comes to hold, and before one that fails or changes nothing.
+  // Moves a state through whole rounds of a loop. It stops after the round in which a comparison
+  // comes to hold, and before one that fails or changes nothing.
   Repetition repeat(Span<Run> loop, std::uint32_t most_rounds, GroundState& state);
 
  private:
