@@ -46,6 +46,7 @@ FILES = {
 PACKAGES = {
     "csp.md": ["pychoco"],
     "notebooks.md": ["matplotlib"],
+    "csp-instances.md": ["pychoco"],
     "rl.md": ["gymnasium"],
     "solvers.md": ["unified_planning", "up_fast_downward"],
     "t5.md": ["tokenizers", "onnxruntime"],

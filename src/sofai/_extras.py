@@ -20,6 +20,7 @@ def is_available(module: str) -> bool:
     is_arm_mac = (system, machine) == ("darwin", "arm64")
     has_wheel = {
         "kairos": system == "linux" and machine in ("x86_64", "aarch64"),
+        "ortools": python < (3, 15),
         "pychoco": python < (3, 15) and (is_x86_linux or is_arm_mac),
         "up_fast_downward": system != "linux" or is_x86_linux,
         "up_lpg": is_x86_linux and python < (3, 13),

@@ -1,6 +1,7 @@
 from functools import partial
 from importlib.util import find_spec
 
+import csp_slow
 import pytest
 
 from sofai import csp
@@ -34,3 +35,23 @@ def solve(serve, sandbox):
         return csp.solve(problem, **options), server
 
     return run
+
+
+@pytest.fixture
+def bits(tmp_path):
+    """The file of a problem for which `csp_slow.THRASHING` is too slow."""
+    (tmp_path / "bits.py").write_text(csp_slow.PROBLEM)
+    return tmp_path / "bits.py"
+
+
+@pytest.fixture
+def examples(pytestconfig):
+    return pytestconfig.rootpath / "examples/csp"
+
+
+@pytest.fixture
+def ward(examples):
+    """The parts of an instance of the example roster.py."""
+    return [
+        examples / "ward" / name for name in ("ward.json", "nurses.csv", "leave.csv", "wishes.csv")
+    ]

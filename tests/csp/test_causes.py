@@ -8,6 +8,7 @@ from csp_server import block
 
 from sofai import InputError, csp
 from sofai.csp import _prompt as prompt
+from sofai.csp._libraries import PYCHOCO
 from sofai.csp._semantics import solution_faults
 
 DIFFERENT = "def check(instance, x): return len(set(x)) == instance['n']\n"
@@ -202,6 +203,6 @@ def test_an_operator_that_distance_refuses(verify, problem_file, operator):
 
 @pytest.mark.parametrize("find", ["one", "all"])
 def test_the_prompt_warns_of_the_traps(find):
-    text = prompt.system_prompt(True, find)
+    text = prompt.system_prompt(PYCHOCO, find, True)
     for words in ("Never use % or **", "op is only = < >", "make new tasks", "Model only once"):
         assert words in text

@@ -11,8 +11,8 @@ from sofai import InputError, csp
 from sofai.csp._drafting import survey
 from sofai.csp._drafting.file import code_for_file
 from sofai.csp._drafting.prompt import EXAMPLE_DRAFT as DRAFT
-from sofai.csp._prompt import EXAMPLE_MODEL
-from sofai.csp._prompt import EXAMPLE_MODEL_FOR_ONE as MODEL
+from sofai.csp._libraries.choco.prompt import EXAMPLE_MODEL
+from sofai.csp._libraries.choco.prompt import EXAMPLE_MODEL_FOR_ONE as MODEL
 
 DESCRIPTION = 'Pay 4321 with the fewest coins of 1, 7, 23 and 50. Say """ or \\n if you like.'
 MARK = "drafted_by_llm = True\n"

@@ -8,6 +8,8 @@ from csp_server import block
 
 from sofai import InputError, csp
 from sofai.csp import _prompt as prompt
+from sofai.csp._libraries import PYCHOCO
+from sofai.csp._libraries.choco.prompt import EXAMPLE_MODEL_FOR_ONE
 from sofai.csp._semantics import solution_faults
 
 ONE_QUEENS = queens(SEARCH, "filter(None, [solver.find_solution()])")
@@ -152,8 +154,8 @@ def test_the_template_in_the_prompt_is_a_correct_model(verify, problem_file):
         {"instance": {"coins": [2], "amount": 3}, "count": 0},
     ]
     problem = problem_file(tests, "description = 'Coins'\nfind = 'one'")
-    assert verify(problem, source=prompt.EXAMPLE_MODEL_FOR_ONE).feedback == ""
-    assert prompt.EXAMPLE_MODEL_FOR_ONE in prompt.system_prompt(True, "one")
+    assert verify(problem, source=EXAMPLE_MODEL_FOR_ONE).feedback == ""
+    assert EXAMPLE_MODEL_FOR_ONE in prompt.system_prompt(PYCHOCO, "one", True)
 
 
 def test_the_flag(cli, sandbox):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+from functools import partial
 
 import pytest
 from csp_models import QUEENS, after_rows
@@ -21,24 +22,32 @@ def confined(request):
     return request.param
 
 
-def probe(sandbox, code):
+@pytest.fixture(params=["pychoco", pytest.param("cp-sat", marks=pytest.mark.needs("ortools"))])
+def probe(request):
+    return partial(run_probe, request.param)
+
+
+def run_probe(library, sandbox, code):
     """What `code` sets `result` to inside a model, or "denied"."""
     body = textwrap.indent(f"import os, socket\n{code}", " " * 8)
     source = (
         f"def solve(instance):\n    result = 'done'\n    try:\n{body}\n"
         "    except OSError:\n        result = 'denied'\n    return [result]\n"
     )
-    report = csp.verify("queens", source=source, sandbox=sandbox)
+    report = csp.verify("queens", source=source, library=library, sandbox=sandbox)
     assert report.runs[0].solutions, report.feedback
     return report.runs[0].solutions[0]
 
 
-def test_reference_model_runs(confined):
-    report = csp.verify("tsp", sandbox=confined)
+@pytest.mark.parametrize(
+    "library", ["pychoco", pytest.param("cp-sat", marks=pytest.mark.needs("ortools"))]
+)
+def test_reference_model_runs(confined, library):
+    report = csp.verify("tsp", library=library, sandbox=confined)
     assert (report.valid, report.sandbox) == (True, confined)
 
 
-def test_files_cannot_be_read(confined, tmp_path):
+def test_files_cannot_be_read(probe, confined, tmp_path):
     (tmp_path / "notes").write_text("private")
     code = f"result = open({str(tmp_path / 'notes')!r}).read()"
     assert probe("none", code) == "private"
@@ -50,7 +59,7 @@ def test_files_cannot_be_read(confined, tmp_path):
     "code",
     ["open(p, 'w')", "open(p + '2', 'x')", "os.remove(p)", "os.chmod(p, 0)", "os.truncate(p, 0)"],
 )
-def test_files_cannot_be_changed(confined, tmp_path, code):
+def test_files_cannot_be_changed(probe, confined, tmp_path, code):
     notes = tmp_path / "notes"
     notes.write_text("private")
     before = notes.stat()
@@ -58,14 +67,14 @@ def test_files_cannot_be_changed(confined, tmp_path, code):
     assert (list(tmp_path.iterdir()), notes.stat()) == ([notes], before)
 
 
-def test_the_scratch_folder_works_and_is_removed(confined, tmp_path, monkeypatch):
+def test_the_scratch_folder_works_and_is_removed(probe, confined, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     assert probe(confined, "open('a', 'w').write('kept')\nresult = open('a').read()") == "kept"
     assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
-def test_a_loopback_server_cannot_be_reached(confined, kind):
+def test_a_loopback_server_cannot_be_reached(probe, confined, kind):
     with socket.socket(socket.AF_INET, kind) as server:
         server.bind(("127.0.0.1", 0))
         server.setblocking(False)
@@ -79,13 +88,13 @@ def test_a_loopback_server_cannot_be_reached(confined, kind):
         assert probe("none", code) == "done"
 
 
-def test_keys_are_not_in_the_environment(monkeypatch, sandbox):
+def test_keys_are_not_in_the_environment(probe, monkeypatch, sandbox):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-made-up-for-a-test")
     for name in (sandbox, "none"):
         assert "sk-made-up" not in probe(name, "result = str(os.environ)")
 
 
-def test_another_process_is_out_of_reach(confined):
+def test_another_process_is_out_of_reach(probe, confined):
     command = [sys.executable, "-c", "input()"]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as other:
         assert probe(confined, f"os.kill({other.pid}, 15)") == "denied"
@@ -95,7 +104,7 @@ def test_another_process_is_out_of_reach(confined):
 
 @pytest.mark.skipif(not system_calls.are_known(), reason="the filter is for x86-64 Linux")
 @pytest.mark.parametrize("code", ["os.fork() or os._exit(0)", "import mmap\nmmap.mmap(-1, 4096)"])
-def test_the_memory_limit_has_no_way_round(confined, code):
+def test_the_memory_limit_has_no_way_round(probe, confined, code):
     assert probe(confined, code) == "denied"
 
 

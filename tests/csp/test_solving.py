@@ -7,6 +7,8 @@ from csp_server import block, calls, error, says
 
 from sofai import InputError, csp
 from sofai.csp import _prompt as prompt
+from sofai.csp._libraries import PYCHOCO
+from sofai.csp._libraries.choco import prompt as choco_prompt
 
 UNPOSTED = FAULTY["unposted"][1]
 REVISED = edit(QUEENS, "No two queens share a row", "Jede Zeile hat eine Dame")
@@ -214,13 +216,16 @@ def test_the_template_in_the_prompt_is_a_correct_model(verify, tmp_path):
         "description = 'Coins'\n"
         "tests = [{'instance': {'coins': [1, 3, 4], 'amount': 6}, 'solutions': [[0, 2, 0]]}]"
     )
-    assert verify(tmp_path / "coins.py", source=prompt.EXAMPLE_MODEL).valid
-    assert prompt.EXAMPLE_MODEL in prompt.system_prompt(True)
+    assert verify(tmp_path / "coins.py", source=choco_prompt.EXAMPLE_MODEL).valid
+    assert choco_prompt.EXAMPLE_MODEL in prompt.system_prompt(PYCHOCO, "all", True)
 
 
 def test_the_api_sheet_follows_the_installed_package(monkeypatch):
     from pychoco import Model
 
-    assert "element(x: IntVar, table: list[int]|list[IntVar], index: IntVar" in prompt.api_sheet()
+    assert (
+        "element(x: IntVar, table: list[int]|list[IntVar], index: IntVar"
+        in choco_prompt.api_sheet()
+    )
     monkeypatch.setattr(Model, "element", None)
-    assert "element(" not in prompt.api_sheet()
+    assert "element(" not in choco_prompt.api_sheet()

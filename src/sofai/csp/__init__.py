@@ -1,4 +1,6 @@
-"""Constraint models from plain language: an LLM writes a PyChoco model, and tests decide.
+"""Constraint models from plain language: an LLM writes a model, and tests decide.
+
+A model is for PyChoco or for OR-Tools' CP-SAT.
 
 `load` reads a problem, `verify` tests a model against it, and `solve` has a model written.
 

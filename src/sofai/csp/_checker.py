@@ -57,7 +57,7 @@ class SandboxedChecker:
     def call(self, name: str, *arguments: Any) -> Any:
         """Call a method of the child's `Checker`, or raise `CheckerFailure` or `OutOfTime`."""
         if self._process is None:
-            process = ModelProcess(self._sandbox, int(self._limits.memory_limit) << 20)
+            process = ModelProcess(self._sandbox, None, int(self._limits.memory_limit) << 20)
             self._process = self._cleanup.enter_context(process)
             self.call("load", self._source)
 

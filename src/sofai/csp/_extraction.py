@@ -8,6 +8,7 @@ from typing import Any
 from sofai._llm.conversation import Answer
 from sofai._llm.reply import Reply, dig
 from sofai._llm.text import normalized
+from sofai.csp._libraries import LIBRARIES
 
 # A Markdown code block. The end of the reply closes one that was left open.
 _CODE_BLOCK = re.compile(
@@ -15,6 +16,7 @@ _CODE_BLOCK = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _ENTRY_POINT = re.compile(r"^def solve\b|verify_solutions\(", re.MULTILINE)
+_LIBRARY_NAME = re.compile("|".join(library.module for library in LIBRARIES.values()))
 _TOOL_CALL_TAG = re.compile(r"</?tool_call>")
 
 # Where the code lies in a call's arguments, and in a whole call that a server left in the text.
@@ -63,7 +65,7 @@ def _code_in_text(text: str, entry_point: re.Pattern[str]) -> str | None:
     models = [code for code in candidates if entry_point.search(code)]
     if not models and blocks:
         # The verifier can tell the LLM that such a model lacks its entry point.
-        models = [code for code in candidates if "pychoco" in code]
+        models = [code for code in candidates if _LIBRARY_NAME.search(code)]
     if not models:
         return None
     definitions = [code for code in models if "def solve" in code]

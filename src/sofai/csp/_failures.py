@@ -7,10 +7,9 @@ import re
 from typing import Any
 
 from sofai.csp._child import MODEL_FILE
+from sofai.csp._libraries.interface import Library, Raised
 from sofai.csp._process import MOST_PRINTED_BYTES, MOST_REPLY_BYTES, End, Reply
 from sofai.csp._report import Fault
-from sofai.csp._syntax import api
-from sofai.csp._syntax.traps import TRAPS
 
 # The kinds of fault that a correct model can have on an instance that is too big.
 LIMIT_FAULTS = ("timeout", "memory", "output")
@@ -25,36 +24,19 @@ _EXCEPTION_CHARACTERS = 1000
 _LINE_NUMBERS = range(1, 10**9)
 
 _TRACEBACK_LINE = re.compile(rf'File "{MODEL_FILE}", line (\d{{1,9}})')
-_JAVA_EXCEPTION = re.compile(r"Unhandled exception: (?:\w+\.)*(.{1,400})")
-_WRONG_ARGUMENTS = re.compile(r"\w+\.(\w+)\(\) (?:missing|takes|got)")
-
-# Words in an exception's message, and the trap or the advice that they point to.
-_JAVA_TRAPS = {
-    "lower bound > upper bound": "reversed-bounds",
-    "already posted": "posted-twice",
-    "null or empty": "empty-list",
-}
-_NONE_ADVICE = "find_solution gives None for no solution"
-_PYTHON_ADVICE = {
-    "has no attribute '_handle'": "a plain value or a list stands where a variable is needed",
-    "'NoneType' object has no attribute 'get_int_val'": _NONE_ADVICE,
-    "[distance] op must be": TRAPS["distance-operator"],
-    "is not instantiated": "read values with solution.get_int_val(variable)",
-    "unhashable type: 'IntVar'": "variables cannot be dict keys or set members",
-    "No module named": "only the standard library, pychoco and numpy can be imported",
-    "Permission denied": "a model has no network, no other processes and no files of the user's",
-}
+# Choco and CP-SAT print one of these when their memory runs out.
+_OUT_OF_MEMORY = ("OutOfMemoryError", "std::bad_alloc", "Resource temporarily unavailable")
 
 
-def run_failure(reply: Reply, seconds: float, mebibytes: int) -> Fault | None:
+def run_failure(library: Library, reply: Reply, seconds: float, mebibytes: int) -> Fault | None:
     """Why the run failed, or None if the reply holds pairs of a name and a list of solutions."""
     if fault := _exceeded_limit(reply, seconds, mebibytes):
         return fault
     if reply.end is End.EXITED:
-        return _exit_fault(reply)
+        return _exit_fault(library, reply)
     data = reply.data
     if "error" in data:
-        return _exception_fault(data)
+        return library.exception_fault(_raised(library, data))
     if "bad_result" in data:
         return Fault("result", str(data["bad_result"])[:_RESULT_MESSAGE_CHARACTERS])
     answers = data.get("answers")
@@ -65,19 +47,21 @@ def run_failure(reply: Reply, seconds: float, mebibytes: int) -> Fault | None:
     return None
 
 
-def run_warnings(data: dict[str, Any]) -> list[Fault]:
+def run_warnings(library: Library, data: dict[str, Any]) -> list[Fault]:
     """The traps that were noticed during a run. A correct model may step into any of them."""
     warnings = []
     if data.get("stopped"):
-        warnings.append(Fault("cut-short", TRAPS["cut-short"], _line_number(data["stopped"])))
+        warnings.append(
+            Fault("cut-short", library.traps["cut-short"], _line_number(data["stopped"]))
+        )
     if data.get("unproved"):
-        warnings.append(Fault("unproved", TRAPS["unproved"]))
+        warnings.append(Fault("unproved", library.traps["unproved"]))
     traps = data.get("traps")
     if isinstance(traps, list):
         for trap in traps:
             match trap:
-                case [str(kind), line] if kind in TRAPS:
-                    warnings.append(Fault(kind, TRAPS[kind], _line_number(line)))
+                case [str(kind), line] if kind in library.traps:
+                    warnings.append(Fault(kind, library.traps[kind], _line_number(line)))
     return warnings
 
 
@@ -100,12 +84,18 @@ def checker_failure(reply: Reply, seconds: float) -> Fault | None:
     return Fault("crash", "too much output, or the end of its process")
 
 
+def found_before_timeout(data: dict[str, Any]) -> int:
+    """How many solutions a search had found when the time limit ended it."""
+    found = data.get("timeout")
+    return found if type(found) is int else 0
+
+
 def _still_running(seconds: float) -> str:
     return f"the model was still running at the time limit of {seconds:.3g} s"
 
 
 def _search_timeout(data: dict[str, Any], seconds: float) -> Fault:
-    found = data["timeout"] if type(data["timeout"]) is int else 0
+    found = found_before_timeout(data)
     if not found:
         progress = "no solution"
     elif data.get("optimised"):
@@ -130,8 +120,10 @@ def _exceeded_limit(reply: Reply, seconds: float, mebibytes: int) -> Fault | Non
         return Fault("output", text)
 
     python_ran_out = reply.data.get("error") == "MemoryError"
-    choco_ran_out = reply.end is End.EXITED and "OutOfMemoryError" in reply.printed
-    if python_ran_out or choco_ran_out:
+    solver_ran_out = reply.end is End.EXITED and any(
+        each in reply.printed for each in _OUT_OF_MEMORY
+    )
+    if python_ran_out or solver_ran_out:
         text = f"the model ran out of memory ({mebibytes} MiB); are constraints missing?"
         line = reply.data.get("line", reply.data.get("aborted"))
         return Fault("memory", text, _line_number(line))
@@ -162,51 +154,19 @@ def _is_too_deep(solutions: list[Any]) -> bool:
     return bool(level)
 
 
-def _exit_fault(reply: Reply) -> Fault:
+def _exit_fault(library: Library, reply: Reply) -> Fault:
     line = _line_number(reply.data.get("aborted"))
-    if exception := _JAVA_EXCEPTION.search(reply.printed):
-        message = exception[1]
-        if "already defined" in message and ".cumulative(" in reply.printed:
-            # Choco's own message blames a reified constraint.
-            return Fault("java", TRAPS["shared-task"], line)
-        parts = [f"Choco threw a Java exception, {message.rstrip('.')}"]
-        parts += [TRAPS[trap] for words, trap in _JAVA_TRAPS.items() if words in message]
-        return Fault("java", "; ".join(parts), line)
     text = f"the model's process ended with exit status {reply.exit_status} and gave no solutions"
-    return Fault("crash", text, line)
+    return library.abort_fault(reply.printed, line) or Fault("crash", text, line)
 
 
-def _exception_fault(data: dict[str, Any]) -> Fault:
-    """The fault for a Python exception, with advice and the signature of the failing call."""
-    error = str(data["error"])[:_NAME_CHARACTERS]
-    message = str(data.get("text", ""))[:_EXCEPTION_CHARACTERS]
-    line = _line_number(data.get("line"))
-    call = str(data.get("call"))
-
-    # The model itself, and not a PyChoco function that it called, asked for a missing attribute.
-    owner = str(data.get("owner"))
-    if owner in api.classes() and not call.isidentifier():
-        attribute = str(data.get("attribute"))[:_NAME_CHARACTERS]
-        return Fault("unknown-name", api.no_such_member(owner, attribute), line)
-
-    parts = [f"{error}: {message}" if message else error]
-    parts += [advice for words, advice in _PYTHON_ADVICE.items() if words in message]
-    if any(trap.kind == "second-search" for trap in run_warnings(data)):
-        parts = [part for part in parts if part != _NONE_ADVICE]  # The warning has the cause.
-    if wrong_call := _WRONG_ARGUMENTS.match(message):
-        call = wrong_call[1]  # It was never entered, so the traceback does not name it.
-    if usage := _usage_of(call):
-        if call == "arithm" and error == "AssertionError":
-            usage += ', with the operators = != < <= > >= + - * / (write "=", not "==")'
-        parts.append(f"the signature is {usage}")
-    return Fault("exception", "; ".join(parts), line)
-
-
-def _usage_of(name: str) -> str | None:
-    """The signature of the public PyChoco method of this name, if it takes arguments."""
-    if name.startswith("_"):
-        return None
-    for owner in api.classes():
-        if api.method(owner, name) and api.signature(owner, name).parameters:
-            return api.usage(owner, name)
-    return None
+def _raised(library: Library, data: dict[str, Any]) -> Raised:
+    return Raised(
+        error=str(data["error"])[:_NAME_CHARACTERS],
+        message=str(data.get("text", ""))[:_EXCEPTION_CHARACTERS],
+        line=_line_number(data.get("line")),
+        call=str(data.get("call")),
+        owner=str(data.get("owner")),
+        attribute=str(data.get("attribute"))[:_NAME_CHARACTERS],
+        traps=frozenset(trap.kind for trap in run_warnings(library, data)),
+    )

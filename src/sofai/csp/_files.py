@@ -1,28 +1,13 @@
-"""What `sofai csp` reads from `--instance`, and writes to `--output`."""
+"""What `sofai csp` writes to `--output` and `--csv`."""
 
 import codecs
-import json
 from pathlib import Path
-from typing import Any
 
 from sofai._options import PathLike
 from sofai._system.files import write_file
-from sofai._system.text import read_text
 from sofai.errors import InputError
 
 _NO_MODEL = b"# The last run found no model. This is what the file held before:\n"
-
-
-def read_instance(argument: str | None) -> Any:
-    """An instance from the command line: JSON, or the name of a file that holds it."""
-    if argument is None:
-        return None
-    is_json = argument.lstrip().startswith(("{", "["))
-    text = argument if is_json else read_text(argument, "instance")
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f'the instance must be JSON such as {{"n": 8}}: {error}') from error
 
 
 def withdraw_model(path: Path) -> None:
@@ -38,9 +23,9 @@ def withdraw_model(path: Path) -> None:
         write_file(path.resolve(), _NO_MODEL + b"".join(comments))
 
 
-def write_text(path: PathLike, text: str) -> None:
+def write_bytes(path: PathLike, content: bytes) -> None:
     """Write in place, and not by a rename, so that the path may be a link, a pipe or a device."""
     try:
-        Path(path).write_text(text, encoding="utf-8")
+        Path(path).write_bytes(content)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error

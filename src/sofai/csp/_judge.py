@@ -17,23 +17,30 @@ class ModelJudge:
 
     verifier: Verifier
     transcript: Transcript
+    # The setting that won before for a stored model, by its text.
+    favourites: dict[str, str] = field(default_factory=dict)
+    # Whether a model must also answer the asked instance within the limits.
+    needs_answer: bool = False
     reports: dict[str, Report] = field(default_factory=dict)
     # The agent goes on past an exception, so one that the user must hear of is kept here.
     error: InputError | ToolError | None = None
 
     def __call__(self, problem: Problem, source: str, budget: Budget) -> Judgement[str]:
         report = self.report(problem, source, budget)
-        if is_acceptable(problem, report):
+        if self.accepts(problem, report):
             return Judgement(source, 1.0)
         # A rejected model may have passed every test, so the extra 1 keeps its quality below 1.
         passed = sum(run.passed for run in report.runs)
         quality = passed / (len(problem.tests) + 1)
         return Judgement(source, quality, str(report.faults[0]))
 
+    def accepts(self, problem: Problem, report: Report) -> bool:
+        return report.valid if self.needs_answer else is_acceptable(problem, report)
+
     def report(self, problem: Problem, source: str, budget: Budget) -> Report:
         if source not in self.reports:
             try:
-                report = self.verifier.verify(problem, source, budget)
+                report = self.verifier.verify(problem, source, budget, self.favourites.get(source))
             except (InputError, ToolError) as error:
                 self.error = error
                 raise

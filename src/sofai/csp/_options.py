@@ -4,18 +4,20 @@ The keywords of `solve`, the flags of `sofai csp`, the keys of a sweep's configu
 settings in a transcript are derived from it. Those of the LLM client come from `ChatOptions`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 from sofai._llm.options import ChatOptions
 from sofai._options import About, PathLike, options_of
 from sofai.csp._expectations import check_find
+from sofai.csp._libraries import library_named
 from sofai.errors import InputError
 
 SANDBOXES = ("auto", "bubblewrap", "landlock", "none")
 
-# Python and Choco need part of the limit before the model starts.
+# Python and the solver need part of the limit before the model starts.
 _LEAST_MEBIBYTES = 128
 # Below these, the limits fit the system's timers and its 64-bit resource limits.
 _MOST_MEBIBYTES = 1 << 40
@@ -27,8 +29,21 @@ class VerifyOptions:
     """How a model is run and tested."""
 
     instance: Annotated[
-        dict[str, Any] | None,
-        About("A further instance: JSON, or a file of it.", recorded=True),
+        dict[str, Any] | str | Path | Sequence[Any] | None,
+        About(
+            "A further instance: JSON, a file of it, NAME=VALUE or NAME=TABLE.csv. If it is "
+            "repeated, later parts override earlier ones.",
+            recorded=True,
+        ),
+    ] = None
+
+    library: Annotated[
+        str | None,
+        About(
+            "pychoco or cp-sat. The default is that of the given or stored model, or else pychoco.",
+            swept=True,
+            recorded=True,
+        ),
     ] = None
 
     find: Annotated[
@@ -41,9 +56,19 @@ class VerifyOptions:
         About("Seconds for the model on each instance.", swept=True),
     ] = 10.0
 
+    portfolio: Annotated[
+        bool,
+        About("Also run a slow instance under other settings of the solver.", swept=True),
+    ] = True
+
+    threads: Annotated[
+        int | None,
+        About("Cores for that. The default is all that the process may use."),
+    ] = None
+
     memory_limit: Annotated[
         int,
-        About("MiB of memory for the model."),
+        About("MiB of memory for each process that runs the model."),
     ] = 2048
 
     sandbox: Annotated[
@@ -67,6 +92,10 @@ class VerifyOptions:
             raise InputError(f"sandbox must be one of {', '.join(SANDBOXES)}, not {self.sandbox!r}")
         if self.find is not None:
             check_find(self.find)
+        if self.library is not None:
+            library_named(self.library)
+        if self.threads is not None and (type(self.threads) is not int or self.threads < 1):
+            raise InputError(f"threads must be a whole number from 1, not {self.threads!r}")
 
 
 def _ignore(line: str) -> None:

@@ -37,7 +37,7 @@ class Problem:
         check: Gives True for a right solution of an instance, and else False or the reason.
         objective: Gives the value of a solution that a test's optimum refers to.
         all_solutions: Gives all solutions of an instance, or all optimal ones.
-        reference: The file of a built-in problem's reference model.
+        reference: The file of a built-in problem's reference model for PyChoco.
         find: "all" for all solutions, or all optimal ones. "one" for any one, or one best one.
         draft: The text of the file, if an LLM drafted it and nobody has adopted it. `check` and
             `objective` then run only in the sandbox, and cannot be called from here.
@@ -52,6 +52,16 @@ class Problem:
     reference: Path | None = None
     find: str = "all"
     draft: str | None = None
+
+    def reference_in(self, library: str) -> Path | None:
+        """The file of a built-in problem's reference model for "pychoco" or "cp-sat"."""
+        if self.reference is None or library == "pychoco":
+            return self.reference
+        return self.reference.parent / library.replace("-", "_") / self.reference.name
+
+    def as_many_as_asked(self, solutions: list[Any] | None) -> list[Any] | None:
+        """The solutions, or only the first if the problem asks for one."""
+        return solutions[:1] if solutions and self.find == "one" else solutions
 
     def asking(self, instance: Mapping[str, Any] | None) -> tuple["Problem", int]:
         """The problem with this instance among its tests, and the index of that test.

@@ -8,10 +8,12 @@ import time
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import partial
 from typing import Any, Self
 
 from sofai._system.workspace import Workspace
 from sofai.csp import _sandbox as sandbox
+from sofai.csp._libraries.interface import Library
 from sofai.errors import ToolError
 
 # The parent holds both in its own memory, so a model must not be able to send without end.
@@ -49,25 +51,31 @@ class Reply:
     data: dict[str, Any] = field(default_factory=dict)
     printed: str = ""
     exit_status: int | None = None
+    seconds: float = 0.0
 
 
 class ModelProcess:
     """A sandboxed process that runs a model on one instance after another.
 
-    It starts at once, so that it loads Choco while the parent checks the model's syntax. Requests
-    go to its stdin, and replies come on a pipe of their own, apart from what the model prints.
+    It starts at once, so that it loads the library while the parent checks the model's syntax.
+    Requests go to its stdin, and replies come on a pipe of their own, apart from what the model
+    prints.
     """
 
-    def __init__(self, sandbox_name: str, memory_bytes: int) -> None:
+    def __init__(self, sandbox_name: str, library: Library | None, memory_bytes: int) -> None:
+        self._title = "Python" if library is None else library.title
         self._sandbox_name = sandbox_name
         self._ready = False
         with ExitStack() as stack:
+            self._interrupted, self._interrupter = os.pipe()
+            stack.callback(os.close, self._interrupted)
+            stack.callback(os.close, self._interrupter)
             self._replies, childs_end = os.pipe()
             stack.callback(os.close, self._replies)
             try:
                 workspace = stack.enter_context(Workspace())
                 self._child = workspace.start(
-                    sandbox.command(sandbox_name, childs_end, memory_bytes),
+                    sandbox.command(sandbox_name, library, childs_end, memory_bytes),
                     sandbox.environment(),
                     stdin=subprocess.PIPE,
                     pass_fds=[childs_end],
@@ -87,27 +95,37 @@ class ModelProcess:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._cleanup.close()
+
+    def interrupt(self) -> None:
+        """Make another thread's wait for this process end at once, as if its time were up."""
+        os.write(self._interrupter, b".")
 
     def run(self, request: dict[str, Any], seconds: float) -> Reply:
         """Send a request. After any end but `REPLIED`, the process is of no more use."""
-        if not self._ready:
-            self._await_greeting()
+        self.await_start()
         line = json.dumps(request | {"seconds": seconds}) + "\n"
         return self._exchange(line.encode(), seconds)
 
-    def _await_greeting(self) -> None:
-        """The child sends one empty reply once it is confined and has loaded Choco."""
+    def await_start(self) -> None:
+        """The child sends one empty reply once it is confined and has loaded the library."""
+        if self._ready:
+            return
         greeting = self._exchange(b"", _START_SECONDS)
         if greeting.end is not End.REPLIED:
             cause = greeting.printed.strip()[-_QUOTED_CHARACTERS:] or greeting.end.name.lower()
-            raise ToolError(f"PyChoco did not start (sandbox: {self._sandbox_name}): {cause}")
+            raise ToolError(f"{self._title} did not start (sandbox: {self._sandbox_name}): {cause}")
         self._ready = True
 
     def _exchange(self, request: bytes, seconds: float) -> Reply:
         printed = bytearray()
-        end, data = self._communicate(request, time.monotonic() + seconds, printed)
-        return Reply(end, data or {}, printed.decode(errors="replace"), self._child.returncode)
+        started = time.monotonic()
+        end, data = self._communicate(request, started + seconds, printed)
+        text = printed.decode(errors="replace")
+        return Reply(end, data or {}, text, self._child.returncode, time.monotonic() - started)
 
     def _communicate(
         self, unsent: bytes, deadline: float, printed: bytearray
@@ -118,14 +136,17 @@ class ModelProcess:
         with selectors.DefaultSelector() as selector:
             selector.register(self._output, selectors.EVENT_READ, data=printed)
             selector.register(self._replies, selectors.EVENT_READ, data=received)
+            selector.register(self._interrupted, selectors.EVENT_READ)
             if unsent:
                 selector.register(self._requests, selectors.EVENT_WRITE)
 
-            while selector.get_map():
+            while len(selector.get_map()) > 1:  # The pipe for interruptions never closes.
                 seconds_left = deadline - time.monotonic()
                 if seconds_left <= 0:
                     return End.TIMEOUT, None
                 for pipe, _ in selector.select(min(seconds_left, _LONGEST_WAIT_SECONDS)):
+                    if pipe.fd == self._interrupted:
+                        return End.TIMEOUT, None
                     if pipe.fd == self._requests:
                         unsent = _write_some(pipe.fd, unsent)
                         if not unsent:
@@ -152,6 +173,46 @@ class ModelProcess:
         except subprocess.TimeoutExpired:
             return End.TIMEOUT, None
         return End.EXITED, data
+
+
+class ModelProcesses:
+    """The processes of one model. Each is used again for as long as it replies.
+
+    The first starts at once. Only one thread may use this, as a process dies with the thread that
+    started it.
+    """
+
+    def __init__(self, sandbox_name: str, library: Library, memory_bytes: int) -> None:
+        self._start = partial(ModelProcess, sandbox_name, library, memory_bytes)
+        self._cleanup = ExitStack()
+        self._idle: list[ModelProcess] = []
+        self._idle.append(self.take())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def take(self) -> ModelProcess:
+        return self._idle.pop() if self._idle else self._cleanup.enter_context(self._start())
+
+    def give_back(self, process: ModelProcess, reply: Reply) -> None:
+        if reply.end is End.REPLIED:
+            self._idle.append(process)
+        else:
+            process.close()
+
+    def await_start(self) -> None:
+        """Wait until a process is ready, so that its start does not count against the model."""
+        self._idle.append(self.take())
+        self._idle[-1].await_start()
+
+    def run(self, request: dict[str, Any], seconds: float) -> Reply:
+        process = self.take()
+        reply = process.run(request, seconds)
+        self.give_back(process, reply)
+        return reply
 
 
 def _write_some(descriptor: int, data: bytes) -> bytes:

@@ -1,70 +1,28 @@
 """All that is said to the LLM that writes a model.
 
-The system prompt is the same for all problems that ask for the same number of solutions.
+The system prompt depends only on the library, and on how many solutions are asked for.
 """
 
 import json
 import re
 from functools import cache
+from typing import Any
 
 from sofai._llm.conversation import Tool
 from sofai.csp._expectations import Test
+from sofai.csp._libraries.interface import Library
 from sofai.csp._problem import Problem
 from sofai.csp._report import MOST_LISTED, Report, brief
 from sofai.csp._semantics import can_test_one
-from sofai.csp._syntax import api
-from sofai.csp._syntax.traps import TRAPS
 
-TOOL = Tool(
-    name="submit_model",
-    description="Run the tests on a complete PyChoco model file.",
-    parameter="code",
-    parameter_description="The whole Python file.",
-)
+_TOOL_NAME = "submit_model"
 
-_EXAMPLE_CONSTRAINTS = """\
-from pychoco import Model
-
-
-def solve(instance):
-    coins, amount = instance["coins"], instance["amount"]
-    model = Model()
-    counts = [model.intvar(0, amount // coin) for coin in coins]
-    used = model.intvar(0, amount)
-    # The coins add up to the amount.
-    model.scalar(counts, coins, "=", amount).post()
-    # `used` is the number of coins.
-    model.sum(counts, "=", used).post()
-"""
-EXAMPLE_MODEL = f"""\
-{_EXAMPLE_CONSTRAINTS}\
-    # With nothing to optimise, this would be find_all_solutions().
-    solutions = model.get_solver().find_all_optimal_solutions(used, maximize=False)
-    return [[solution.get_int_val(count) for count in counts] for solution in solutions]
-"""
-
-EXAMPLE_MODEL_FOR_ONE = f"""\
-{_EXAMPLE_CONSTRAINTS}\
-    # With nothing to optimise, this would be find_solution().
-    solution = model.get_solver().find_optimal_solution(used, maximize=False)
-    if solution is None:
-        return []
-    return [[solution.get_int_val(count) for count in counts]]
-"""
-
-_EXAMPLES = {"all": EXAMPLE_MODEL, "one": EXAMPLE_MODEL_FOR_ONE}
 _RESULTS = {
     "all": "the list of all solutions, or of all optimal ones, each once",
     "one": "a list that holds one solution, which is a best one if the problem asks for the best",
 }
-_SEARCHES = {
-    "all": "find_all_solutions find_all_optimal_solutions",
-    "one": "find_solution find_optimal_solution",
-}
-_NO_REPEATS = "- Every variable must be determined by the solution, or solutions will repeat.\n"
-
 _RULES = """\
-You turn a problem described in words into a constraint model for PyChoco, in Python.
+You turn a problem described in words into a constraint model for {library}, in Python.
 
 Rules:
 - Write one complete file that defines solve(instance). It returns {result}, as plain numbers, \
@@ -72,47 +30,11 @@ strings, lists and dicts; [] if there is none.
 - Read all data from `instance`. The model is also tested on instances that you do not see. \
 Never write solutions yourself: the solver must find them.
 - Put a comment above each constraint that says which requirement it states.
-- Use only the calls listed below. A constraint does nothing until you call .post() on it, once, \
-or pass it to another call such as if_then or or_.
-- Operators are the strings = != < <= > >= (never ==). Python's x > 2 or x == y on variables \
-posts nothing, and is always true in an `if`. x + 1, x - y, x * 2 and abs(x) give variables. \
-Never use % or ** on a variable, as they lose solutions: use mod and times.
-- Where a call needs an IntVar and you have a number, pass model.intvar(number).
-- Search a Model only once. Set no time or solution limit, and print nothing. \
-There are no files and no network.
 """
-
-# The methods that a typical model needs. Their signatures come from the installed package.
-_LISTED_METHODS = {
-    "Model": """intvar intvars boolvar boolvars task arithm all_different all_different_except_0
-        all_equal sum scalar element table member not_member count among global_cardinality
-        n_values min max absolute distance times div mod circuit inverse_channeling increasing
-        lex_less bin_packing cumulative and_ or_ not_ if_then if_then_else if_only_if get_solver""",
-    "Constraint": "post reify",
-    "Solution": "get_int_val",
-}
-_MEANINGS = {
-    "intvars": "size may be (rows, columns)",
-    "arithm": 'x op1 y [op2 z], as in (x, "+", y, "<=", 5)',
-    "element": "x = table[index - offset]",
-    "count": "limit = how many equal value",
-    "max": "x = the largest",
-    "absolute": "x = |y|",
-    "distance": "|x - y| op z; op is only = < >, or != with a number",
-    "cumulative": "make new tasks for each call",
-    "circuit": "intvars[i] is the successor of i, in one cycle",
-    "if_then": "posts itself, as do if_then_else and if_only_if",
-    "reify": "a BoolVar that is 1 when the constraint holds",
-}
-# These parameters name a variable, tune a propagator or limit a search. A model needs none.
-_UNLISTED_PARAMETERS = (
-    *("name", "algo", "bounded_domain", "consistency", "conf", "ac", "uvalue"),
-    *("time_limit", "solution_limit", "node_limit", "fail_limit"),
-    *("restart_limit", "backtrack_limit"),
-)
 
 NO_CODE = "- Your reply held no model. Send the complete Python file. Do not list solutions."
 CUT_OFF = "- Your reply was cut off at the token limit. Send the complete file, and nothing else."
+NOT_SHOWN = "(An earlier model, which is left out here.)"
 UNCHANGED = "- The model is unchanged. Apply the instruction, and send the complete file."
 
 # All that is told of a fault on the held-out instance.
@@ -132,16 +54,13 @@ def fenced(code: str) -> str:
     return f"{fence}python\n{code.rstrip()}\n{fence}"
 
 
-def api_sheet(find: str = "all") -> str:
-    """The signatures of the listed methods that the installed PyChoco has."""
-    lines = []
-    for owner, names in (_LISTED_METHODS | {"Solver": _SEARCHES[find]}).items():
-        lines.append(f"{owner}:")
-        for name in names.split():
-            if api.method(owner, name):
-                meaning = f"  # {_MEANINGS[name]}" if name in _MEANINGS else ""
-                lines.append(f" {api.usage(owner, name, _UNLISTED_PARAMETERS)}{meaning}")
-    return "\n".join(lines)
+def tool(library: Library) -> Tool:
+    return Tool(
+        name=_TOOL_NAME,
+        description=f"Run the tests on a complete {library.title} model file.",
+        parameter="code",
+        parameter_description="The whole Python file.",
+    )
 
 
 def find_in_tests(problem: Problem) -> str:
@@ -150,14 +69,17 @@ def find_in_tests(problem: Problem) -> str:
 
 
 @cache
-def system_prompt(tool_on_offer: bool, find: str = "all") -> str:
-    rules = _RULES.format(result=_RESULTS[find]) + (_NO_REPEATS if find == "all" else "")
-    by_tool = f"by calling {TOOL.name}, or " if tool_on_offer else ""
+def system_prompt(library: Library, find: str, tool_on_offer: bool) -> str:
+    rules = _RULES.format(library=library.title, result=_RESULTS[find]) + library.rules
+    if find == "all":
+        rules += library.enumeration_rule
+    by_tool = f"by calling {_TOOL_NAME}, or " if tool_on_offer else ""
     return (
         f"{rules}- Send the file {by_tool}in one ```python block. If the tests find a fault, "
         "send the whole file again, corrected.\n\n"
-        f"Example, for paying an amount with the fewest coins:\n{fenced(_EXAMPLES[find])}\n\n"
-        f"{api_sheet(find)}"
+        "Example, for paying an amount with the fewest coins:\n"
+        f"{fenced(library.examples[find])}\n\n"
+        f"{library.api_sheet(find)}"
     )
 
 
@@ -201,10 +123,37 @@ def revision(instruction: str) -> str:
     return f"Revise this model, and send the complete file. The instruction is:\n{instruction}"
 
 
-def feedback(problem: Problem, report: Report) -> str:
+def too_slow(report: Report, written_in: Library, wanted: Library) -> str:
+    """What the LLM is told of a model that is right, and gave nothing on the asked instance."""
+    run = report.runs[-1]
+    lines = [
+        f"The {written_in.title} model passes the tests, but it is too slow on an instance of "
+        f"this size: {_sizes(run.instance)}",
+        f"- {report.faults[0]}",
+    ]
+    if len(run.tries) > 1:
+        lines.append("These settings of the solver were tried on it:")
+        lines += [f"  {each}" for each in run.tries]
+    if wanted is written_in:
+        lines.append(f"Write a faster model with the same solutions. {wanted.speed_advice}")
+    else:
+        lines.append(f"Translate it to {wanted.title}, with its comments. {wanted.speed_advice}")
+    return "\n".join([*lines, "Send the complete file."])
+
+
+def _sizes(instance: dict[str, Any]) -> str:
+    """The LLM needs the instance's numbers and lengths, and none of its names."""
+    sizes = {
+        key: f"length {len(value)}" if isinstance(value, list | dict | str) else value
+        for key, value in instance.items()
+    }
+    return brief(sizes)
+
+
+def feedback(library: Library, problem: Problem, report: Report) -> str:
     """What the LLM is told of a rejected model."""
     if _failed_on_held_out_instance(problem, report):
-        return f"The model failed the tests.\n{_held_out_feedback(report)}"
+        return f"The model failed the tests.\n{_held_out_feedback(library, report)}"
     return f"The model failed the tests.\n{report.feedback}"
 
 
@@ -217,11 +166,11 @@ def _failed_on_held_out_instance(problem: Problem, report: Report) -> bool:
     return report.runs[failed_run].instance == unshown[-1]
 
 
-def _held_out_feedback(report: Report) -> str:
+def _held_out_feedback(library: Library, report: Report) -> str:
     lines = ["On an instance that is kept from you (the model must work for any instance):"]
     for fault in report.faults:
         what = _HELD_OUT_FAULTS.get(fault.kind, f"the run failed ({fault.kind})")
-        if fault.message in TRAPS.values():  # These words say nothing of the instance.
+        if fault.message in library.traps.values():  # These words say nothing of the instance.
             what = fault.message
         where = f" at line {fault.line}" if fault.line else ""
         lines.append(f"- {what}{where}")

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sofai._llm.text import printable
+from sofai.csp._answer import HasSolutions
+from sofai.csp._child import AS_WRITTEN
 
 # Later faults tend to follow from the first ones, and each line of feedback costs tokens.
 MOST_LISTED = 8
@@ -46,11 +48,66 @@ class Fault:
 
 
 @dataclass(frozen=True, slots=True)
+class Conflicting:
+    """One line of a model that has a part in a conflict.
+
+    `code` is its statement, after the loops around it. `count` of the constraints that it posts
+    take part, and `cases` has the values of the loops' variables for them.
+    """
+
+    line: int
+    comment: str
+    code: list[str]
+    count: int
+    cases: list[str]
+
+    def __str__(self) -> str:
+        lines = [f"- line {self.line}" + (f": {self.comment}" if self.comment else "")]
+        lines += ["    " * depth + text for depth, text in enumerate(self.code, 1)]
+        if self.cases:
+            rest = len(self.cases) - MOST_LISTED
+            more = f"; and {rest} more" if rest > 0 else ""
+            lines.append(f"  with {'; '.join(self.cases[:MOST_LISTED])}{more}")
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """Constraints that cannot all hold. It is `minimal` if they can once any one is dropped."""
+
+    constraints: list[Conflicting]
+    minimal: bool
+
+    def __str__(self) -> str:
+        if not self.constraints:
+            return "The bounds of the model's variables allow no solution."
+        lines = ["These constraints cannot all hold, within the bounds of the variables:"]
+        lines += map(str, self.constraints)
+        if not self.minimal:
+            lines.append("Fewer of them may conflict too. --instance-limit gives that more time.")
+        return printable("\n".join(lines))
+
+
+@dataclass(frozen=True, slots=True)
+class Try:
+    """The model under one setting of its solver. It came across `found` solutions."""
+
+    setting: str
+    seconds: float
+    found: int
+    outcome: str
+
+    def __str__(self) -> str:
+        return f"{self.setting} {self.outcome} in {self.seconds:.1f} s"
+
+
+@dataclass(frozen=True, slots=True)
 class Run:
     """The model on one instance. `solutions` is None if it gave none that could be judged.
 
     `optimal` is None where nothing is optimised. `objective` is that of the first solution, if one
-    best solution was asked for.
+    best solution was asked for. On an asked instance, `setting` is the one of the `tries` that
+    gave the result.
     """
 
     instance: dict[str, Any]
@@ -59,10 +116,13 @@ class Run:
     seconds: float
     optimal: bool | None = None
     objective: float | None = None
+    setting: str | None = None
+    tries: tuple[Try, ...] = ()
+    is_refuted: bool = False  # The model ran one search, and that found no solution.
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class Report(HasSolutions):
     """The verdict on a model, which `verify` returns. It prints as `sofai csp verify` shows it.
 
     Attributes:
@@ -71,10 +131,15 @@ class Report:
         faults: Why the model is rejected. Verification ends at the first instance that fails.
         warnings: What looks like a mistake, though a correct model may do it too.
         runs: One for each instance that was run, with its `instance`, `passed`, `solutions`,
-            `seconds`, `optimal` and `objective`.
+            `seconds`, `optimal`, `objective`, `setting` and `tries`.
         sandbox: The sandbox that was used.
         seconds: The time that verification took.
         drafted: Whether an LLM drafted the tests. A model that passes those is not verified.
+        library: The library that the model was run with.
+        solutions: What a valid model gave on the instance that was asked for, or else on the first.
+        conflict: If an instance was asked for and has no solution, the constraints that conflict.
+            It has `minimal` and `constraints`, each with its `line`, `comment`, `code`, `count`
+            and `cases`.
     """
 
     problem: str
@@ -85,6 +150,9 @@ class Report:
     sandbox: str
     seconds: float
     drafted: bool = False
+    library: str = "pychoco"
+    solutions: list[Any] | None = field(default=None, repr=False)
+    conflict: Conflict | None = None
 
     @property
     def valid(self) -> bool:
@@ -114,6 +182,10 @@ class Report:
         lines += [f"- possible cause: {warning}" for warning in self.warnings[:MOST_LISTED]]
         return "\n".join(lines)
 
+    def run_on(self, instance: dict[str, Any]) -> Run | None:
+        """The first run on this instance, if there was one."""
+        return next((run for run in self.runs if run.instance == instance), None)
+
     def to_json(self) -> dict[str, Any]:
         """The object that `sofai csp verify --json` prints."""
         return {
@@ -132,22 +204,40 @@ class Report:
                     "seconds": run.seconds,
                     "optimal": run.optimal,
                     "objective": run.objective,
+                    "setting": run.setting,
+                    "tries": [asdict(each) for each in run.tries],
                 }
                 for run in self.runs
             ],
             "sandbox": self.sandbox,
             "seconds": self.seconds,
+            "library": self.library,
+            "solutions": self.solutions,
+            "conflict": self.conflict and asdict(self.conflict),
         }
 
     def __str__(self) -> str:
+        return self.text()
+
+    def text(self, *, as_table: bool = False) -> str:
+        """What `sofai csp verify` prints, with or without `--table`."""
         stage = f" ({self.stage})" if self.stage else ""
         lines = [f"{self.problem}: {self.status}{stage}"]
         for run in self.runs:
             verdict = "pass" if run.passed else "FAIL"
             count = "no result" if run.solutions is None else f"{len(run.solutions)} found"
+            if run.setting and run.objective is not None:
+                count += f", objective {run.objective}" + (", optimal" if run.optimal else "")
             if run.optimal is False:
                 count += ", not proved optimal"
+            if run.passed and run.setting not in (None, AS_WRITTEN):
+                count += f", by {run.setting}"
             lines.append(f"  {verdict}  {brief(run.instance, _ROW_WIDTH)}: {count}")
+        is_only_answer = len(self.solutions or []) == 1 and any(run.setting for run in self.runs)
+        if as_table or is_only_answer:
+            lines += map(printable, self._listed(as_table))
+        if self.conflict:
+            lines.append(f"The instance has no solution. {self.conflict}")
         if self.valid:
             lines += [f"warning: {warning}" for warning in self.warnings]
         else:

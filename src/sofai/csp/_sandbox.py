@@ -9,12 +9,12 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from sofai.csp._libraries.interface import Library
 from sofai.errors import InputError
 
 _CHILD = Path(__file__).resolve().parent / "_child"
 # The interpreter itself, because a virtual environment's folder is not visible in the sandbox.
 _PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
-_PACKAGES = ("pychoco", "numpy")
 _SYSTEM_LIBRARIES = ("/usr/lib", "/usr/lib64", "/lib", "/lib64", "/etc/ld.so.cache")
 
 # No user's or site's packages, no working folder on the path, and no bytecode files written.
@@ -65,21 +65,25 @@ def _bubblewrap_works() -> bool:
     from sofai._system.workspace import Workspace
 
     with Workspace() as workspace:
-        return workspace.run([*_bubblewrap(), "--ro-bind", true, "/true", "/true"]).status == 0
+        words = _bubblewrap(_readable_paths(()))
+        return workspace.run([*words, "--ro-bind", true, "/true", "/true"]).status == 0
 
 
-def command(sandbox: str, replies: int, memory_bytes: int) -> list[str]:
+def command(sandbox: str, library: Library | None, replies: int, memory_bytes: int) -> list[str]:
     """The command to start in an empty scratch folder. It writes to the descriptor `replies`."""
+    folders = _package_folders(library)
+    readable = _readable_paths(folders)
     settings = {
         "sandbox": sandbox,
+        "library": None if library is None else library.name,
         "replies": replies,
         "memory": memory_bytes,
-        "readable": _readable_paths(),
-        "packages": list(dict.fromkeys(str(folder.parent) for folder in _package_folders())),
+        "readable": readable,
+        "packages": list(dict.fromkeys(str(folder.parent) for folder in folders)),
     }
     python = [str(_PYTHON), *_PYTHON_FLAGS, "-c", _BOOT, str(_CHILD.parent), json.dumps(settings)]
     if sandbox == "bubblewrap":
-        return [*_bubblewrap(), "--remount-ro", "/", *python]
+        return [*_bubblewrap(readable), "--remount-ro", "/", *python]
     return python
 
 
@@ -97,7 +101,7 @@ def environment() -> dict[str, str]:
     return variables
 
 
-def _bubblewrap() -> list[str]:
+def _bubblewrap(readable: list[str]) -> list[str]:
     from sofai.csp._child.confine import FILE_BYTES
 
     words = [str(shutil.which("bwrap"))]
@@ -105,24 +109,25 @@ def _bubblewrap() -> list[str]:
     words += ["--proc", "/proc", "--remount-ro", "/proc"]
     words += ["--dev", "/dev", "--remount-ro", "/dev"]
     words += ["--size", str(FILE_BYTES), "--tmpfs", "/scratch", "--chdir", "/scratch"]
-    for path in _readable_paths():
+    for path in readable:
         words += ["--ro-bind", path, path]
     return words
 
 
-def _package_folders() -> list[Path]:
-    specs = [find_spec(name) for name in _PACKAGES]
-    return [Path(spec.origin).resolve().parent for spec in specs if spec and spec.origin]
+def _package_folders(library: Library | None) -> tuple[Path, ...]:
+    names = ["numpy"] if library is None else [library.module, "numpy"]
+    specs = [find_spec(name) for name in names]
+    return tuple(Path(spec.origin).resolve().parent for spec in specs if spec and spec.origin)
 
 
 @cache
-def _readable_paths() -> list[str]:
+def _readable_paths(package_folders: tuple[Path, ...]) -> list[str]:
     """Libraries alone. The rest of /usr or of a virtual environment may hold a user's files."""
     paths = [Path(path) for path in _SYSTEM_LIBRARIES]
     for library in (Path(sys.base_prefix, "lib"), Path(sysconfig.get_path("stdlib"))):
         paths += [library, library.resolve()]
     paths += [_PYTHON, _CHILD]
-    for folder in _package_folders():
+    for folder in package_folders:
         bundled_libraries = folder.with_name(f"{folder.name}.libs")
         paths += [folder, bundled_libraries]
 

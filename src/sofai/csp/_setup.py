@@ -3,32 +3,39 @@
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from sofai._llm.endpoint import Channel, Endpoint, api_key_of, base_url_of
 from sofai._llm.sent import SentTexts, digest_of
 from sofai._llm.transcript import Recording, Transcript, TranscriptFormat
 from sofai._options import PathLike
 from sofai._system.text import read_text
+from sofai.csp._expectations import Instance
+from sofai.csp._instance import read_instance
+from sofai.csp._libraries import CP_SAT, choose_library, imported_libraries
+from sofai.csp._libraries.interface import Library
 from sofai.csp._options import RECORDED_OPTIONS, SolveOptions
 from sofai.csp._problem import Problem, load
 from sofai.csp._problem_file import is_description
 from sofai.csp._store import ModelStore, description_digest
 from sofai.errors import InputError
 
-# The roles of the LLMs, in results and in transcripts. The strong LLM also does the drafting.
+# The roles of the LLMs, in results and in transcripts. The strong LLM plays all but the first.
 FAST_LLM = "fast-llm"
 STRONG_LLM = "repair"
 DRAFTING_LLM = "checker"
+SPEEDING_LLM = "speed-up"
+TRANSLATING_LLM = "translate"
+_ROLES = (FAST_LLM, STRONG_LLM, DRAFTING_LLM, SPEEDING_LLM, TRANSLATING_LLM)
 
 # A transcript holds these settings only if they were given, and reads as None without them.
-_OPTIONAL_SETTINGS = {"find": None}
+_OPTIONAL_SETTINGS = {"find": None, "library": None}
 
 _TRANSCRIPT_FORMAT = TranscriptFormat(
     name="sofai-csp-transcript",
     version=1,
     command="sofai csp solve",
-    events={"recall": ("model",), "verdict": ()},
+    events={"recall": ("model",), "setting": ("name",), "verdict": ()},
 )
 
 
@@ -41,17 +48,40 @@ class Setup:
     start_model: str | None  # The text of the model to repair or revise.
     stored_model: str | None
     channels: dict[str, Channel]  # One for each LLM, the fast one first.
+    stored_setting: str | None = None  # The one that last won for the stored model.
     store: ModelStore | None = None
     api_keys: tuple[str, ...] = ()
     description_file: Path | None = None
     sent: SentTexts | None = None  # It is None unless there is a memory and a server.
+
+    @property
+    def instance(self) -> Instance | None:
+        """The one that is asked for. `set_up` has put its parts together."""
+        return cast(Instance | None, self.options.instance)
+
+    @property
+    def library(self) -> Library:
+        """That of the option, or else of the model in hand, if it can be run here."""
+        model = self.start_model or self.stored_model or ""
+        can_run = all(library.is_installed for library in imported_libraries(model))
+        return choose_library(self.options.library, model if can_run else None)
+
+    @property
+    def has_foreign_model(self) -> bool:
+        """Whether the stored model is written in another library, and must be translated."""
+        imported = imported_libraries(self.stored_model or "")
+        return bool(imported) and self.library not in imported
 
     def with_draft(self, drafted: Problem) -> "Setup":
         """The setup for a problem that was drafted from the description."""
         if self.options.memory is None:
             return replace(self, problem=drafted)
         store = ModelStore(self.options.memory, drafted)
-        return replace(self, problem=drafted, store=store, stored_model=store.newest())
+        model = store.newest(self.options.library)
+        setting = store.setting_of(model)
+        return replace(
+            self, problem=drafted, store=store, stored_model=model, stored_setting=setting
+        )
 
     def withheld_from(self, role: str) -> str | None:
         """The stored model, if the LLM in this role may not be shown it.
@@ -99,7 +129,7 @@ def set_up(given: Problem | PathLike, options: SolveOptions) -> Setup:
     else:
         setup = _replayed(given, options, options.replay)
     if setup.problem.tests:
-        setup.problem.asking(setup.options.instance)  # It refuses a wrong instance.
+        setup.problem.asking(setup.instance)  # It refuses a wrong instance.
         if options.draft is not None:
             raise InputError("--draft is for a description alone, and this problem has tests")
     elif DRAFTING_LLM in setup.channels and not isinstance(given, Problem):
@@ -111,9 +141,11 @@ def set_up(given: Problem | PathLike, options: SolveOptions) -> Setup:
         )
     if setup.options.revise and setup.start_model is None:
         raise InputError("there is no model to revise: give --start, or a --memory that holds one")
-    if not setup.channels and (setup.stored_model is None or setup.start_model):
+    can_recall = setup.stored_model is not None and not setup.has_foreign_model
+    if not setup.channels and (setup.start_model or not can_recall):
+        which = f" for {setup.library.title}" if setup.has_foreign_model else ""
         raise InputError(
-            "no stored model can answer, and no LLM is named: pass --base-url (as in "
+            f"no stored model{which} can answer, and no LLM is named: pass --base-url (as in "
             "http://localhost:11434/v1 or https://api.openai.com/v1), or set OPENAI_BASE_URL"
         )
     return setup
@@ -129,8 +161,9 @@ def _problem(given: Problem | PathLike, options: SolveOptions) -> Problem:
 
 
 def _live(problem: Problem, options: SolveOptions) -> Setup:
+    options = replace(options, instance=read_instance(options.instance, problem))
     store = None if options.memory is None else ModelStore(options.memory, problem)
-    stored_model = store.newest() if store else None
+    stored_model = store.newest(options.library) if store else None
     start_model = None
     if options.start is not None:
         start_model = read_text(options.start, "model") or None
@@ -143,12 +176,17 @@ def _live(problem: Problem, options: SolveOptions) -> Setup:
     channels = _endpoints(options, key, fast_key)
     if not problem.tests and STRONG_LLM in channels:
         channels[DRAFTING_LLM] = channels[STRONG_LLM]
+    if STRONG_LLM in channels:
+        channels[SPEEDING_LLM] = channels[STRONG_LLM]
+        if options.library is None and CP_SAT.is_installed:
+            channels[TRANSLATING_LLM] = channels[STRONG_LLM]
     return Setup(
         problem=problem,
         options=options,
         start_model=start_model,
         stored_model=stored_model,
         channels=channels,
+        stored_setting=store.setting_of(stored_model) if store else None,
         store=store,
         api_keys=(key, fast_key),
         sent=SentTexts(options.memory) if options.memory is not None and channels else None,
@@ -176,7 +214,7 @@ def _replayed(given: Problem | PathLike, options: SolveOptions, path: PathLike) 
     try:
         settings = header["settings"]
         options = _with_settings(options, settings)
-        roles = [role for role in (FAST_LLM, STRONG_LLM, DRAFTING_LLM) if role in header["llms"]]
+        roles = [role for role in _ROLES if role in header["llms"]]
         digest = header["digest"]
     except (KeyError, TypeError, InputError) as error:
         raise InputError(f"the transcript {path} is damaged at line 1") from error
@@ -188,6 +226,7 @@ def _replayed(given: Problem | PathLike, options: SolveOptions, path: PathLike) 
         options=options,
         start_model=settings["start"],
         stored_model=recording.last("recall", "model"),
+        stored_setting=recording.last("setting", "name"),
         channels={role: recording.channel(role) for role in roles},
     )
 

@@ -14,6 +14,7 @@ from sofai.core.feedback import Rounds
 from sofai.csp import _prompt as prompt
 from sofai.csp._extraction import extract_model
 from sofai.csp._judge import ModelJudge, is_acceptable
+from sofai.csp._libraries.interface import Library
 from sofai.csp._problem import Problem
 from sofai.csp._store import ModelStore
 from sofai.errors import InputError, ToolError
@@ -53,9 +54,9 @@ def without_layout(source: str) -> str:
         return source
 
 
-def _models_as_answers(problem: Problem) -> AnswerFormat:
+def _models_as_answers(library: Library, problem: Problem) -> AnswerFormat:
     return AnswerFormat(
-        system_prompt=partial(prompt.system_prompt, find=prompt.find_in_tests(problem)),
+        system_prompt=partial(prompt.system_prompt, library, prompt.find_in_tests(problem)),
         extract=extract_model,
         quote=prompt.fenced,
         canonical=without_layout,
@@ -78,6 +79,8 @@ class LlmSolver:
     on_written: Callable[[str], None]  # It is given the model that is accepted.
     is_last: bool  # No solver comes after it, so a failure of its server is the run's.
     progress: Callable[[str], None]
+    # What the conversation opens with in place of any hint: a model that is too slow, and why.
+    opening: Round | None = None
 
     def objection(self, problem: Problem) -> str | None:
         return "the models cannot be tested" if self.judge.error else None
@@ -95,11 +98,14 @@ class LlmSolver:
     def _write_model(self, problem: Problem, context: Context[str]) -> Proposal[str]:
         feedback_on = partial(self._feedback, problem, context.budget)
         conversation = Conversation(
-            _models_as_answers(problem), prompt.task(problem, self.instruction)
+            _models_as_answers(self.judge.verifier.library, problem),
+            prompt.task(problem, self.instruction),
         )
         passed = "verified" if problem.draft is None else "accepted by the drafted checker"
         draft = None if context.hint == self.withheld else context.hint
-        if self.instruction:
+        if self.opening:
+            conversation.rounds.append(self.opening)
+        elif self.instruction:
             conversation.rounds.append(Round(self.start, prompt.revision(self.instruction)))
         elif not draft:
             draft = self.start
@@ -133,9 +139,12 @@ class LlmSolver:
         if self.instruction and source.strip() == str(self.start).strip():
             return prompt.UNCHANGED
         report = self.judge.report(problem, source, budget)
-        if is_acceptable(problem, report):
+        library = self.judge.verifier.library
+        if self.judge.accepts(problem, report):
             return None
-        return prompt.feedback(problem, report)
+        if is_acceptable(problem, report):
+            return prompt.too_slow(report, library, library)
+        return prompt.feedback(library, problem, report)
 
     def _report_round(self, number: int, failed: Round) -> None:
         self.progress(f"{self.name}, round {number}: {failed.faults[0]}")

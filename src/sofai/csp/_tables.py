@@ -17,7 +17,7 @@ from sofai.errors import InputError
 Cell = str | float
 
 _DELIMITERS = ",;\t|"
-_TRUTH_VALUES = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+TRUTH_VALUES = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _WILDCARDS = ("", "*")
 # A comma in a number is a decimal point in some countries, and separates thousands in others.
 _NUMBER_WITH_COMMA = re.compile(r"-?[\d.]+,[\d.,]+")
@@ -31,26 +31,30 @@ _DELIMITER_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
 _MISSPELLING_SIMILARITY = 0.8
 
 
-def _normal_text(text: str) -> str:
+def normal_text(text: str) -> str:
     """One form for texts that differ only in case, spacing or Unicode representation."""
     return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
+def without_groups(text: str) -> str:
+    """A number such as 1 000 as plain digits. Any other text stays as it is."""
+    is_grouped = _NUMBER_IN_GROUPS.fullmatch(unicodedata.normalize("NFKC", text))
+    return re.sub(r"[^-\d]", "", text) if is_grouped else text
+
+
 def _normal_cell(value: Any) -> Cell:
     """One form for 2, "2.0" and " 2 ", for "Red" and "red", and for True, "yes" and 1."""
-    text = _normal_text(str(value))
-    if _NUMBER_IN_GROUPS.fullmatch(text):
-        text = re.sub(r"[^-\d]", "", text)
+    text = without_groups(normal_text(str(value)))
     try:
         number = float(text)
     except ValueError:
-        return _TRUTH_VALUES.get(text, text)
+        return TRUTH_VALUES.get(text, text)
     return number if math.isfinite(number) else text
 
 
 def cells_of(solution: Mapping[str, Any]) -> dict[str, Cell]:
     """A solution or a row, in the form in which they are compared."""
-    return {_normal_text(key): _normal_cell(value) for key, value in solution.items()}
+    return {normal_text(key): _normal_cell(value) for key, value in solution.items()}
 
 
 # The fields of `Row` and `Table` are part of the repr of a `Test`, which must not change.
@@ -79,8 +83,8 @@ class Table:
         """A message if no solution has some column, though they have the table's other columns."""
         if not all(isinstance(solution, dict) for solution in solutions):
             return None
-        keys = {_normal_text(key) for key in set().union(*solutions)}
-        unknown = [column for column in self.columns if _normal_text(column) not in keys]
+        keys = {normal_text(key) for key in set().union(*solutions)}
+        unknown = [column for column in self.columns if normal_text(column) not in keys]
         if not unknown or unknown == self.columns:
             return None
         return (
@@ -98,7 +102,7 @@ class Table:
             return f"a solution must be a dict with the keys {', '.join(self.columns)}"
         cells = cells_of(solution)
         for column in self.columns:
-            cell = cells.get(_normal_text(column))
+            cell = cells.get(normal_text(column))
             if cell is None:
                 return f"it has no key {column!r}, which is a column of {self.name}"
             if column in self.texts and not isinstance(cell, str):
@@ -112,7 +116,7 @@ class Table:
             return
         all_cells = [cells_of(solution) for solution in solutions]
         for column in self.columns:
-            key = _normal_text(column)
+            key = normal_text(column)
             values = {cells[key] for cells in all_cells}
             words = [value for value in values if isinstance(value, str)]
             first_rows = {row.cells.get(key): row for row in reversed(self.rows)}
@@ -129,19 +133,18 @@ class Table:
 
 
 def read_table(path: Path) -> Table:
-    delimiter, lines = _read_lines(path)
+    delimiter, lines = read_lines(path)
     if len(lines) < 2:
         raise InputError(f"{path} needs a header with the column names, and at least one row")
     header_line, header = lines[0]
     columns = [name for name in header if name]
-    if len({_normal_text(column) for column in columns}) < len(columns):
-        raise InputError(f"{path}, line {header_line}: two columns have the same name")
+    check_header(header, f"{path}, line {header_line}")
 
     has_decimal_points = delimiter == "," and len(header) > 1
     rows = []
     for line, values in lines[1:]:
-        _check_row(values, header, header_line, f"{path}, line {line}")
-        _check_numbers(values, has_decimal_points, f"{path}, line {line}")
+        check_row(values, header, header_line, f"{path}, line {line}", "; write * for any value")
+        check_numbers(values, has_decimal_points, f"{path}, line {line}")
         if values == header:  # Tables that were joined repeat their header.
             continue
         pairs = zip(header, values, strict=False)
@@ -150,7 +153,7 @@ def read_table(path: Path) -> Table:
     return Table(path.name, columns, rows, _samples_of_text_columns(columns, rows))
 
 
-def _read_lines(path: Path) -> tuple[str, list[tuple[int, list[str]]]]:
+def read_lines(path: Path) -> tuple[str, list[tuple[int, list[str]]]]:
     """The delimiter, and the number and the values of each line that holds any."""
     text = read_text(path, "table")
     header = next((line for line in text.splitlines() if line.strip(" ,;\t")), "")
@@ -172,7 +175,15 @@ def _read_lines(path: Path) -> tuple[str, list[tuple[int, list[str]]]]:
     return delimiter, lines
 
 
-def _check_row(values: list[str], header: list[str], header_line: int, where: str) -> None:
+def check_header(header: list[str], where: str) -> None:
+    columns = [normal_text(name) for name in header if name]
+    if len(set(columns)) < len(columns):
+        raise InputError(f"{where}: two columns have the same name")
+
+
+def check_row(
+    values: list[str], header: list[str], header_line: int, where: str, advice: str
+) -> None:
     named_places = {place for place, name in enumerate(header) if name}
     filled_places = {place for place, value in enumerate(values) if value}
     if not filled_places <= named_places:
@@ -181,12 +192,10 @@ def _check_row(values: list[str], header: list[str], header_line: int, where: st
             f"(line {header_line}) must be the header, with no title above it"
         )
     if len(values) < len(named_places):
-        raise InputError(
-            f"{where}: {len(values)} of {len(named_places)} cells; write * for any value"
-        )
+        raise InputError(f"{where}: {len(values)} of {len(named_places)} cells{advice}")
 
 
-def _check_numbers(values: list[str], has_decimal_points: bool, where: str) -> None:
+def check_numbers(values: list[str], has_decimal_points: bool, where: str) -> None:
     for value in values:
         may_be_thousands = not has_decimal_points and _NUMBER_WITH_POINTS.fullmatch(value)
         if may_be_thousands or _NUMBER_WITH_COMMA.fullmatch(value):

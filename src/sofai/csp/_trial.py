@@ -2,21 +2,20 @@
 
 import math
 import re
-import time
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sofai.csp._alarm import interrupted_after
 from sofai.csp._coverage import unread_instance, weak_tests
 from sofai.csp._expectations import Test
 from sofai.csp._failures import LIMIT_FAULTS, run_failure, run_warnings
-from sofai.csp._options import VerifyOptions
+from sofai.csp._outcome import Outcome
 from sofai.csp._problem import Problem
-from sofai.csp._process import End, ModelProcess, Reply
+from sofai.csp._process import End, Reply
 from sofai.csp._report import SHORT_WIDTH, Fault, Run, brief
+from sofai.csp._runner import Runner
 from sofai.csp._semantics import asks_for_one, knows_optimum, solution_faults, table_warnings
-from sofai.csp._syntax.program import Program
-from sofai.csp._syntax.traps import TRAPS
 from sofai.errors import OutOfTime
 
 if TYPE_CHECKING:
@@ -30,16 +29,18 @@ _LEAST_SECONDS = 1e-3
 _GRACE_SECONDS = 1.0
 _GRACE_SHARE = 0.25
 
+# A search for the best solution uses all the time that it gets. On an asked instance it ends
+# this share of the limit early, up to these seconds, so that the answer comes within the limit.
+_EARLY_SHARE = 0.15
+_MOST_EARLY_SECONDS = 1.5
+# A test that takes another setting longer than this says nothing against it.
+_CONFIRMING_SECONDS = 0.5
 
-@dataclass(slots=True)
-class _Outcome:
-    """What one run of the model has shown. A script's run may answer several tests."""
 
-    reply: Reply
-    runs: list[Run] = field(default_factory=list)
-    faults: list[Fault] = field(default_factory=list)  # Those of the last of the `runs`.
-    warnings: list[Fault] = field(default_factory=list)
-    stage: str = "semantics"
+_BEST_NOT_RETURNED = (
+    "the search had a solution at the time limit, and the model returned none: return the best "
+    "one found, even if it is not proved optimal"
+)
 
 
 class Trial:
@@ -48,19 +49,20 @@ class Trial:
     def __init__(
         self,
         problem: Problem,
-        program: Program,
-        process: ModelProcess,
-        limits: VerifyOptions,
+        runner: Runner,
         budget: "Budget | None",
     ) -> None:
+        program = runner.program
         self.faults = list(program.faults)
         self.stage = "syntax" if self.faults else None
         self.warnings = list(program.warnings)
         self.runs: list[Run] = []
         self._problem = problem
         self._program = program
-        self._process = process
-        self._limits = limits
+        self._runner = runner
+        self._library = runner.library
+        self._limits = runner.options
+        self._has_passed: dict[str, bool] = {}  # For each setting that the tests were run under.
         self._budget = budget
         self._has_searched = False
         self._has_optimised = False
@@ -93,46 +95,69 @@ class Trial:
         self.faults = [replace(fault, test=len(self.runs) - 1) for fault in outcome.faults]
         self.warnings += [each for each in outcome.warnings if each not in outcome.faults]
 
-    def _may_need_all(self, outcome: _Outcome) -> bool:
+    def _may_need_all(self, outcome: Outcome) -> bool:
         if outcome.reply.data.get("unproved"):
             return False  # The time is spent.
         run = outcome.runs[-1]
         return bool(outcome.faults) or not run.solutions or run.optimal is False
 
-    def _attempt(self, test: Test, shortens: bool) -> _Outcome:
-        program = self._program
-        search_seconds, allowed_seconds = self._seconds_for(test)
-        request = {
-            "code": program.code,
-            "script": program.is_script,
-            "instance": test.instance,
-            "search_seconds": search_seconds,
-            "wants_one": asks_for_one(self._problem, test),
-            "shortens": shortens,
-        }
-        started = time.perf_counter()
-        reply = self._process.run(request, allowed_seconds)
-        seconds = time.perf_counter() - started
-
-        outcome = _Outcome(reply, warnings=run_warnings(reply.data))
-        if fault := run_failure(reply, self._limits.instance_limit, self._limits.memory_limit):
-            outcome.stage = "run"
-            outcome.faults = [fault]
-            outcome.runs = [Run(test.instance, False, None, seconds)]
+    def _attempt(self, test: Test, shortens: bool) -> Outcome:
+        seconds, grace = self._seconds_for(test)
+        request = self._request(test, shortens)
+        judge = partial(self._outcome_of, test)
+        if test.asked and not self._program.has_fixed_data:
+            wants_best = self._problem.objective and request["wants_one"]
+            early = min(_EARLY_SHARE * seconds, _MOST_EARLY_SECONDS) if wants_best else 0
+            passes_tests = partial(self._passes_tests, shortens)
+            outcome = self._runner.race(request, judge, passes_tests, seconds - early, grace)
         else:
-            with interrupted_after(self._seconds_left()):
-                self._judge_answers(test, outcome, seconds)
-
-        timed_out = any(fault.kind == "timeout" for fault in outcome.faults)
-        if timed_out and search_seconds < self._limits.instance_limit:
+            outcome = judge(self._runner.run(request, seconds, grace))
+        if outcome.timed_out and seconds < self._limits.instance_limit:
             raise OutOfTime("out of time")  # It did not get its full time, so this is no fault.
         return outcome
+
+    def _request(self, test: Test, shortens: bool) -> dict[str, Any]:
+        wants_one = asks_for_one(self._problem, test)
+        return self._runner.request(test.instance, wants_one, shortens and wants_one)
+
+    def _outcome_of(self, test: Test, reply: Reply) -> Outcome:
+        limits = self._limits
+        outcome = Outcome(reply, warnings=run_warnings(self._library, reply.data))
+        if fault := run_failure(self._library, reply, limits.instance_limit, limits.memory_limit):
+            outcome.stage = "run"
+            outcome.faults = [fault]
+            outcome.runs = [Run(test.instance, False, None, reply.seconds)]
+        else:
+            with interrupted_after(self._seconds_left()):
+                self._judge_answers(test, outcome, reply.seconds)
+        return outcome
+
+    def _passes_tests(self, shortens: bool, setting: str, outcome: Outcome) -> bool:
+        """Whether the tests bear out another setting, where its outcome needs them to.
+
+        `check` alone can confirm a solution, but not that it is the best, or that none is missing.
+        """
+        run = outcome.runs[-1]
+        is_one = self._problem.find == "one" and run.solutions and not run.optimal
+        if is_one and self._problem.check:
+            return True
+        if setting not in self._has_passed:
+            tests = [test for test in self._problem.tests if not test.asked]
+            self._has_passed[setting] = all(self._passes(each, shortens, setting) for each in tests)
+        return self._has_passed[setting]
+
+    def _passes(self, test: Test, shortens: bool, setting: str) -> bool:
+        seconds, grace = self._seconds_for(test)
+        request = self._request(test, shortens) | {"setting": setting}
+        reply = self._runner.run(request, min(seconds, _CONFIRMING_SECONDS), grace)
+        outcome = self._outcome_of(test, reply)
+        return outcome.timed_out or not outcome.faults
 
     def _seconds_left(self) -> float:
         return math.inf if self._budget is None else self._budget.left
 
     def _seconds_for(self, test: Test) -> tuple[float, float]:
-        """The seconds after which the model's search is stopped, and its process is killed."""
+        """The seconds after which the search is stopped, and those that the model then has."""
         problem = self._problem
         left = self._seconds_left()
         grace = min(_GRACE_SECONDS, _GRACE_SHARE * left)
@@ -141,9 +166,9 @@ class Trial:
             # Such a search may use any time that it gets, and the later tests need some too.
             share /= len(problem.tests) - len(self.runs)
         search_seconds = min(self._limits.instance_limit, share)
-        return search_seconds, max(search_seconds + grace, _LEAST_SECONDS)
+        return search_seconds, max(grace, _LEAST_SECONDS)
 
-    def _judge_answers(self, test: Test, outcome: _Outcome, seconds: float) -> None:
+    def _judge_answers(self, test: Test, outcome: Outcome, seconds: float) -> None:
         answers = outcome.reply.data["answers"]
         if self._program.has_fixed_data:
             to_judge = self._match_to_tests(answers, outcome.warnings)
@@ -183,7 +208,7 @@ class Trial:
             warnings.append(Fault("no-such-test", text))
         return matched
 
-    def _judge(self, test: Test, solutions: list[Any], outcome: _Outcome, seconds: float) -> None:
+    def _judge(self, test: Test, solutions: list[Any], outcome: Outcome, seconds: float) -> None:
         problem = self._problem
         facts = outcome.reply.data
         faults = solution_faults(problem, test, solutions, self._budget)
@@ -195,6 +220,10 @@ class Trial:
                 text = f"the model had not reached the optimum at the time limit of {limit:.3g} s"
                 faults = [Fault("timeout", text)]
 
+        if facts.get("unproved") and not solutions:
+            outcome.stage = "run"
+            faults = [Fault("timeout", _BEST_NOT_RETURNED)]
+
         run = Run(test.instance, False, solutions, seconds)
         if not faults:
             run = self._with_optimum(run, test, facts)
@@ -202,7 +231,9 @@ class Trial:
             faults = [trap for trap in outcome.warnings if self._is_fatal(trap, test, run)]
             is_uncounted = not asks_for_one(problem, test) and not self._is_counted(test)
             if is_uncounted and facts.get("single") and len(solutions) == 1:
-                outcome.warnings.append(Fault("first-only", TRAPS["first-only"]))
+                outcome.warnings.append(Fault("first-only", self._library.traps["first-only"]))
+        if not solutions and facts.get("searched") == 1 and not facts.get("found"):
+            run = replace(run, is_refuted=True)
         outcome.faults = faults
         outcome.runs.append(replace(run, passed=not faults))
 
@@ -252,7 +283,7 @@ class Trial:
         wants_best = self._problem.find == "one" and has_unproved_run
         if wants_best and not self._has_optimised and not self.faults:
             self.stage = "semantics"
-            self.faults = [Fault("no-objective", TRAPS["no-objective"])]
+            self.faults = [Fault("no-objective", self._library.traps["no-objective"])]
         if not self.faults:
             self.warnings += weak_tests(self._problem)
 
@@ -260,7 +291,7 @@ class Trial:
         has_fixed_data = self._program.has_fixed_data
         shortcuts = []
         if not self._has_searched:
-            shortcuts.append(Fault("no-solver", TRAPS["no-solver"]))
+            shortcuts.append(Fault("no-solver", self._library.traps["no-solver"]))
         if has_fixed_data and len(self._problem.tests) > 1:
             instances = dict.fromkeys(brief(run.instance, SHORT_WIDTH) for run in self.runs)
             text = (
@@ -277,7 +308,7 @@ class Trial:
             self.warnings += shortcuts
 
 
-def _says_less(in_full: _Outcome, shortened: _Outcome) -> bool:
+def _says_less(in_full: Outcome, shortened: Outcome) -> bool:
     """Whether the full run only exceeded a limit, where the shortened one gave a verdict."""
     if not any(fault.kind in LIMIT_FAULTS for fault in in_full.faults):
         return False

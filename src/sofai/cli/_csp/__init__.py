@@ -1,13 +1,22 @@
 """What `sofai csp verify` and `sofai csp solve` share: flags made from the library's options."""
 
+import json
+import sys
 from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Iterable
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from sofai._options import Option
+from sofai._system.output import is_standard_output
 from sofai.cli._parser import Parser
 from sofai.cli._values import METAVARS, flag_of
-from sofai.csp._files import read_instance
+from sofai.csp._instance import files_of
+from sofai.csp._libraries import LIBRARIES
+from sofai.errors import InputError
+
+if TYPE_CHECKING:
+    from sofai.csp import Report, Result
 
 
 def add_problem(parser: Parser, files: str = "A problem file") -> None:
@@ -26,7 +35,9 @@ def add_options(parser: Parser, options: Iterable[Option]) -> None:
         if option.kind is bool:
             declared["action"] = BooleanOptionalAction
         elif option.name == "instance":
-            declared["metavar"] = "JSON"
+            declared |= {"metavar": "PART", "action": "append"}
+        elif option.name == "library":
+            declared["metavar"] = "|".join(LIBRARIES)
         elif option.name == "find":
             declared["metavar"] = "one|all"
         else:
@@ -37,6 +48,35 @@ def add_options(parser: Parser, options: Iterable[Option]) -> None:
 def keywords(arguments: Namespace, options: Iterable[Option]) -> dict[str, Any]:
     """The values of the flags that `add_options` added, as the library takes them."""
     names = [option.name for option in options if option.about.flag]
-    values = {name: getattr(arguments, name) for name in names}
-    values["instance"] = read_instance(arguments.instance)
-    return values
+    return {name: getattr(arguments, name) for name in names}
+
+
+def add_outputs(parser: Parser) -> None:
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="Print one JSON object.")
+    form.add_argument("--table", action="store_true", help="Print the solutions as a table.")
+    parser.add_argument("--csv", type=Path, metavar="PATH", help="Write the solutions as CSV.")
+
+
+def check_outputs(arguments: Namespace, model: Path | None) -> None:
+    """Refuse a `--csv` that would overwrite an input or could not be written, before the run."""
+    if arguments.csv is None:
+        return
+    inputs = [Path(arguments.problem), *files_of(arguments.instance or []), model]
+    if arguments.csv.resolve() in [path.resolve() for path in inputs if path]:
+        raise InputError(f"--csv would overwrite {arguments.csv}, which is an input")
+    if arguments.csv.is_dir() or not arguments.csv.parent.is_dir():
+        raise InputError(f"cannot write {arguments.csv}: name a file in a folder that exists")
+
+
+def show(arguments: Namespace, outcome: "Report | Result") -> None:
+    """With the CSV on the standard output, all else goes to stderr."""
+    text = (
+        json.dumps(outcome.to_json()) if arguments.json else outcome.text(as_table=arguments.table)
+    )
+    is_piped = arguments.csv is not None and is_standard_output(arguments.csv)
+    print(text, file=sys.stderr if is_piped else sys.stdout)
+    if arguments.csv and outcome.solutions:
+        outcome.to_csv(arguments.csv)
+    elif arguments.csv:
+        print(f"There is no solution, so {arguments.csv} was not written.", file=sys.stderr)

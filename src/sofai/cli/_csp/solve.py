@@ -1,17 +1,16 @@
 """`sofai csp solve`"""
 
-import json
 import sys
 from argparse import Namespace
 from pathlib import Path
 
 from sofai import csp
 from sofai._system.output import is_standard_output
-from sofai.cli._csp import add_options, add_problem, keywords
+from sofai.cli._csp import add_options, add_outputs, add_problem, check_outputs, keywords, show
 from sofai.cli._exit_status import NOT_ALL_DONE, SUCCESS
 from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
-from sofai.csp._files import withdraw_model, write_text
+from sofai.csp._files import withdraw_model, write_bytes
 from sofai.csp._options import SOLVE_OPTIONS
 from sofai.errors import InputError, ToolError
 
@@ -22,10 +21,11 @@ def add_arguments(parser: Parser) -> None:
     add_options(parser, SOLVE_OPTIONS)
     parser.add_argument("--output", type=Path, metavar="PATH", help="Write the model to this file.")
     parser.add_argument("--explain", action="store_true", help="Tell how the agent decided.")
-    parser.add_argument("--json", action="store_true", help="Print one JSON object.")
+    add_outputs(parser)
 
 
 def run(arguments: Namespace) -> int:
+    check_outputs(arguments, arguments.start)
     try:
         with working_on(arguments.problem):
             result = csp.solve(
@@ -38,11 +38,14 @@ def run(arguments: Namespace) -> int:
         raise
     if not result.model:
         _withdraw_output(arguments)
-    print(json.dumps(result.to_json()) if arguments.json else result)
+    try:
+        show(arguments, result)
+    finally:  # A model that an LLM was paid for is not lost with the CSV file.
+        if arguments.output and result.model:
+            sys.stdout.flush()
+            write_bytes(arguments.output, result.model.encode())
     if arguments.explain:
         print(result.trace, file=sys.stderr)
-    if arguments.output and result.model:
-        write_text(arguments.output, result.model)
     if result.error:
         raise ToolError(result.error)
     return SUCCESS if result.status == "solved" else NOT_ALL_DONE

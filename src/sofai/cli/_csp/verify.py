@@ -1,11 +1,10 @@
 """`sofai csp verify`"""
 
-import json
 from argparse import Namespace
 from pathlib import Path
 
 from sofai import csp
-from sofai.cli._csp import add_options, add_problem, keywords
+from sofai.cli._csp import add_options, add_outputs, add_problem, check_outputs, keywords, show
 from sofai.cli._exit_status import NOT_ALL_DONE, SUCCESS
 from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
@@ -23,13 +22,14 @@ def add_arguments(parser: Parser) -> None:
         help="A model file. The default is the reference model.",
     )
     add_options(parser, VERIFY_OPTIONS)
-    parser.add_argument("--json", action="store_true", help="Print one JSON object.")
+    add_outputs(parser)
 
 
 def run(arguments: Namespace) -> int:
+    check_outputs(arguments, arguments.model)
     with working_on(arguments.problem):
         report = csp.verify(
             arguments.problem, arguments.model, **keywords(arguments, VERIFY_OPTIONS)
         )
-    print(json.dumps(report.to_json()) if arguments.json else report)
+    show(arguments, report)
     return SUCCESS if report.valid else NOT_ALL_DONE

@@ -5,6 +5,7 @@ Each request and each reply is one line of JSON.
 
 import ctypes
 import faulthandler
+import gc
 import json
 import marshal
 import os
@@ -14,15 +15,17 @@ from typing import Any, NoReturn
 
 from . import MODEL_FILE, confine, seccomp, system_calls
 from .checker import Checker
-from .searches import Searches
-from .watch import Watch, model_line
+from .watcher import Watcher, model_line
 
-# The stack is printed after this share of the time limit, so that the parent has the model's line
-# before it kills the process.
-_STACK_DUMP_SHARE = 0.9
+# The stack is printed after this share of the model's time to return, so that the parent has its
+# line before it kills the process. Printing a stack that is changing can crash Python, so this must
+# not be the moment at which a search ends.
+_STACK_DUMP_SHARE = 0.7
 
 # The parent shows no more of an exception's message.
 _MESSAGE_CHARACTERS = 1000
+
+_LIBRARY_PACKAGES = ("pychoco", "ortools")
 
 
 class _BadResult(Exception):
@@ -41,8 +44,7 @@ def main(settings: dict[str, Any]) -> NoReturn:
 
     _confine(settings)
     sys.path += settings["packages"]
-    watch = Watch()
-    searches = Searches(watch)
+    watcher = _watcher_of(settings["library"])
     checker = Checker(_as_plain_data)
 
     # A Java exception calls exit() from inside Choco, while the Python stack is still there.
@@ -52,14 +54,17 @@ def main(settings: dict[str, Any]) -> NoReturn:
 
     getattr(system_calls.libc, "__cxa_atexit")(report_abort, None, None)
 
+    gc.freeze()  # Collections need not go through the library's own objects.
     send("{}")  # The greeting, after which the parent starts the model's clock.
     for line in requests:
         request = json.loads(line)
-        faulthandler.dump_traceback_later(_STACK_DUMP_SHARE * request["seconds"])
+        searching = request.get("search_seconds", 0)
+        returning = request["seconds"] - searching
+        faulthandler.dump_traceback_later(searching + _STACK_DUMP_SHARE * returning)
         if "call" in request:
             reply = _call_checker(request, checker)
         else:
-            reply = _run_model(request, watch, searches)
+            reply = _run_model(request, watcher)
         faulthandler.cancel_dump_traceback_later()
         send(reply)
     os._exit(0)
@@ -73,18 +78,29 @@ def _confine(settings: dict[str, Any]) -> None:
         seccomp.filter_system_calls()
 
 
-def _run_model(request: dict[str, Any], watch: Watch, searches: Searches) -> str:
-    watch.reset()
-    seconds = request["search_seconds"]
-    searches.reset(seconds, wants_one=request["wants_one"], shortens=request["shortens"])
+def _watcher_of(library: str | None) -> Watcher:
+    """Load and patch a library. A drafted checker uses none."""
+    if library == "pychoco":
+        from .choco.searches import ChocoWatcher
+
+        return ChocoWatcher()
+    if library == "cp-sat":
+        from .cp_sat import CpSatWatcher
+
+        return CpSatWatcher()
+    return Watcher()
+
+
+def _run_model(request: dict[str, Any], watcher: Watcher) -> str:
+    watcher.reset(request)
     try:
         answers = _execute(request)
-        reply = _as_json({"answers": answers, "traps": watch.traps(), **searches.facts})
+        reply = _as_json({"answers": answers, "traps": watcher.traps(), **watcher.facts})
     except BaseException as error:
-        notes = {"traps": watch.traps(ran_to_end=False), **searches.facts}
+        notes = {"traps": watcher.traps(ran_to_end=False), **watcher.facts}
         reply = json.dumps(_failure(error) | notes)
     # A model that has caught the end of its search has still run out of time.
-    return reply if searches.timeout is None else json.dumps(searches.timeout)
+    return reply if watcher.ending is None else json.dumps(watcher.ending)
 
 
 def _call_checker(request: dict[str, Any], checker: Checker) -> str:
@@ -152,12 +168,13 @@ def _as_plain_data(value: Any) -> Any:
         return value.tolist()
     raise _BadResult(
         f"a solution holds a {type(value).__name__} object, not plain numbers, strings, lists or "
-        "dicts; read a variable's value with solution.get_int_val(variable)"
+        "dicts; read a variable's value with solution.get_int_val(variable) in PyChoco, or "
+        "solver.value(variable) in CP-SAT"
     )
 
 
 def _origin(trace: TracebackType | None) -> dict[str, Any]:
-    """The model's last line in a traceback, and the PyChoco function that it had called."""
+    """The model's last line in a traceback, and the library's function that it had called."""
     line = 0
     call = ""
     while trace is not None:
@@ -165,7 +182,7 @@ def _origin(trace: TracebackType | None) -> dict[str, Any]:
         if frame.f_code.co_filename == MODEL_FILE:
             line = trace.tb_lineno
             call = ""
-        elif not call and frame.f_globals.get("__name__", "").startswith("pychoco"):
+        elif not call and frame.f_globals.get("__name__", "").startswith(_LIBRARY_PACKAGES):
             call = frame.f_code.co_name
         trace = trace.tb_next
     return {"line": line, "call": call}

@@ -1,4 +1,4 @@
-"""A seccomp filter that allows only the system calls that Python, Choco and NumPy need.
+"""A seccomp filter that allows only the system calls that Python, the solvers and NumPy need.
 
 A model can open no socket, start no process, signal no other process and share no memory. The
 limit on its data therefore covers all that it holds. The filter is a program in classic BPF, and

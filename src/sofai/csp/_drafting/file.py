@@ -12,6 +12,7 @@ from sofai._llm.text import printable
 from sofai._options import PathLike
 from sofai._system.files import check_writable
 from sofai.csp._drafting.survey import SETTINGS, BadDraft, Enumeration, Survey
+from sofai.csp._libraries import LIBRARIES
 from sofai.csp._problem_file import DRAFT_MARK
 from sofai.csp._syntax.scopes import Scopes
 from sofai.errors import InputError
@@ -83,8 +84,12 @@ def _check_names(tree: ast.Module, scopes: Scopes) -> None:
         if scopes.is_global(name) and name not in functions:
             raise BadDraft(f"define {name} with def, at the top level")
     for node in scopes.nodes:
-        if isinstance(node, ast.Import | ast.ImportFrom) and "pychoco" in ast.unparse(node):
+        if isinstance(node, ast.Import | ast.ImportFrom) and _imports_solver(node):
             raise BadDraft("the checker must be plain Python, with no solver")
+
+
+def _imports_solver(node: ast.AST) -> bool:
+    return any(library.module in ast.unparse(node) for library in LIBRARIES.values())
 
 
 def _is_replaced(statement: ast.stmt, scopes: Scopes) -> bool:

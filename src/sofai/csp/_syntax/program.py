@@ -3,13 +3,12 @@
 import ast
 import marshal
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sofai.csp._child import MODEL_FILE
 from sofai.csp._report import Fault
-from sofai.csp._syntax.checks import check
 from sofai.csp._syntax.reads import keys_read
 from sofai.csp._syntax.scopes import Scopes
 
@@ -17,6 +16,9 @@ from sofai.csp._syntax.scopes import Scopes
 _MOST_CHARACTERS = 200_000
 # A line with a syntax error is quoted, and may be the whole model.
 _QUOTED_CHARACTERS = 200
+
+# A library's checks, which give the faults and the warnings.
+_Check = Callable[[Scopes], tuple[list[Fault], list[Fault]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +33,13 @@ class Program:
     keys_read: frozenset[str] | None = None  # Those of the instance, if the text tells.
 
 
-def prepare(source: str, instances: Sequence[dict[str, Any]]) -> Program:
+def prepare(source: str, instances: Sequence[dict[str, Any]], check: _Check) -> Program:
     """Check and compile a model. `instances` are those that a script may have written in."""
     if len(source) > _MOST_CHARACTERS:
         return Program([Fault("python", f"the model is over {_MOST_CHARACTERS} characters long")])
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _prepare_tree(ast.parse(source, MODEL_FILE), instances)
+            return _prepare_tree(ast.parse(source, MODEL_FILE), instances, check)
     except SyntaxError as error:
         text = f"{type(error).__name__}: {error.msg}"
         if error.text:
@@ -47,7 +49,7 @@ def prepare(source: str, instances: Sequence[dict[str, Any]]) -> Program:
         return Program([Fault("python", f"Python cannot compile the model: {error!r}")])
 
 
-def _prepare_tree(tree: ast.Module, instances: Sequence[dict[str, Any]]) -> Program:
+def _prepare_tree(tree: ast.Module, instances: Sequence[dict[str, Any]], check: _Check) -> Program:
     _DropVerifierImports().visit(tree)
     scopes = Scopes(tree)
     statements = list(_top_level(tree.body))

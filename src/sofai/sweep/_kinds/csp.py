@@ -14,6 +14,8 @@ from sofai._extras import require
 from sofai._llm.endpoint import check_base_url
 from sofai._system.text import read_text
 from sofai.core import Outcome
+from sofai.csp._libraries import choose_library
+from sofai.csp._libraries.interface import Library
 from sofai.csp._options import SOLVE_OPTIONS, SolveOptions
 from sofai.csp._problem import BUILT_IN
 from sofai.csp._problem_file import MODULE_NAME
@@ -62,7 +64,7 @@ _OPTION_FIELDS = {each.name: one_or_more(each.kind) for each in SOLVE_OPTIONS if
 
 SUITE_KEYS = _SuiteTable.model_fields
 CONFIG_TABLE = create_model("ConstraintTable", __base__=ConfigTable, **_OPTION_FIELDS)
-PACKAGES = ("pychoco", "openai")
+PACKAGES = ("pychoco", "ortools", "openai")
 
 
 class Instances(Suite):
@@ -122,12 +124,19 @@ def checked(config: Config, paths: Paths) -> Config:
     for key in config.options.keys() & {"base_url", "fast_base_url"}:
         check_base_url(config.options[key])
     SolveOptions(**_solve_options(config)).check()
-    require("csp", *PACKAGES, purpose="A constraint suite")
+    _require_packages(config)
     return config
 
 
+def _require_packages(config: Config) -> Library:
+    library = choose_library(config.options.get("library"))
+    library.require("A constraint suite")
+    require(library.extra, "openai", purpose="A constraint suite")
+    return library
+
+
 def _solve_options(config: Config) -> dict[str, Any]:
-    options = config.options | {"time_limit": config.time_limit}
+    options = config.options | {"time_limit": config.time_limit, "threads": 1}
     if config.memory_limit is not None:
         options["memory_limit"] = config.memory_limit
     return options
@@ -135,12 +144,12 @@ def _solve_options(config: Config) -> dict[str, Any]:
 
 class ConstraintSession(Session):
     def __init__(self, config: Config) -> None:
-        require("csp", *PACKAGES, purpose="A constraint suite")
+        library = _require_packages(config)
         self._options = _solve_options(config)
         self._memory: Path | None = self._options.pop("memory", None)
         self._learn = config.learn
         self._models: dict[str, str] = {}  # by the digest of a problem's description
-        Verifier(SolveOptions(**self._options))  # refuses a sandbox that this machine lacks
+        Verifier(SolveOptions(**self._options), library)  # refuses a sandbox that is lacking
         import_module("openai")  # so that no run pays for it
 
     def run(self, problem: Problem, seed: int) -> Row:
@@ -153,10 +162,12 @@ class ConstraintSession(Session):
             result = csp.solve(loaded, memory=folder, instance=instance, seed=seed, **self._options)
         values = result.to_json()
         row = {key: values[key] for key in _COPIED}
-        row["correctness"] = float(result.status == "solved")
+        if result.status == "unsolvable":  # To show that there is no solution is to answer.
+            row["status"] = "solved"
+        row["correctness"] = float(row["status"] == "solved")
         row["trace"] = json.dumps(values["trace"])
         row["solutions"] = None if result.solutions is None else json.dumps(result.solutions)
-        if result.status != "solved":
+        if row["status"] != "solved":
             row["failure"] = Failure.of(row["status"], row["error"])
         row = held_to_limit(row, self._options["time_limit"])
         if outages := _server_failures(result):

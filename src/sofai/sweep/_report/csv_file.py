@@ -2,17 +2,10 @@
 
 import csv
 import io
-import re
 
+from sofai._system.spreadsheet import as_text, csv_bytes
 from sofai.sweep._report.measures import Summary
 from sofai.sweep._report.table import printable
-
-# What a spreadsheet would take for something other than text: a formula, a number, a date or time,
-# or a truth value.
-_NOT_TEXT = re.compile(
-    r"\s*([-=+@\uff0d\uff1d\uff0b\uff20].*|[$(]?[\d.][-\d\s.,:/%)]*(e[-+]?\d+)?|true|false)\s*",
-    re.IGNORECASE,
-)
 
 
 def render(summaries: list[Summary]) -> bytes:
@@ -27,12 +20,8 @@ def render(summaries: list[Summary]) -> bytes:
     writer = csv.DictWriter(file, columns)
     writer.writeheader()
     writer.writerows(records)
-    text = file.getvalue()
-    # Excel reads UTF-8 only after a byte order mark. Other readers are spared it where possible.
-    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    return csv_bytes(file.getvalue())
 
 
 def _as_text(name: str) -> str:
-    """A leading apostrophe tells a spreadsheet that a cell is text."""
-    name = printable(name)
-    return f"'{name}" if _NOT_TEXT.fullmatch(name) else name
+    return as_text(printable(name))

@@ -28,10 +28,11 @@ def solve(instance: dict[str, Any]) -> list[dict[str, str]]:
     # An electric motor needs disc brakes, and does not work with single gears.
     model.if_then(has("motor", "electric"), has("brakes", "disc"))
     model.if_then(has("motor", "electric"), has("gears", "single", "!="))
-    # Each part costs what its option does, and the total stays within the budget.
+    # Each part costs what its option does.
     costs = [model.intvar(0, max(options.values())) for options in PRICES.values()]
     for cost, part in zip(costs, PRICES, strict=True):
         model.element(cost, list(PRICES[part].values()), choice[part]).post()
+    # The total stays within the budget.
     model.sum(costs, "<=", instance["budget"]).post()
     return [
         {part: names[part][solution.get_int_val(choice[part])] for part in PRICES}

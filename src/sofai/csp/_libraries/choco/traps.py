@@ -36,10 +36,6 @@ TRAPS = {
         "this model has been searched before, and Choco does not start again, so this search "
         "misses solutions or finds none: search once, or build a new Model for each search"
     ),
-    "first-only": (
-        "the model looks for one solution only, and no count confirms that there are no others"
-    ),
-    "unproved": "the search reached the time limit, so its best solution is not proved optimal",
     "no-objective": (
         "the problem asks for a best solution, and the model never optimises: use "
         "find_optimal_solution(objective, maximize)"

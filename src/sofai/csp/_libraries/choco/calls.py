@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from inspect import Parameter
 
+from sofai.csp._libraries.choco import api
+from sofai.csp._libraries.choco.inference import VARIABLE_TYPES, Type, Types, item_type
+from sofai.csp._libraries.choco.traps import TRAPS
 from sofai.csp._report import Fault
-from sofai.csp._syntax import api
-from sofai.csp._syntax.inference import VARIABLE_TYPES, Type, Types, item_type
-from sofai.csp._syntax.traps import TRAPS
+from sofai.csp._syntax.uses import unpacks_arguments
 
 _OPERATOR_PARAMETERS = ("op", "op1", "op2", "operator")
 _OPERATORS = ("=", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/")
@@ -28,7 +29,7 @@ _INNERMOST_BRACKETS = re.compile(r"\[[^\[\]]*\]")
 
 def call_faults(call: ast.Call, types: Types) -> Iterator[Fault]:
     called = types.called_method(call)
-    if called is None or _unpacks_arguments(call):
+    if called is None or unpacks_arguments(call):
         return
     owner, method = called
     signature = api.signature(owner, method)
@@ -51,12 +52,6 @@ def call_faults(call: ast.Call, types: Types) -> Iterator[Fault]:
         case {"lb": ast.Constant(value=int(lower)), "ub": ast.Constant(value=int(upper))}:
             if lower > upper and method.startswith("intvar"):
                 yield Fault("reversed-bounds", TRAPS["reversed-bounds"], call.lineno)
-
-
-def _unpacks_arguments(call: ast.Call) -> bool:
-    if any(isinstance(argument, ast.Starred) for argument in call.args):
-        return True
-    return any(keyword.arg is None for keyword in call.keywords)
 
 
 def _describe_mismatch(parameter: Parameter, given: Type) -> str | None:

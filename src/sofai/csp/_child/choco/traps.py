@@ -1,36 +1,29 @@
 """Notices PyChoco's silent traps while a model runs, without changing what the model does."""
 
 from collections.abc import Callable
-from sys import _getframe  # inspect.currentframe is the same, but its import would slow each start.
 from typing import Any
 
-from . import MODEL_FILE, bounds
+from ..watcher import model_line
+from . import bounds
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 _TOKEN = "_token"  # The attribute by which a constraint or a comparison is known again.
 
 
-def model_line() -> int:
-    """The line of the model that is running, or 0."""
-    frame: Any = _getframe(1)
-    while frame is not None and frame.f_code.co_filename != MODEL_FILE:
-        frame = frame.f_back
-    return frame.f_lineno if frame else 0
-
-
-class Watch:
+class TrapWatch:
     """Patches PyChoco, and notes what a model does with it until the next `reset`.
 
     PyChoco's objects wrap those of Choco, and read their `_handle` for any call into it. So a
     constraint or a comparison whose handle is never read has had no effect on the model.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, note_trap: Callable[[str], None]) -> None:
         from pychoco.constraints.constraint import Constraint
         from pychoco.model import Model
         from pychoco.variables.boolvar import BoolVar
         from pychoco.variables.intvar import IntVar
 
+        self._note_trap = note_trap
         self.reset()
         _call_after(IntVar, "__mod__", self._on_remainder)
         _call_after(IntVar, "__pow__", self._on_power)
@@ -51,15 +44,10 @@ class Watch:
 
     def reset(self) -> None:
         self._unused: dict[object, tuple[str, int]] = {}
-        self._traps: dict[tuple[str, int], None] = {}
 
-    def traps(self, *, ran_to_end: bool = True) -> list[tuple[str, int]]:
-        """The kind and the line of each trap. Before its end, a model may yet use a constraint."""
-        unused = self._unused.values() if ran_to_end else ()
-        return list(dict.fromkeys([*self._traps, *unused]))
-
-    def note_trap(self, kind: str) -> None:
-        self._traps[kind, model_line()] = None
+    def unused(self) -> list[tuple[str, int]]:
+        """The kind and the line of each constraint and comparison that has had no effect."""
+        return list(self._unused.values())
 
     def _track(self, wrapper: Any, kind: str) -> None:
         # Variables cannot be hashed, and an id may be reused, so each gets a token.
@@ -79,21 +67,21 @@ class Watch:
 
     def _on_truth_test(self, variable: Any) -> bool:
         self._unused.pop(vars(variable).get(_TOKEN), None)
-        self.note_trap("always-true")
+        self._note_trap("always-true")
         return True
 
     def _on_objective(self, result: None, *arguments: Any, **options: Any) -> None:
         # After the model and the objective, the third argument gives the direction.
         if len(arguments) + len(options) < 3:
-            self.note_trap("maximizes")
+            self._note_trap("maximizes")
 
     def _on_remainder(self, result: Any, dividend: Any, divisor: Any) -> None:
         if bounds.remainder_loses_values(result, dividend, divisor):
-            self.note_trap("lost-values")
+            self._note_trap("lost-values")
 
     def _on_power(self, result: Any, base: Any, exponent: int) -> None:
         if bounds.power_loses_values(result, base, exponent):
-            self.note_trap("lost-values")
+            self._note_trap("lost-values")
 
 
 def _call_after(owner: type, name: str, listener: Callable[..., None]) -> None:

@@ -5,33 +5,30 @@ import importlib
 from collections.abc import Iterator
 from itertools import pairwise
 
+from sofai.csp._libraries.choco import api
+from sofai.csp._libraries.choco.calls import call_faults
+from sofai.csp._libraries.choco.inference import VARIABLE_TYPES, Types, item_type
+from sofai.csp._libraries.choco.traps import TRAPS
 from sofai.csp._report import Fault
-from sofai.csp._syntax import api
-from sofai.csp._syntax.calls import call_faults
-from sofai.csp._syntax.inference import VARIABLE_TYPES, Types, item_type
 from sofai.csp._syntax.scopes import Scopes
-from sofai.csp._syntax.traps import TRAPS
+from sofai.csp._syntax.uses import conditions_of, is_guarded, own_attributes
 
 
 def check(scopes: Scopes) -> tuple[list[Fault], list[Fault]]:
     """The faults, and as warnings those wrong uses that the model may be prepared for."""
     types = Types(scopes)
-    own_attributes = {
-        node.attr
-        for node in scopes.nodes
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
-    }
+    set_by_model = own_attributes(scopes)
     faults: list[Fault] = []
     warnings: list[Fault] = []
     for node in scopes.nodes:
         faults += _ineffective_statements(node, scopes, types)
         faults += _posted_twice(node)
 
-        wrong_uses = list(_unknown_names(node, types, own_attributes))
+        wrong_uses = list(_unknown_names(node, types, set_by_model))
         if isinstance(node, ast.Call):
             wrong_uses += call_faults(node, types)
         wrong_uses += _truth_tests_of_variables(node, types)
-        if wrong_uses and _is_guarded(node, scopes):
+        if wrong_uses and is_guarded(node, scopes):
             warnings += wrong_uses
         else:
             faults += wrong_uses
@@ -43,35 +40,11 @@ def _trap(kind: str, line: int) -> Fault:
     return Fault(kind, TRAPS[kind], line)
 
 
-def _is_guarded(node: ast.AST, scopes: Scopes) -> bool:
-    """Whether the node's failure may be caught, or a test of types may keep it from running."""
-    while node in scopes.parent:
-        if isinstance(node, ast.Try) and node.handlers:
-            return True
-        conditions = "".join(map(ast.dump, _conditions(node)))
-        if "'hasattr'" in conditions or "'isinstance'" in conditions:
-            return True
-        node = scopes.parent[node]
-    return False
-
-
-def _conditions(node: ast.AST) -> list[ast.expr]:
-    """The expressions whose truth this node asks for."""
-    match node:
-        case ast.If() | ast.While() | ast.IfExp() | ast.Assert():
-            return [node.test]
-        case ast.UnaryOp(op=ast.Not(), operand=operand):
-            return [operand]
-        case ast.BoolOp(values=conditions) | ast.comprehension(ifs=conditions):
-            return conditions
-    return []
-
-
-def _unknown_names(node: ast.AST, types: Types, own_attributes: set[str]) -> Iterator[Fault]:
+def _unknown_names(node: ast.AST, types: Types, set_by_model: set[str]) -> Iterator[Fault]:
     """Names that PyChoco lacks, apart from the attributes that the model sets itself."""
     match node:
         case ast.Attribute(value=value, attr=name):
-            if name in own_attributes or name.startswith("_"):
+            if name in set_by_model or name.startswith("_"):
                 return
             owner = types.of(value) or ""
             if owner in api.classes() and not hasattr(api.classes()[owner], name):
@@ -135,7 +108,7 @@ def _truth_tests_of_variables(node: ast.AST, types: Types) -> Iterator[Fault]:
         case ast.Compare(left=left, ops=[ast.Lt() | ast.LtE() | ast.NotEq(), _, *_]):
             if {types.of(left), types.of(node.comparators[0])} & VARIABLE_TYPES:
                 yield _trap("always-true", node.lineno)
-    for condition in _conditions(node):
+    for condition in conditions_of(node):
         if isinstance(condition, ast.Compare) and types.of(condition) == "BoolVar":
             yield _trap("always-true", condition.lineno)
 

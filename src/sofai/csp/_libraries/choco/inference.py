@@ -9,7 +9,7 @@ only if all its bindings in its scope agree.
 import ast
 from collections.abc import Iterable
 
-from sofai.csp._syntax import api
+from sofai.csp._libraries.choco import api
 from sofai.csp._syntax.scopes import Function, Scopes
 
 Type = str | None

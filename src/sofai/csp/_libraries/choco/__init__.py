@@ -1,0 +1,1 @@
+"""PyChoco, the Python binding of the Choco solver."""

@@ -1,0 +1,1 @@
+"""CP-SAT, the constraint solver of OR-Tools."""
