@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from csp_server import Server, block
 
-from sofai import sweep
+from sofai import csp, sweep
 from sofai.csp import _sandbox as sandbox
 from sofai.grid import Grid, Settings, compare, simulate
 
@@ -75,3 +75,17 @@ def test_constraint_runs_ask_the_llm_and_reuse_its_model(lab, server):
     assert json.loads(rows[0]["solutions"])
     assert [request["seed"] for request in server.requests] == [7, 7]
     assert "2/3" in str(sweep.report(lab.out))
+
+
+@pytest.mark.needs("ortools")
+def test_a_constraint_run_in_cp_sat_is_solved_by_showing_that_there_is_no_solution(lab, server):
+    server.script[:] = [block(csp.load("queens").reference_in("cp-sat").read_text())]
+    confined = any(map(sandbox.available, ("bubblewrap", "landlock")))
+    lab.write(
+        '[[suite]]\ncsp = "queens"\ninstances = [{ n = 2 }]\n'
+        f'[[config]]\nname = "llm"\nbase_url = "{server.url}"\nmodel = "m"\nlibrary = "cp-sat"\n'
+        f'sandbox = "{"auto" if confined else "none"}"\n'
+    )
+    sweep.run(lab.file, lab.out, workers=1)
+    [row] = lab.rows()
+    assert (row["status"], row["correctness"], row["solutions"]) == ("solved", 1, "[]")

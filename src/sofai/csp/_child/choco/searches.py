@@ -41,6 +41,8 @@ class ChocoWatcher(Watcher):
         patches: list[tuple[object, str, object]] = [
             *((solver.Solver, name, self._method(name)) for name in _SEARCHES),
             (solver, "extract_solutions", self._extract_in_time),
+            # In PyChoco 0.4, the dom/wdeg searches print every domain, which can pass the limit.
+            (solver, "print", lambda *_: None),
             (Model, "set_objective", _noting_objective(Model.set_objective)),
         ]
         for owner, name, value in patches:
