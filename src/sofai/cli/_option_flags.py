@@ -1,7 +1,7 @@
 """Flags that are made from the library's own lists of options."""
 
 from argparse import BooleanOptionalAction, Namespace
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from sofai._options import Option
@@ -9,7 +9,12 @@ from sofai.cli._parser import Parser
 from sofai.cli._values import METAVARS, flag_of
 
 
-def add_flags(parser: Parser, options: Iterable[Option], words: Mapping[str, str]) -> None:
+def add_flags(
+    parser: Parser,
+    options: Iterable[Option],
+    words: Mapping[str, str],
+    repeated: Container[str] = (),
+) -> None:
     """An option in `words` is read as text, and has that word in the help."""
     for option in options:
         if not option.about.flag:
@@ -21,6 +26,8 @@ def add_flags(parser: Parser, options: Iterable[Option], words: Mapping[str, str
             declared["metavar"] = words[option.name]
         else:
             declared |= {"type": option.kind, "metavar": METAVARS.get(option.kind, "PATH")}
+        if option.name in repeated:
+            declared["action"] = "append"
         parser.add_argument(flag_of(option.name), **declared)
 
 

@@ -1,11 +1,10 @@
 """What a run of `solve` starts from: the user's options and memory, or else a transcript."""
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
-from sofai._llm.endpoint import Channel, Endpoint, api_key_of, base_url_of
+from sofai._llm.endpoint import Channel, Endpoint, fast_and_strong
 from sofai._llm.sent import SentTexts, digest_of
 from sofai._llm.transcript import Recording, Transcript, TranscriptFormat
 from sofai._options import PathLike
@@ -171,9 +170,9 @@ def _live(problem: Problem, options: SolveOptions) -> Setup:
         start_model = stored_model
     options.check()
 
-    key = api_key_of(options)
-    fast_key = os.environ.get("SOFAI_FAST_API_KEY", "").strip()
-    channels = _endpoints(options, key, fast_key)
+    fast, strong, keys = fast_and_strong(options, options.fast_model, options.fast_base_url, "csp")
+    roles = {FAST_LLM: fast, STRONG_LLM: strong}
+    channels: dict[str, Channel] = {role: server for role, server in roles.items() if server}
     if not problem.tests and STRONG_LLM in channels:
         channels[DRAFTING_LLM] = channels[STRONG_LLM]
     if STRONG_LLM in channels:
@@ -188,22 +187,9 @@ def _live(problem: Problem, options: SolveOptions) -> Setup:
         channels=channels,
         stored_setting=store.setting_of(stored_model) if store else None,
         store=store,
-        api_keys=(key, fast_key),
+        api_keys=keys,
         sent=SentTexts(options.memory) if options.memory is not None and channels else None,
     )
-
-
-def _endpoints(options: SolveOptions, key: str, fast_key: str) -> dict[str, Channel]:
-    """A key goes only to the server that it was given for."""
-    base_url = base_url_of(options)
-    endpoints: dict[str, Channel] = {}
-    if options.fast_base_url and options.fast_base_url != base_url:
-        endpoints[FAST_LLM] = Endpoint(options.fast_base_url, fast_key, is_main=False)
-    elif options.fast_model and base_url:
-        endpoints[FAST_LLM] = Endpoint(base_url, key)
-    if base_url:
-        endpoints[STRONG_LLM] = Endpoint(base_url, key)
-    return endpoints
 
 
 def _replayed(given: Problem | PathLike, options: SolveOptions, path: PathLike) -> Setup:

@@ -2,15 +2,15 @@
 
 import json
 import sys
-from argparse import BooleanOptionalAction, Namespace
+from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sofai._options import Option
 from sofai._system.output import is_standard_output
+from sofai.cli._option_flags import add_flags
 from sofai.cli._parser import Parser
-from sofai.cli._values import METAVARS, flag_of
 from sofai.csp._instance import files_of
 from sofai.csp._libraries import LIBRARIES
 from sofai.errors import InputError
@@ -28,27 +28,8 @@ def add_problem(parser: Parser, files: str = "A problem file") -> None:
 
 
 def add_options(parser: Parser, options: Iterable[Option]) -> None:
-    for option in options:
-        if not option.about.flag:
-            continue
-        declared = {"default": option.default, "help": option.about.help}
-        if option.kind is bool:
-            declared["action"] = BooleanOptionalAction
-        elif option.name == "instance":
-            declared |= {"metavar": "PART", "action": "append"}
-        elif option.name == "library":
-            declared["metavar"] = "|".join(LIBRARIES)
-        elif option.name == "find":
-            declared["metavar"] = "one|all"
-        else:
-            declared |= {"type": option.kind, "metavar": METAVARS.get(option.kind, "PATH")}
-        parser.add_argument(flag_of(option.name), **declared)
-
-
-def keywords(arguments: Namespace, options: Iterable[Option]) -> dict[str, Any]:
-    """The values of the flags that `add_options` added, as the library takes them."""
-    names = [option.name for option in options if option.about.flag]
-    return {name: getattr(arguments, name) for name in names}
+    words = {"instance": "PART", "library": "|".join(LIBRARIES), "find": "one|all"}
+    add_flags(parser, options, words, repeated=("instance",))
 
 
 def add_outputs(parser: Parser) -> None:

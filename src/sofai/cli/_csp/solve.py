@@ -6,8 +6,9 @@ from pathlib import Path
 
 from sofai import csp
 from sofai._system.output import is_standard_output
-from sofai.cli._csp import add_options, add_outputs, add_problem, check_outputs, keywords, show
+from sofai.cli._csp import add_options, add_outputs, add_problem, check_outputs, show
 from sofai.cli._exit_status import NOT_ALL_DONE, SUCCESS
+from sofai.cli._option_flags import values_of
 from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
 from sofai.csp._files import withdraw_model, write_bytes
@@ -29,7 +30,7 @@ def run(arguments: Namespace) -> int:
     try:
         with working_on(arguments.problem):
             result = csp.solve(
-                arguments.problem, progress=_show_progress, **keywords(arguments, SOLVE_OPTIONS)
+                arguments.problem, progress=_show_progress, **values_of(arguments, SOLVE_OPTIONS)
             )
     except InputError:  # a mistyped call changes no file
         raise

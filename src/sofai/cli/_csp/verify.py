@@ -4,8 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from sofai import csp
-from sofai.cli._csp import add_options, add_outputs, add_problem, check_outputs, keywords, show
+from sofai.cli._csp import add_options, add_outputs, add_problem, check_outputs, show
 from sofai.cli._exit_status import NOT_ALL_DONE, SUCCESS
+from sofai.cli._option_flags import values_of
 from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
 from sofai.csp._options import VERIFY_OPTIONS
@@ -29,7 +30,7 @@ def run(arguments: Namespace) -> int:
     check_outputs(arguments, arguments.model)
     with working_on(arguments.problem):
         report = csp.verify(
-            arguments.problem, arguments.model, **keywords(arguments, VERIFY_OPTIONS)
+            arguments.problem, arguments.model, **values_of(arguments, VERIFY_OPTIONS)
         )
     show(arguments, report)
     return SUCCESS if report.valid else NOT_ALL_DONE
