@@ -62,6 +62,9 @@ double second(const Yardsticks& work) { return 100'000 + 12 * work.evaluation; }
 // Landmarks and goal layers each cost about 30 evaluations.
 double third(const Yardsticks& work) { return second(work) + 30 * work.evaluation; }
 
+// A task that the searches from the front solve at once is not tried from the back.
+double after_setback(const Yardsticks& work) { return 10e6 + 10 * third(work); }
+
 // So does one estimate of LM-cut. In a tiny task A* goes first, since its proof ends the solve.
 double after_lm_cut(const Yardsticks& work) { return 30 * work.evaluation - 20'000; }
 
@@ -149,6 +152,7 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"numeric-distance",   S::kGrounded,      numbers,       kLeads,   1,    0.04, fourth,        numeric_searches(by_distance())},
     {"numeric-width",      S::kGrounded,      numbers,       kLeads,   0.6,  0.04, fourth,        numeric_searches({{steps, Partition::kByEstimate}})},
     {"numeric-supplies",   S::kGrounded,      supplies,      kLeads,   0.6,  0.04, fourth,        numeric_searches(by_supplies())},
+    {"backward",           S::kGrounded,      several_goals, kAssists, 0.7,  0,    after_setback, backward_walk},
     {"hard-goals",         S::kGrounded,      preferences,   kLeads,   3,    0,    no_delay,      ignore_preferences(lookahead)},
     // What S1 offers may be wrong, so it gets no more than the best of the other searches.
     {"prefix",             S::kPrefix,        any_task,      kLeads,   1,    0.23, head_start,    complete_prefix(lookahead)},

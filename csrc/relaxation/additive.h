@@ -34,6 +34,7 @@ class AdditiveCosts {
                 Deadline& deadline);
 
   void leave_out_forbidden(const Mutexes& mutexes);
+  void add_weight(RelaxedId id, std::uint32_t weight) { unstarted_[id].cost += weight; }
 
   // False if some goal is out of reach. Nodes that cost more than every goal may be left unreached.
   bool explore(const GroundState& state, Span<FactId> goal) {

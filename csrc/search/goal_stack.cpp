@@ -21,7 +21,7 @@ constexpr double kNoiseAfterSetback = 1;
 GoalStack::GoalStack(Scratch& scratch)
     : scratch_(scratch),
       layers_(goal_layers(scratch)),
-      walker_(scratch),
+      walker_(scratch, scratch.initial_state()),
       random_(1 + scratch.seed),
       failures_(scratch.deadline, scratch.task.facts.size(), 0) {}
 

@@ -11,17 +11,21 @@ constexpr double kFirstMostTries = 1000, kGrowthOfTries = 1.3;
 constexpr std::size_t kMostSteps = 100'000;
 // The chance to pass over the cheapest means, where the means vary.
 constexpr double kVariation = 0.1;
+// Where every step can be undone, keeping the way back open hinders as often as it helps.
+constexpr double kChanceToLeaveNoWayBack = 0.5;
 
 }  // namespace
 
-MeansEnds::MeansEnds(Scratch& scratch)
+MeansEnds::MeansEnds(Scratch& scratch, const GroundState& start, bool is_reversible)
     : scratch_(scratch),
       task_(scratch.task),
       deadline_(scratch.deadline),
       planner_(scratch.planner(Weighting::kCosts)),
       random_(2 + scratch.seed),
       deleters_(scratch.deadline),
-      state_(scratch.initial_state()),
+      is_reversible_(is_reversible),
+      start_(start),
+      state_(start),
       path_(scratch.deadline),
       protected_(scratch.deadline),
       protections_(scratch.deadline, task_.facts.size(), 0),
@@ -40,8 +44,13 @@ MeansEnds::MeansEnds(Scratch& scratch)
 void MeansEnds::go_back_to(std::size_t length) {
   if (length == path_.size()) return;
   path_.resize(length);
-  state_ = scratch_.initial_state();
+  state_ = start_;
   for (const OperatorId op : path_) scratch_.transitions.apply(op, state_);
+}
+
+void MeansEnds::start_here() {
+  start_ = state_;
+  path_.clear();
 }
 
 void MeansEnds::keep(Span<FactId> facts) {
@@ -138,6 +147,7 @@ bool MeansEnds::seek(FactId fact) {
 void MeansEnds::protect_what_is_met(FactId sought) {
   const Frame& frame = stack_.back();
   for (const FactId met : frame.facts) protect_if_possible(met, sought);
+  if (is_reversible_ && random_.fraction() < kChanceToLeaveNoWayBack) return;
   // A met fact may have to be given up for a while, so the way back to it should stay open too.
   for (std::size_t step = path_.size(); step-- > frame.first_step;) {
     for (const FactId used : task_.preconditions[path_[step]]) protect_if_possible(used, sought);

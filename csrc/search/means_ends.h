@@ -11,17 +11,19 @@
 
 namespace sofai {
 
-// It extends one path from the initial state, for one goal after another.
+// It extends one path from `start`, for one goal after another.
 class MeansEnds {
  public:
   enum Progress { kWorking, kMet, kFailed };
 
-  explicit MeansEnds(Scratch& scratch);
+  MeansEnds(Scratch& scratch, const GroundState& start, bool is_reversible = false);
 
   const GroundState& state() const { return state_; }
   Path path() const { return {path_.begin(), path_.end()}; }
   std::size_t length() const { return path_.size(); }
   void go_back_to(std::size_t length);
+  // The path begins anew at the present state.
+  void start_here();
 
   // No step for the next goal will delete these facts.
   void keep(Span<FactId> facts);
@@ -35,6 +37,8 @@ class MeansEnds {
   bool is_busy() const { return !stack_.empty(); }
   // A goal that has failed leaves no steps.
   Progress work();
+  // Stops work on the goal, and leaves its steps so far.
+  void drop_goal() { stack_.clear(); }
 
  private:
   // The facts that must hold together, so that `means` can bring about `purpose`.
@@ -68,7 +72,8 @@ class MeansEnds {
   Random random_;
   Rows<RelaxedId, FactId> deleters_;
 
-  GroundState state_, trial_;
+  const bool is_reversible_;
+  GroundState start_, state_, trial_;
   Buffer<OperatorId> path_;
   std::vector<Frame> stack_;
   Buffer<FactId> protected_;                   // no step may delete these

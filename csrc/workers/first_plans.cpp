@@ -1,5 +1,6 @@
 #include "workers/first_plans.h"
 
+#include "search/backward_walk.h"
 #include "search/goal_agenda.h"
 #include "search/goal_stack.h"
 #include "search/lifted_search.h"
@@ -77,6 +78,12 @@ Worker::Body goal_agenda(BestFirstSearch::Settings settings) {
 
 void goal_stack(Worker& worker) {
   GoalStack search(worker.scratch());
+  run_to_first_plan(worker, search);
+}
+
+void backward_walk(Worker& worker) {
+  if (!seems_reversible(worker.scratch())) return;
+  BackwardWalk search(worker.scratch());
   run_to_first_plan(worker, search);
 }
 

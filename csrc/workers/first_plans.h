@@ -16,6 +16,7 @@ Worker::Body follow_policy(BestFirstSearch::Settings settings);
 // `settings` are those of the short search for each goal.
 Worker::Body goal_agenda(BestFirstSearch::Settings settings);
 void goal_stack(Worker& worker);
+void backward_walk(Worker& worker);
 void width_search(Worker& worker);
 void lifted_search(Worker& worker);
 
