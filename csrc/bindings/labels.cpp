@@ -1,5 +1,6 @@
 #include "bindings/solve.h"
 #include "bindings/tensors.h"
+#include "labels/miniatures.h"
 #include "labels/subproblems.h"
 #include "labels/teacher.h"
 #include "pddl/analysis.h"
@@ -39,8 +40,10 @@ struct SharedExamples {
   void add(const SharedTask& shared, std::uint64_t seed, double seconds, const Labelling& label) {
     Deadline deadline = interruptible(seconds);
     const bool is_advised = draws.fraction() < advice_share;
+    Layout drawn = layout;
+    drawn.looks_ahead = lookahead_share > 0 && draws.fraction() < lookahead_share;
     std::optional<py::gil_scoped_release> released(std::in_place);
-    Encoder encoder(shared.task, Shape(shared.task, deadline), layout, deadline);
+    Encoder encoder(shared.task, Shape(shared.task, deadline), drawn, deadline);
     encoder.set_advised(is_advised ? AdviceDemand::kIfCheap : AdviceDemand::kNone);
     Teacher teacher(encoder, seed);
     label(teacher, deadline);
@@ -52,7 +55,7 @@ struct SharedExamples {
   Layout layout;
   Examples examples;
   Encoder::Sizes sizes{};
-  double advice_share = 0;
+  double advice_share = 0, lookahead_share = 0;
   Random draws{0};
 };
 
@@ -155,6 +158,13 @@ std::shared_ptr<SharedTask> subproblem(const SubproblemMaker& maker, std::size_t
   return std::make_shared<SharedTask>(maker.subproblem(goals, spare, seed, deadline));
 }
 
+std::shared_ptr<SharedTask> miniature_of(const SharedTask& shared, std::size_t size,
+                                         std::uint64_t seed, double seconds) {
+  Deadline deadline = interruptible(seconds);
+  py::gil_scoped_release released;
+  return std::make_shared<SharedTask>(miniature(shared.task, size, seed, deadline));
+}
+
 std::shared_ptr<SharedTask> plain_goals(std::shared_ptr<SharedTask> shared, double seconds) {
   Deadline deadline = interruptible(seconds);
   py::gil_scoped_release released;
@@ -201,6 +211,7 @@ void bind_labels(py::module_& module) {
              return py::make_tuple(features, relations, parameters, traits);
            })
       .def_readwrite("advice_share", &SharedExamples::advice_share)
+      .def_readwrite("lookahead_share", &SharedExamples::lookahead_share)
       .def("has_dead_ends",
            [](const SharedExamples& self) { return self.examples.has_dead_ends(); })
       .def("__getitem__", &tensors_of)
@@ -215,6 +226,7 @@ void bind_labels(py::module_& module) {
       .def(py::init(&new_subproblem_maker))
       .def("has_targets", &SubproblemMaker::has_targets)
       .def("subproblem", &subproblem);
+  module.def("miniature", &miniature_of);
   module.def("plain_goals", &plain_goals);
   module.def("with_one_goal", &with_one_goal);
   module.def("object_kinds", &kinds_by_name);

@@ -50,11 +50,11 @@ class PythonRuntime {
   std::shared_ptr<py::function> run_;
 };
 
-Layout layout_of(const Pairs& pairs, std::uint32_t layers, std::uint32_t counts,
-                 bool takes_advice) {
+Layout layout_of(const Pairs& pairs, std::uint32_t layers, std::uint32_t counts, bool takes_advice,
+                 bool looks_ahead, bool sees_chains) {
   std::vector<Channel> channels;
   for (const auto& [predicate, role] : pairs) channels.push_back({predicate, role});
-  return Layout(std::move(channels), layers, counts, takes_advice);
+  return Layout(std::move(channels), layers, counts, takes_advice, looks_ahead, sees_chains);
 }
 
 Pairs channel_pairs(const SharedTask& shared, const Shape& shape) {

@@ -89,11 +89,13 @@ void bind_policy(py::module_& module) {
                                 double seconds) { self.decoder.deadline = interruptible(seconds); })
       .def("keep_advice_cheap",
            [](TaskDecoder& self) { self.decoder.most_advice = AdviceDemand::kIfCheap; })
+      .def("ground_nothing_large", [](TaskDecoder& self) { self.decoder.ground_nothing_large(); })
+      .def("begin_restless", [](TaskDecoder& self) { self.decoder.is_restless_at_once = true; })
       .def("was_advised", [](const TaskDecoder& self) { return self.decoder.was_advised(); })
       .def(
           "prepare",
           [](TaskDecoder& self, bool is_advised) {
-            return self.decoder.ranker().encoder.set_advised(is_advised ? AdviceDemand::kEvenIfDear
+            return self.decoder.ranker().encoder.set_advised(is_advised ? self.decoder.most_advice
                                                                         : AdviceDemand::kNone);
           },
           py::call_guard<py::gil_scoped_release>())

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "pddl/editor.h"
 #include "pddl/patterns.h"
 
 namespace sofai {
@@ -33,15 +32,6 @@ ObjectSet::ObjectSet(const Task& task) : is_member_(task.object_names.size()) {
   each_named_object(task, [&](ObjectId object) { add(object); });
 }
 
-Task restricted_to(const Task& task, const ObjectSet& objects, Deadline& deadline) {
-  TaskEditor editor(task, deadline);
-  for (ObjectId object = 0; object < task.object_names.size(); ++object) {
-    deadline.tick(16);
-    if (!objects.has(object)) editor.remove_object(task.object_names[object]);
-  }
-  return editor.finish();
-}
-
 ObjectIndex::ObjectIndex(const Task& task, Deadline& deadline)
     : kinds(object_kinds(task, deadline)), task_(task), links_(kinds.size()) {
   std::map<std::uint64_t, std::vector<ObjectId>> by_kind;
@@ -69,16 +59,20 @@ ObjectIndex::ObjectIndex(const Task& task, Deadline& deadline)
 void ObjectIndex::add_dependencies(ObjectSet& objects, bool are_static_too,
                                    std::size_t most) const {
   for (std::size_t next = task_.constant_count; next < objects.members().size(); ++next) {
-    const ObjectId object = objects.members()[next];
-    for (const Atom fact : links_[object]) {
-      if (objects.members().size() >= most) return;
-      const SymbolId id = task_.symbol_of(fact);
-      const Symbol& symbol = task_.symbols[id];
-      if (symbol.source == Source::kStatic && !are_static_too) continue;
-      for (std::size_t place = 0; place < symbol.positions.size(); ++place) {
-        if (is_functional_[id][place] && symbol.argument(fact, place) == object)
-          objects.add(arguments_of(task_, fact));
-      }
+    each_dependency(objects.members()[next], [&](Atom fact) {
+      const bool is_static = task_.symbols[task_.symbol_of(fact)].source == Source::kStatic;
+      if (objects.members().size() < most && (are_static_too || !is_static))
+        objects.add(arguments_of(task_, fact));
+    });
+  }
+}
+
+void ObjectIndex::each_dependency(ObjectId object, const std::function<void(Atom)>& visit) const {
+  for (const Atom fact : links_[object]) {
+    const SymbolId id = task_.symbol_of(fact);
+    const Symbol& symbol = task_.symbols[id];
+    for (std::size_t place = 0; place < symbol.positions.size(); ++place) {
+      if (is_functional_[id][place] && symbol.argument(fact, place) == object) visit(fact);
     }
   }
 }

@@ -34,9 +34,6 @@ class ObjectSet {
   std::vector<ObjectId> members_;
 };
 
-// The task with only these objects, and the facts, values and goals among them.
-Task restricted_to(const Task& task, const ObjectSet& objects, Deadline& deadline);
-
 class ObjectIndex {
  public:
   ObjectIndex(const Task& task, Deadline& deadline);
@@ -44,8 +41,10 @@ class ObjectIndex {
   // The initial facts, static or not, that name an object together with another.
   const std::vector<Atom>& links(ObjectId object) const { return links_[object]; }
 
-  // Adds what the members depend on, and so on, until the set has `most` members. An object depends
-  // on a fact if no object has two facts of that predicate in that place, as a truck has one place.
+  // An object depends on a fact if no object has two facts of that predicate in that place, as a
+  // truck has one place.
+  void each_dependency(ObjectId object, const std::function<void(Atom)>& visit) const;
+  // Adds what the members depend on, and so on, until the set has `most` members.
   void add_dependencies(ObjectSet& objects, bool are_static_too, std::size_t most) const;
 
   const std::vector<std::uint64_t> kinds;      // by object

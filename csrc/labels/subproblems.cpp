@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "labels/miniatures.h"
 #include "pddl/analysis.h"
 #include "pddl/patterns.h"
 
@@ -35,7 +36,8 @@ Task sample_of(const Task& task, double share, std::uint64_t seed, Deadline& dea
   ObjectSet objects(task);
   for (std::vector<ObjectId> alike : index.of_kind) {
     random.shuffle(alike.data(), alike.data() + alike.size());
-    const double kept = random.fraction() < kWholeKindChance ? 1 : share;
+    const double kept =
+        index.of_kind.size() > 1 && random.fraction() < kWholeKindChance ? 1 : share;
     alike.resize(std::min(alike.size(), std::max<std::size_t>(kLeastOfAKind, kept * alike.size())));
     objects.add(alike);
   }

@@ -79,11 +79,61 @@ std::vector<Label> Teacher::exact_labels(const State& state, const Plan& moves, 
   return labels;
 }
 
+void Teacher::keep_exact(const State& state, Span<ObjectId> focus, const Plan& moves,
+                         const std::vector<Label>& labels, StateSpace& space) {
+  const double here = space.cost_to_goal(state);
+  const auto label_jump = [&](const Landing& landing) {
+    const double there = space.cost_to_goal(landing.state);
+    Label label;
+    label.optimal = is_optimal(here, landing.effort, there);
+    label.fatal = std::isinf(there);
+    return label;
+  };
+  keep(state, focus, moves, labels, label_jump, /*exact=*/true);
+}
+
+// `successors_` must have entered `state`, and is left there.
+Teacher::Landing Teacher::landing_of(const State& state, const Plan& moves, std::size_t move,
+                                     const Plan& route) {
+  Landing landing{{}, 1 + route.size(), 0};
+  landing.effort = effort(successors_.apply(moves, move, landing.state));
+  State next;
+  for (std::size_t step = 0; step < route.size(); ++step) {
+    successors_.enter(landing.state);
+    landing.effort += effort(successors_.apply(route, step, next));
+    std::swap(landing.state, next);
+  }
+  successors_.enter(state);
+  return landing;
+}
+
+// A jump is good if it lands in one of the plan's later states, and takes no more steps. `state` is
+// the one before the step `first`. `successors_` is left there.
+Teacher::JumpLabeller Teacher::along_plan(const State& state, const Plan& plan, std::size_t first) {
+  FlatMap<std::size_t> steps_to;  // by the hash of a state
+  if (encoder_.offers_jumps()) {
+    State reached = state, next;
+    for (std::size_t step = first; step < std::min(plan.size(), first + kLookAhead); ++step) {
+      successors_.enter(reached);
+      successors_.apply(plan, step, next);
+      std::swap(reached, next);
+      steps_to[key_of(hash_of(reached))] = step + 1 - first;
+    }
+    successors_.enter(state);
+  }
+  return [steps_to = std::move(steps_to)](const Landing& landing) {
+    const std::size_t* steps = steps_to.find(key_of(hash_of(landing.state)));
+    Label label;
+    label.optimal = steps && landing.steps <= *steps;
+    return label;
+  };
+}
+
 // Makes an example of the state whose moves were found last, if it is new and offers a choice.
 // Moves that look alike to the model are one kind and share a label. That is the mean of `exact`
 // labels. Other labels know only of a few moves, so one of those decides for its whole kind.
-void Teacher::keep(const State& state, Span<ObjectId> focus, const std::vector<Label>& labels,
-                   bool exact) {
+void Teacher::keep(const State& state, Span<ObjectId> focus, const Plan& moves,
+                   const std::vector<Label>& labels, const JumpLabeller& label_jump, bool exact) {
   std::uint64_t key = hash_of(state);
   for (const ObjectId object : focus) key = mix(key, object + 1);
   if (labels.size() < 2 || !seen_.insert(key).second) return;
@@ -91,8 +141,18 @@ void Teacher::keep(const State& state, Span<ObjectId> focus, const std::vector<L
   std::vector<float> members(encoder_.kinds());
   example.labels.resize(members.size());
   for (std::size_t move = 0; move < labels.size(); ++move) {
-    for (const std::uint32_t kind : encoder_.kinds_of(move)) {
-      merge(labels[move], exact ? 1 / ++members[kind] : 0, example.labels[kind]);
+    const Span<std::uint32_t> kinds = encoder_.kinds_of(move);
+    std::vector<Label> by_kind(kinds.size(), labels[move]);
+    if (encoder_.offers_jumps() && labels[move].fatal == 0) {
+      // The move alone comes first. It is no good where a jump would have saved passes.
+      for (std::size_t index = 1; index < kinds.size(); ++index) {
+        const Plan& route = encoder_.hints_of(move)[index]->route;
+        by_kind[index] = label_jump(landing_of(state, moves, move, route));
+        if (by_kind[index].optimal > 0) by_kind[0].optimal = 0;
+      }
+    }
+    for (std::size_t index = 0; index < kinds.size(); ++index) {
+      merge(by_kind[index], exact ? 1 / ++members[kinds[index]] : 0, example.labels[kinds[index]]);
     }
   }
   for (Label& label : example.labels) label.fatal = std::min(label.fatal, 1 - label.optimal);
@@ -119,7 +179,7 @@ void Teacher::label_walks(StateSpace& space, std::size_t count, double noise, do
     successors_.enter(state);
     const Plan& moves = encoder_.find_moves(state, focus);
     const std::vector<Label> labels = exact_labels(state, moves, space);
-    keep(state, focus, labels);
+    keep_exact(state, focus, moves, labels, space);
     const bool stray = chance(noise);
     choices.clear();
     focused.clear();
@@ -147,7 +207,8 @@ void Teacher::label_mistakes(StateSpace& space, const Plan& walk, std::size_t co
     const double cost = successors_.apply(walk, step, after);
     if (!is_optimal(here, cost, space.cost_to_goal(after))) {
       const Span<ObjectId> focus = focus_before(walk, step);
-      keep(state, focus, exact_labels(state, encoder_.find_moves(state, focus), space));
+      const Plan& moves = encoder_.find_moves(state, focus);
+      keep_exact(state, focus, moves, exact_labels(state, moves, space), space);
     }
     std::swap(state, after);
   }
@@ -166,10 +227,11 @@ void Teacher::label_dead_end(const Plan& walk, const Plan& detour) {
   known.add(detour, last);
   known.add(walk, last);
   const Span<ObjectId> focus = focus_before(walk, last);
-  std::vector<Label> labels(encoder_.find_moves(state, focus, known).size());
+  const Plan& moves = encoder_.find_moves(state, focus, known);
+  std::vector<Label> labels(moves.size());
   labels[0].optimal = 1;
   labels[1].fatal = 1;
-  keep(state, focus, labels, false);
+  keep(state, focus, moves, labels, along_plan(state, detour, last), /*exact=*/false);
 }
 
 void Teacher::label_plan(Plan plan, std::size_t first, std::size_t count, Deadline& deadline) {
@@ -203,9 +265,10 @@ void Teacher::label_plan(Plan plan, std::size_t first, std::size_t count, Deadli
         if (chosen == kNone && overlap(plan.arguments(later), focus)) chosen = later;
       }
       if (chance(share)) {
-        std::vector<Label> labels(encoder_.find_moves(state, focus, good).size());
+        const Plan& moves = encoder_.find_moves(state, focus, good);
+        std::vector<Label> labels(moves.size());
         for (std::size_t index = 0; index < good.size(); ++index) labels[index].optimal = 1;
-        keep(state, focus, labels, false);
+        keep(state, focus, moves, labels, along_plan(state, plan, step), /*exact=*/false);
       }
       // Go on with a good move that keeps the focus, as the decoder would.
       if (chosen != kNone && chosen != step) plan = brought_forward(plan, chosen, step);

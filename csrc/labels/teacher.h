@@ -30,9 +30,21 @@ class Teacher {
   std::vector<Example> examples;
 
  private:
+  // Where a jump of a lookahead ends.
+  struct Landing {
+    State state;
+    std::size_t steps;
+    double effort;
+  };
+  using JumpLabeller = std::function<Label(const Landing&)>;
+
   std::vector<Label> exact_labels(const State& state, const Plan& moves, StateSpace& space);
-  void keep(const State& state, Span<ObjectId> focus, const std::vector<Label>& labels,
-            bool exact = true);
+  void keep_exact(const State& state, Span<ObjectId> focus, const Plan& moves,
+                  const std::vector<Label>& labels, StateSpace& space);
+  void keep(const State& state, Span<ObjectId> focus, const Plan& moves,
+            const std::vector<Label>& labels, const JumpLabeller& label_jump, bool exact);
+  Landing landing_of(const State& state, const Plan& moves, std::size_t move, const Plan& route);
+  JumpLabeller along_plan(const State& state, const Plan& plan, std::size_t first);
   // The standard distributions differ between C++ libraries, and a seed must give the same examples
   // with all of them.
   bool chance(double share) { return random_() % 1000000 < share * 1000000; }

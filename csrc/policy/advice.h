@@ -2,9 +2,11 @@
 // away, and these see to the far end of any route. Stored models depend on every detail of it.
 //
 // Each of the nearest open goals gets a relaxed plan of its own, and so does each supply that can
-// be refilled. Every step of such a plan that applies now gives hints.
+// be refilled. Every step of such a plan that applies now gives hints. A model can also
+// take its hints from policy/width_lookahead.h.
 #pragma once
 
+#include "policy/shape.h"
 #include "sim/plan.h"
 #include "support/flat_map.h"
 
@@ -37,8 +39,8 @@ struct Hint {
   ActionId milestone;               // the step's own action if it has none
   double distance;                  // the cost of the steps before the milestone
   std::array<float, kTraits> traits;
-  // The later steps before the milestone. Only where advice is too dear to ask for at every step,
-  // and no number can run out on the way.
+  // The later steps before the milestone. Relaxed plans give them only where advice is too dear to
+  // ask for at every step, and no number can run out on the way.
   Plan route;
 };
 
@@ -49,12 +51,30 @@ struct Advice {
     return hash >> 1;
   }
 
+  void clear();
+  // Those of a step, which is added if it is new.
+  std::vector<Hint>& hints_of(ActionId action, Span<ObjectId> arguments);
+  // Fills in the traits that set a hint beside the others. They come from this many plans.
+  void compare_hints(std::size_t plans);
+
   bool is_dead_end = false;  // some goal is out of reach even without deletes
   double steps_to_nearest_goal = 0;
   Plan steps;
   std::vector<std::vector<Hint>> hints;  // by step, for the nearest goal first
   FlatMap<std::uint32_t> step_numbers;   // by `key_for`
   FlatMap<double> reserves;              // by fluent: what is left of it on arriving at a refill
+};
+
+// The objects by which a hint shows the fact that it is for.
+class Purposes {
+ public:
+  Purposes(const Task& task, const Shape& shape);
+
+  std::array<ObjectId, 2> objects_of(Atom fact) const;
+
+ private:
+  const Task& task_;
+  std::vector<std::vector<std::uint32_t>> argument_orders_;  // by symbol, as in the Shape
 };
 
 }  // namespace sofai

@@ -26,11 +26,8 @@ class GroundAdviser : public Adviser {
       : model_(std::move(model)),
         task_(model_->task),
         scales_(scales),
-        argument_orders_(task_.symbols.size()),
-        deadline_(deadline) {
-    for (const Shape::Part& predicate : shape.predicates)
-      argument_orders_[predicate.id] = predicate.arguments;
-  }
+        purposes_(task_, shape),
+        deadline_(deadline) {}
 
   bool prepare(AdviceDemand demand) override {
     const GroundModel* ground;
@@ -51,15 +48,14 @@ class GroundAdviser : public Adviser {
     return true;
   }
 
+  bool is_dead_end(const State& state) override { return advise(state).is_dead_end; }
+
   const Advice& advise(const State& state) override {
     if (advised_state_ == state) return advice_;
     advised_state_.reset();
-    advice_.steps.truncate(0);
-    advice_.hints.clear();
-    advice_.step_numbers.clear();
-    advice_.reserves.clear();
+    advice_.clear();
     advice_.is_dead_end = !relaxed_->explore(state);
-    if (!advice_.is_dead_end) compare_hints(hint_at_goals() + hint_at_supplies());
+    if (!advice_.is_dead_end) advice_.compare_hints(hint_at_goals() + hint_at_supplies());
     advised_state_ = state;
     return advice_;
   }
@@ -246,52 +242,18 @@ class GroundAdviser : public Adviser {
     return left;
   }
 
-  // Fills in the traits that set a hint beside the others.
-  void compare_hints(std::size_t plans) {
-    FlatMap<double> least_distances;
-    const auto least_for = [&](std::size_t step, const Hint& hint) -> double& {
-      const std::uint64_t actions =
-          advice_.steps.action(step) * task_.actions.size() + hint.milestone;
-      return least_distances[2 * actions + (hint.traits[Hint::kIsMilestoneReady] > 0)];
-    };
-    for (std::size_t step = 0; step < advice_.hints.size(); ++step) {
-      for (const Hint& hint : advice_.hints[step]) {
-        double& least = least_for(step, hint);
-        if (least == 0 || hint.distance < least) least = hint.distance;
-      }
-    }
-    for (std::size_t step = 0; step < advice_.hints.size(); ++step) {
-      for (Hint& hint : advice_.hints[step]) {
-        const double least = least_for(step, hint);
-        hint.traits[Hint::kMilestoneNearness] = least / hint.distance;
-        hint.traits[Hint::kIsNearestMilestone] = least == hint.distance;
-        hint.traits[Hint::kSupport] = static_cast<float>(advice_.hints[step].size()) / plans;
-      }
-    }
-  }
-
   std::vector<Hint>& hints_of(OperatorId op) {
     const StepRow step = ground_->steps[op];
-    const std::uint64_t key = Advice::key_for(action_in(step), arguments_in(step));
-    if (const std::uint32_t* known = advice_.step_numbers.find(key)) return advice_.hints[*known];
-    advice_.step_numbers[key] = advice_.steps.size();
-    advice_.steps.add(step);
-    return advice_.hints.emplace_back();
+    return advice_.hints_of(action_in(step), arguments_in(step));
   }
 
   std::array<ObjectId, 2> objects_of(NodeId node) const {
-    std::array<ObjectId, 2> objects{kNone, kNone};
     FactId fact = ground_->fact_of(node);
     if (fact != kNone && ground_->facts[fact].kind == Fact::kNegatedFluent) {
       fact = ground_->facts[fact].negated();
     }
-    if (fact >= ground_->atoms.size()) return objects;
-    const Symbol& symbol = task_.symbols[ground_->facts[fact].symbol];
-    const std::vector<std::uint32_t>& order = argument_orders_[ground_->facts[fact].symbol];
-    for (std::size_t place = 0; place < std::min(objects.size(), order.size()); ++place) {
-      objects[place] = symbol.argument(ground_->atoms[fact], order[place]);
-    }
-    return objects;
+    if (fact >= ground_->atoms.size()) return {kNone, kNone};
+    return purposes_.objects_of(ground_->atoms[fact]);
   }
 
   ActionId action_of(OperatorId op) const { return action_in(ground_->steps[op]); }
@@ -303,7 +265,7 @@ class GroundAdviser : public Adviser {
   const std::shared_ptr<TaskModel> model_;
   const Task& task_;
   const std::vector<double>& scales_;
-  std::vector<std::vector<std::uint32_t>> argument_orders_;  // by symbol, as in the Shape
+  const Purposes purposes_;
   Deadline& deadline_;
   std::optional<RelaxedTask> relaxed_;
   const GroundTask* ground_ = nullptr;

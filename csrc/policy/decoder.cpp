@@ -1,5 +1,6 @@
 #include "policy/decoder.h"
 
+#include "model/task_model.h"
 #include "policy/beam.h"
 #include "policy/greedy.h"
 #include "policy/guided_search.h"
@@ -17,12 +18,9 @@ constexpr double kMostBeamSeconds = 0.1;
 // After this many passes without a new goal, a slow solver is the better use of time.
 constexpr std::size_t kSearchPasses = 3000;
 
-constexpr const char* kStageNames[] = {"greedy decoding",
-                                       "greedy decoding",
-                                       "cautious decoding",
-                                       "a beam of 4",
-                                       "decoding one goal at a time",
-                                       "best-first search"};
+constexpr const char* kStageNames[] = {
+    "greedy decoding", "restless decoding",           "greedy decoding",  "cautious decoding",
+    "a beam of 4",     "decoding one goal at a time", "best-first search"};
 
 // A plan's metric, with the lower the better, or its length if the task has none.
 double cost_of(const Task& task, const Plan& plan, Deadline& deadline) {
@@ -77,6 +75,12 @@ std::unique_ptr<Strategy> Decoder::strategy_for(Stage stage) {
   if (stage == kGreedy)
     is_best_advised_ =
         ranker().encoder.set_advised(std::min(model_.decoder_settings.advice, most_advice));
+  if (stage == kGreedy && is_restless_at_once)
+    return std::make_unique<Greedy>(ranker(), Greedy::kRestless);
+  if (stage == kRestless) {
+    if (best_.solved || is_restless_at_once) return nullptr;
+    return std::make_unique<Greedy>(ranker(), Greedy::kRestless, prefix_);
+  }
   if (stage == kGreedy || (stage == kOtherGreedy && switch_advice())) {
     return std::make_unique<Greedy>(ranker(), Greedy::kPlain);
   }
@@ -129,8 +133,8 @@ void Decoder::record(Rollout rollout) {
 }
 
 bool Decoder::improves_on_best(const Rollout& rollout) {
-  // A cautious walk that fails has used up things that the rest of a plan may need.
-  if (stage_ == kCautious) return rollout.solved;
+  // A cautious or restless walk that fails has used up things that the rest of a plan may need.
+  if (stage_ == kCautious || stage_ == kRestless) return rollout.solved;
   if (!rollout.solved || !best_.solved) return rollout.goals_met > best_.goals_met;
   try {
     return cost_of(task_, rollout.plan, deadline) < cost_of(task_, best_.plan, deadline);
@@ -171,6 +175,10 @@ Rollout Decoder::beam(std::size_t width, std::size_t bound) {
 Rollout Decoder::search(std::size_t most_passes) {
   GuidedSearch strategy(ranker(), prefix_, most_passes);
   return run(strategy);
+}
+
+void Decoder::ground_nothing_large() {
+  if (!task_model_->is_grounded()) most_advice = std::min(most_advice, AdviceDemand::kIfCheap);
 }
 
 Ranker& Decoder::ranker() {

@@ -33,11 +33,15 @@ class Decoder {
   Ranker& ranker();
   std::size_t passes() const { return ranker_ ? ranker_->passes() : 0; }
 
+  // Unless another solver has grounded the task, it takes relaxed plans only where they are cheap.
+  void ground_nothing_large();
+
   Deadline deadline;
+  bool is_restless_at_once = false;  // for a model that has had little training
   AdviceDemand most_advice = AdviceDemand::kEvenIfDear;
 
  private:
-  enum Stage { kGreedy, kOtherGreedy, kCautious, kBeam, kGoalByGoal, kSearch, kDone };
+  enum Stage { kGreedy, kRestless, kOtherGreedy, kCautious, kBeam, kGoalByGoal, kSearch, kDone };
 
   std::unique_ptr<Strategy> strategy_for(Stage stage);
   AdviceDemand demand_for(bool is_advised) const;

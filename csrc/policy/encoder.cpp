@@ -6,6 +6,7 @@
 #include "pddl/patterns.h"
 #include "policy/plain_goals.h"
 #include "policy/scales.h"
+#include "policy/width_lookahead.h"
 
 namespace sofai {
 namespace {
@@ -84,7 +85,8 @@ Encoder::Encoder(const Task& given, const Shape& shape, const Layout& layout, De
       colouring_(graph_, layout.layers, deadline),
       schemas_(task.actions.size()),
       has_numbers_(task.features.count("numeric-fluents") > 0),
-      has_costs_(!successors.costs.are_all_one()) {
+      has_costs_(!successors.costs.are_all_one()),
+      looks_ahead_(layout.looks_ahead) {
   for (std::uint32_t index = 0; index < shape.actions.size(); ++index) {
     const Shape::Part& action = shape.actions[index];
     schemas_[action.id] = {index, action.arguments};
@@ -102,7 +104,9 @@ Encoder::Encoder(const Task& given, const Shape& shape, const Layout& layout, De
       };
       task_model = TaskModel::of(task, task_model ? task_model->memory : unlimited());
     }
-    adviser_ = Adviser::for_task(std::move(task_model), shape, graph_.scales, deadline);
+    adviser_ = looks_ahead_
+                   ? width_lookahead(task, shape, deadline)
+                   : Adviser::for_task(std::move(task_model), shape, graph_.scales, deadline);
   }
   for (const Condition& goal : task.goals) {
     deadline.tick(4);
@@ -289,7 +293,7 @@ void Encoder::classify_moves() {
   kinds_.clear();
   first_kinds_.assign(1, 0);
   kind_colours_.clear();
-  kind_hints_.clear();
+  hints_.clear();
   encoding_.traits.clear();
   const Partition& colours = colouring_.last();
   for (std::size_t move = 0; move < moves_.size(); ++move) {
@@ -342,6 +346,7 @@ inline void Encoder::put_in_kind(std::size_t move, std::uint64_t signature, cons
     add_kind(move, hint);
   }
   kinds_.push_back(number - 1);
+  hints_.push_back(hint);
 }
 
 void Encoder::compare_costs() {
@@ -365,8 +370,6 @@ void Encoder::add_kind(std::size_t move, const Hint* hint) {
     kind_colours_.push_back(last_colour(hint ? hint->objects[place] : kNone));
   }
 
-  kind_hints_.push_back(hint);
-
   const std::size_t first = encoding_.traits.size();
   encoding_.traits.resize(first + sizes.traits);
   encoding_.traits[first + schema.id] = 1;
@@ -383,7 +386,7 @@ void Encoder::add_kind(std::size_t move, const Hint* hint) {
 
   float* const hint_traits =
       std::copy(outcome.numbers.begin(), outcome.numbers.end(), traits + kBasicTraits);
-  traits[kBasicTraits + kIsAdvised] = advice_ != nullptr;
+  traits[kBasicTraits + kIsAdvised] = !advice_ ? 0 : looks_ahead_ ? -1 : 1;
   float* const milestones = hint_traits + Hint::kTraits;
   float* const turned_goals = milestones + schemas_.size();
   for (std::size_t bit = 0; bit < 2 * goal_predicate_count_; ++bit)

@@ -34,13 +34,13 @@ class Encoder {
           std::shared_ptr<TaskModel> task_model = nullptr);
 
   // Whether moves come with Advice from now on. They cannot if the layout takes none, or the task
-  // is too large. The first call that asks for it grounds the task.
+  // is too large. The first call that asks for relaxed plans grounds the task.
   bool set_advised(AdviceDemand demand);
   // Whether advice is on, and shows that no plan goes on from this state.
-  bool is_dead_end(const State& state) {
-    return is_advised_ && adviser_->advise(state).is_dead_end;
-  }
+  bool is_dead_end(const State& state) { return is_advised_ && adviser_->is_dead_end(state); }
   bool is_advised() const { return is_advised_; }
+  // Whether the hints are jumps of a lookahead.
+  bool offers_jumps() const { return is_advised_ && looks_ahead_; }
   // The most steps that any advice so far has foreseen for the next goal.
   double longest_way() const { return longest_way_; }
 
@@ -67,7 +67,8 @@ class Encoder {
   const std::uint32_t* colours_of(std::size_t kind) const {
     return &kind_colours_[kind * sizes.parameters];
   }
-  const Hint* hint_of(std::size_t kind) const { return kind_hints_[kind]; }  // or null
+  // For each of a move's kinds: its hint, or null.
+  const Hint* const* hints_of(std::size_t move) const { return &hints_[first_kinds_[move]]; }
   const float* traits_of(std::size_t kind) const { return &encoding_.traits[kind * sizes.traits]; }
 
  private:
@@ -83,12 +84,12 @@ class Encoder {
   // These follow if the layout takes advice. Then come a hint's, its milestone, and
   // `Outcome::turned_goals`.
   enum NumberTrait {
-    kUse,      // of the scarcest number that the move lowers
-    kLeft,     // of that number
-    kReserve,  // what would be left of it at a refill, if the move had to be undone first
-    kIsShort,  // whether that is below 0
-    kGain,     // of the number that it raises most
-    kIsAdvised,
+    kUse,        // of the scarcest number that the move lowers
+    kLeft,       // of that number
+    kReserve,    // what would be left of it at a refill, if the move had to be undone first
+    kIsShort,    // whether that is below 0
+    kGain,       // of the number that it raises most
+    kIsAdvised,  // 1 by relaxed plans, and -1 by a lookahead
     kNumberTraits,
   };
   // What a move does.
@@ -118,14 +119,13 @@ class Encoder {
   Colouring colouring_;
   std::optional<Twins> twins_;
   std::vector<Shape::Part> schemas_;  // by action: its place in the Shape, and parameter order
-  const bool has_numbers_, has_costs_;
+  const bool has_numbers_, has_costs_, looks_ahead_;
   std::size_t action_parameters_ = 1;
   std::vector<const Condition*> other_goals_;  // those that are no basic literals
   std::vector<bool> is_other_goal_met_;
   std::vector<std::uint32_t>
       goal_predicates_;  // by symbol: its number among those of goals, or kNone
   std::size_t goal_predicate_count_ = 0;
-  std::vector<const Hint*> kind_hints_;
   std::unique_ptr<Adviser> adviser_;
   bool is_advised_ = false;
   const Advice* advice_ = nullptr;  // for the state whose moves were found last
@@ -137,6 +137,7 @@ class Encoder {
   Plan moves_;
   std::vector<Outcome> outcomes_;                   // by move
   std::vector<std::uint32_t> kinds_, first_kinds_;  // the second by move: its place in the first
+  std::vector<const Hint*> hints_;                  // beside `kinds_`
   std::vector<std::uint64_t> purposes_;             // of the hints of one move
   std::vector<std::uint32_t> kind_colours_;         // [kind, parameter]
   FlatMap<std::uint32_t> kind_numbers_;             // by signature: a kind's number plus 1

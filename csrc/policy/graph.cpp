@@ -27,8 +27,13 @@ bool has_goal(const Task& task, SymbolId symbol, bool negated) {
 }  // namespace
 
 Layout::Layout(std::vector<Channel> channels, std::uint32_t layers, std::uint32_t counts,
-               bool takes_advice)
-    : channels(std::move(channels)), layers(layers), counts(counts), takes_advice(takes_advice) {
+               bool takes_advice, bool looks_ahead, bool sees_chains)
+    : channels(std::move(channels)),
+      layers(layers),
+      counts(counts),
+      takes_advice(takes_advice),
+      looks_ahead(looks_ahead),
+      sees_chains(sees_chains) {
   if (counts > kMostCounts || this->channels.size() > kMostChannels) {
     throw std::invalid_argument("the layout is too large");
   }
@@ -57,6 +62,7 @@ Graph::Graph(const Task& task, const Shape& shape, const Layout& layout, Deadlin
       neighbours_(task.object_names.size() + 1) {
   number_channels(shape, layout);
   if (layout.takes_advice) number_functions(shape);
+  if (layout.sees_chains) number_chains(shape);
   words_ = (features_ + 63) / 64;
   bits_.resize(tokens() * words_);
 
@@ -115,6 +121,62 @@ void Graph::number_functions(const Shape& shape) {
     features_ += std::size(kLevels);
   }
   other_goal_feature_ = features_++;
+}
+
+// The last features are four for each binary predicate of the goal: by the place that an object has
+// in an open goal, and by the direction in which true facts lead from there to this token. So a
+// block shows that one far below it is out of place, which no number of layers could tell it.
+void Graph::number_chains(const Shape& shape) {
+  for (const Shape::Part& predicate : shape.predicates) {
+    const auto& first = places_[predicate.id].first;
+    const bool is_shown = first[Channel::kTrue] != kNone && first[Channel::kGoalOpen] != kNone;
+    if (predicate.arguments.size() != 2 || !is_shown) continue;
+    const std::vector<TypeId>& types = task_.symbols[predicate.id].types;
+    const std::vector<ObjectId>& objects = task_.types[types[0]].objects;
+    const auto fits_both = [&](ObjectId object) { return task_.types[types[1]].has(object); };
+    if (std::any_of(objects.begin(), objects.end(), fits_both))
+      chains_.push_back({first[Channel::kTrue], first[Channel::kGoalOpen], features_});
+    features_ += 4;
+  }
+}
+
+void Graph::draw_chains() {
+  for (const Chain& chain : chains_) {
+    for (const std::uint32_t place : {0, 1}) {
+      for (const std::uint32_t direction : {0, 1}) {
+        spread(chain.first_open + place, chain.first_true + direction,
+               chain.first_feature + 2 * place + direction);
+      }
+    }
+  }
+}
+
+// Gives the feature to just those tokens to which one or more edges of the relation `along` lead
+// from a token that has an edge of the relation `open`.
+void Graph::spread(std::uint32_t open, std::uint32_t along, std::uint32_t feature) {
+  std::vector<Token> queue;
+  for (Token token = 0; token < tokens(); ++token) {
+    if (!neighbours_in(token, open).empty()) queue.push_back(token);
+  }
+  std::vector<bool> is_reached(tokens());
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    for (const Token neighbour : neighbours_in(queue[next], along)) {
+      if (!is_reached[neighbour]) queue.push_back(neighbour);
+      is_reached[neighbour] = true;
+    }
+  }
+  for (Token token = 0; token < tokens(); ++token) {
+    const bool has_it = bits(token)[feature / 64] >> feature % 64 & 1;
+    if (has_it != is_reached[token]) set_feature(token, feature, !has_it);
+  }
+  uncharged_ += 2 * (tokens() + queue.size());
+}
+
+Span<Token> Graph::neighbours_in(Token token, std::uint32_t relation) const {
+  for (const Neighbours& group : neighbours_[token]) {
+    if (group.relation == relation) return group.tokens;
+  }
+  return {};
 }
 
 void Graph::draw_values(const std::vector<Value>& values, bool are_present) {
@@ -189,6 +251,7 @@ void Graph::update(const State& state, Span<ObjectId> focus) {
     draw_values(values_, true);
   }
   if (shows_one_open_goal_) show_open_goals();
+  draw_chains();
   deadline_.tick(facts_.size() / 4 + std::exchange(uncharged_, 0));
 }
 

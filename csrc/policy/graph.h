@@ -23,12 +23,14 @@ struct Layout {
   // Throws std::invalid_argument for numbers that no model has. They come from a file, and they
   // set the sizes of buffers.
   Layout(std::vector<Channel> channels, std::uint32_t layers, std::uint32_t counts,
-         bool takes_advice);
+         bool takes_advice, bool looks_ahead, bool sees_chains);
 
   std::vector<Channel> channels;
   std::uint32_t layers;
   std::uint32_t counts;  // a token's neighbours in each relation are counted up to this
   bool takes_advice;     // whether it also sees numbers and Advice, as no model of version 1 does
+  bool looks_ahead;      // whether that comes from a width-1 lookahead, and not from relaxed plans
+  bool sees_chains;  // whether a token shows the open goals at any distance along a chain of facts
 };
 
 // The channels that a task can fill.
@@ -85,8 +87,18 @@ class Graph {
     bool is_true = false;
   };
 
+  // A binary predicate of the goal whose facts can form chains, as (on a b) and (on b c) do.
+  struct Chain {
+    std::uint32_t first_true, first_open;  // relations
+    std::uint32_t first_feature;
+  };
+
   void number_channels(const Shape& shape, const Layout& layout);
   void number_functions(const Shape& shape);
+  void number_chains(const Shape& shape);
+  void draw_chains();
+  void spread(std::uint32_t open, std::uint32_t along, std::uint32_t feature);
+  Span<Token> neighbours_in(Token token, std::uint32_t relation) const;
   void draw_values(const std::vector<Value>& values, bool are_present);
   void draw_static_facts();
   void collect_goals();
@@ -106,6 +118,7 @@ class Graph {
   std::vector<Places> places_;               // by symbol
   std::vector<std::uint32_t> first_levels_;  // by function: its first feature, or kNone
   std::uint32_t other_goal_feature_ = kNone;
+  std::vector<Chain> chains_;
   std::vector<Goal> goals_;
   FlatMap<std::uint32_t> goal_indexes_;  // by atom
   bool shows_one_open_goal_ = false;

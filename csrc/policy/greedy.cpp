@@ -9,6 +9,8 @@ constexpr double kCertain = 40;
 constexpr float kSure = 3;
 // Among more moves, it is rare that only one leads to a new state, and each test costs a successor.
 constexpr std::size_t kFewMoves = 4;
+// In logits. It takes a few idle uses of an object to outweigh what the model is sure of.
+constexpr float kWearPerUse = 0.3, kWearLeftByAGoal = 0.9;
 
 }  // namespace
 
@@ -47,11 +49,11 @@ void Greedy::follow_prefix() {
 
 // False if every move leads to a state seen before.
 bool Greedy::take_best(const Plan& moves) {
-  const std::vector<RankedMove>& ranking = ranker_.rank(moves);
+  const std::vector<RankedMove>& ranking = ranker_.rank(moves, wear_);
   // Looking for a dead end replaces the advice, and with it the hints.
   std::vector<Plan> routes;
   for (std::size_t rank = 0; rank < ranking.size() && encoder_.is_advised(); ++rank) {
-    const Hint* hint = encoder_.hint_of(ranking[rank].kind);
+    const Hint* hint = ranking[rank].hint;
     routes.push_back(hint ? hint->route : Plan());
   }
   if (style_ == kCautious) {
@@ -62,7 +64,7 @@ bool Greedy::take_best(const Plan& moves) {
   while (choice != ranking.end() && !take(moves, choice->move, choice->score.optimal)) ++choice;
   if (choice == ranking.end()) return false;
   if (!routes.empty()) follow_route(routes[choice - ranking.begin()], choice->score.optimal);
-  if (style_ == kCautious) return true;
+  if (style_ == kCautious || encoder_.offers_jumps()) return true;
 
   // Moves that the model is sure will stay optimal need no new pass.
   for (++choice; !is_over_ && choice != ranking.end() && choice->score.optimal > kSure; ++choice) {
@@ -71,6 +73,15 @@ bool Greedy::take_best(const Plan& moves) {
     }
   }
   return true;
+}
+
+void Greedy::wear_out(Span<ObjectId> objects) {
+  wear_.resize(encoder_.task.object_names.size());
+  if (tree_.best() == leaf_.node) {
+    for (float& wear : wear_) wear *= kWearLeftByAGoal;
+    return;
+  }
+  for (const ObjectId object : objects) wear_[object] += kWearPerUse;
 }
 
 void Greedy::follow_route(const Plan& route, double logit) {
@@ -92,6 +103,7 @@ bool Greedy::step_to_new_state(const Plan& moves, std::size_t index, double logi
   if (!tree_.extend(leaf_, moves, index, logit, next_)) return false;
   std::swap(leaf_, next_);
   is_over_ = enter_leaf_and_stop();
+  if (style_ == kRestless) wear_out(moves.arguments(index));
   return true;
 }
 
@@ -101,7 +113,7 @@ bool Greedy::enter_leaf_and_stop() {
 
 // The only move that leads to a new state, if there is just one.
 std::optional<std::size_t> Greedy::forced_move(const Plan& moves) {
-  if (moves.size() > kFewMoves) return std::nullopt;
+  if (moves.size() > kFewMoves || encoder_.offers_jumps()) return std::nullopt;
   std::optional<std::size_t> only;
   for (std::size_t index = 0; index < moves.size(); ++index) {
     successors_.apply(moves, index, scratch_);

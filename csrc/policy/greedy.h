@@ -15,6 +15,9 @@ class Greedy : public Strategy {
     // The model sees one open goal at a time, so it cannot mistake what one goal needs for what
     // another does.
     kGoalByGoal,
+    // A move's score falls with each use of its objects that met no new goal. In a large task, a
+    // model can go round in circles for long, and yet see no state twice.
+    kRestless,
   };
 
   // Walks from the initial state, and begins with the steps of `prefix`.
@@ -32,6 +35,7 @@ class Greedy : public Strategy {
   bool take(const Plan& moves, std::size_t index, double logit);
   bool step_to_new_state(const Plan& moves, std::size_t index, double logit);
   void follow_route(const Plan& route, double logit);
+  void wear_out(Span<ObjectId> objects);
   bool enter_leaf_and_stop();
   std::optional<std::size_t> forced_move(const Plan& moves);
   const RankedMove* last_chance(const Plan& moves, const std::vector<RankedMove>& ranking);
@@ -41,6 +45,7 @@ class Greedy : public Strategy {
   std::size_t most_steps_ = std::numeric_limits<std::size_t>::max();
   Leaf leaf_, next_;
   bool is_over_ = false;
+  std::vector<float> wear_;  // by object, if it is restless
   State scratch_;
 };
 

@@ -9,7 +9,7 @@ const Guide::Ranking& Guide::rank(const State& state, Span<ObjectId> focus) {
   const Plan& moves = ranker_.encoder.find_moves(state, focus);
   ranking_.steps.truncate(0);
   ranking_.scores.clear();
-  for (const auto [move, kind, score] : ranker_.rank(moves)) {
+  for (const auto [move, hint, score] : ranker_.rank(moves)) {
     ranking_.steps.add(moves, move);
     ranking_.scores.push_back(score);
   }

@@ -20,7 +20,7 @@ double log_sigmoid(double logit) {
   return std::min(logit, 0.0) - std::log1p(std::exp(-std::abs(logit)));
 }
 
-const std::vector<RankedMove>& Ranker::rank(const Plan& moves) {
+const std::vector<RankedMove>& Ranker::rank(const Plan& moves, Span<float> wear) {
   ranking_.clear();
   if (moves.size() == 0) return ranking_;
   scorer_->score(scores_);
@@ -35,11 +35,17 @@ const std::vector<RankedMove>& Ranker::rank(const Plan& moves) {
   for (std::uint32_t move = 0; move < moves.size(); ++move) {
     deadline.tick(2);
     const Span<std::uint32_t> kinds = encoder.kinds_of(move);
-    std::uint32_t kind = kinds[0];
+    std::size_t best = 0;
     for (std::size_t index = 1; index < kinds.size(); ++index) {
-      if (scores_[kinds[index]].optimal > scores_[kind].optimal) kind = kinds[index];
+      if (scores_[kinds[index]].optimal > scores_[kinds[best]].optimal) best = index;
     }
-    ranking_[move] = {move, kind, temperature_ > 0 ? with_noise(scores_[kind]) : scores_[kind]};
+    Score score = scores_[kinds[best]];
+    if (!wear.empty()) {
+      const Span<ObjectId> objects = moves.arguments(move);
+      for (const ObjectId object : objects) score.optimal -= wear[object] / objects.size();
+    }
+    ranking_[move] = {move, encoder.hints_of(move)[best],
+                      temperature_ > 0 ? with_noise(score) : score};
   }
   if (ranking_.size() > kMostRanked) {
     std::nth_element(ranking_.begin(), ranking_.begin() + kMostRanked, ranking_.end(), is_better);

@@ -9,7 +9,7 @@ namespace sofai {
 
 struct RankedMove {
   std::uint32_t move;  // its place among the encoder's moves
-  std::uint32_t kind;  // the best of its kinds
+  const Hint* hint;    // of the best of its kinds, or null
   Score score;
 };
 
@@ -28,8 +28,8 @@ class Ranker {
         scorer_(model.scorer_for(encoder, deadline)) {}
 
   // The best few of the `moves` that the encoder found last, the best first. The result is valid
-  // until the next call.
-  const std::vector<RankedMove>& rank(const Plan& moves);
+  // until the next call. With `wear`, by object, a score falls by the mean over the arguments.
+  const std::vector<RankedMove>& rank(const Plan& moves, Span<float> wear = {});
   // From now on, scores get Gumbel noise of this scale, which makes the best move a sample.
   void set_temperature(double temperature, std::uint64_t seed);
 

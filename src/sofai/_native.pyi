@@ -375,7 +375,14 @@ class Shape:
 
 class Layout:
     def __init__(
-        self, channels: Sequence[Sequence[int]], layers: int, counts: int, takes_advice: bool, /
+        self,
+        channels: Sequence[Sequence[int]],
+        layers: int,
+        counts: int,
+        takes_advice: bool,
+        looks_ahead: bool,
+        sees_chains: bool,
+        /,
     ) -> None: ...
 
 class DecoderSettings:
@@ -433,6 +440,10 @@ class Decoder:
         """Set up for single strategies, and say whether they will have advice."""
     def keep_advice_cheap(self) -> None:
         """Have `decode` ground no large task."""
+    def ground_nothing_large(self) -> None:
+        """The same, unless another solver has grounded the task."""
+    def begin_restless(self) -> None:
+        """Its first walk wears out the objects that it uses in vain. See csrc/policy/greedy.h."""
     def was_advised(self) -> bool:
         """Whether the best plan of `decode` was found with advice."""
     def set_temperature(self, temperature: float, seed: int, /) -> None: ...
@@ -463,6 +474,7 @@ class Guide:
 
 class Examples:
     advice_share: float  # the chance that a call labels its states with advice
+    lookahead_share: float  # the chance that this advice comes from a lookahead
     def __init__(self, layout: Layout, capacity: int, /) -> None: ...
     def label_walks(
         self, task: Task, space: StateSpace, count: int, noise: float, scatter: float, seed: int, /
@@ -503,6 +515,9 @@ class SubproblemMaker:
     def __init__(self, task: Task, share: float, seed: int, seconds: float, /) -> None: ...
     def has_targets(self) -> bool: ...
     def subproblem(self, goals: int, spare: int, seed: int, seconds: float, /) -> Task: ...
+
+def miniature(task: Task, size: int, seed: int, seconds: float, /) -> Task:
+    """csrc/labels/miniatures.h describes it."""
 
 def plain_goals(task: Task, seconds: float, /) -> Task:
     """The task with literals and comparisons that imply its goal, or itself if that is plain."""

@@ -44,6 +44,21 @@ def test_practice_answers_where_the_search_is_stuck():
     assert [attempt.solver for attempt in decision.trace.attempts].count("practice") == 1
 
 
+@pytest.mark.parametrize(
+    ("needs", "limit", "start"),
+    [(1, 3, 0.5), (2, 6, 1), (2, 4.5, None), (20, 60, 2), (20, 30, None)],
+)
+def test_it_starts_by_what_the_solver_says_that_it_needs(needs, limit, start):
+    learner = Learner(needs)
+    learner.practice_seconds = lambda problem: needs
+    decision = solve(agent_of([learner], [Resumable("search")]), limit)
+    if start is None:
+        assert learner.began is None
+    else:
+        assert start <= learner.began <= 1.6 * start
+        assert decision.solver == "practice"
+
+
 def test_the_search_still_solves_what_it_would_have():
     learner = Learner(100)
     decision = solve(agent_of([learner], [Resumable("search", (50, 1))]), 60)

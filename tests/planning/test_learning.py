@@ -19,6 +19,7 @@ from sofai.pddl import loads
 from sofai.pddl._internal import check_plan
 from sofai.planning import Planner, _planner, domains
 from sofai.planning.fast._model import Model
+from sofai.planning.fast._plansformer import Session
 from sofai.planning.training import _evaluation, _learner
 from sofai.planning.training._evaluation import evaluate
 from sofai.planning.training._export import to_onnx
@@ -141,6 +142,28 @@ def test_a_model_that_only_ties_is_not_adopted(learnt, tmp_path, monkeypatch):
     monkeypatch.setattr(_learner, "learn", twin)
     (report,) = Planner(memory=tmp_path).learn([locks(2, 2), locks(3, 3)])
     assert (report.model, report.solved, report.held_out_after) == (None, 2, 1)
+
+
+def test_a_model_that_loses_to_search_alone_is_not_adopted(learnt, tmp_path, monkeypatch):
+    def twin(cases, held_out, *_):
+        model = Model(learnt[2].model)
+        return _learner.Checkpoint(
+            learnt[2].model.read_bytes(), model, evaluate(model, held_out, 5)
+        )
+
+    def dawdling(session, context, resume=Session.resume):
+        until = time.thread_time() + 0.1
+        while time.thread_time() < until:
+            pass
+        return resume(session, context)
+
+    monkeypatch.setattr(_learner, "learn", twin)
+    monkeypatch.setattr(Session, "resume", dawdling)
+    tasks, stages = [locks(2, 2), locks(3, 3)], []
+    (report,) = Planner(memory=tmp_path).learn(tasks, progress=stages.append)
+    assert (report.model, report.solved) == (None, 0)
+    assert "worse than search alone: it took" in stages[-1]
+    assert Planner("plansformer", "none", tmp_path).learn(tasks)[0].model is not None
 
 
 def test_a_worse_model_is_not_adopted(learnt, tmp_path, monkeypatch):

@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 from locks import DOMAIN, locks, problem
 from small_tasks import pigeons_task
+from stacks import towers
 
 from sofai._system.files import write_file
 from sofai._system.memory import MemoryFolder
-from sofai.core import OutOfTime, _practice
-from sofai.planning import Planner
-from sofai.planning import _practice as planning_practice
+from sofai.core import OutOfTime, rules
+from sofai.pddl import loads
+from sofai.planning import Planner, domains
 from sofai.planning._model_store import ModelStore
 from sofai.planning.fast._model import BUNDLED, Model
 
@@ -40,9 +41,7 @@ class Stuck:
 
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
-    monkeypatch.setattr(_practice, "_HEAD_START_SECONDS", 0.05)
-    monkeypatch.setattr(_practice, "_PACE_SECONDS", 0.05)
-    monkeypatch.setattr(planning_practice, "_FIRST_ROUND_SECONDS", 1.0)
+    monkeypatch.setattr(rules, "time_to_practise", lambda needs, spent, left: True)
 
 
 def practising_threads():
@@ -60,6 +59,19 @@ def test_the_model_solves_the_task_and_stays_for_the_next(tmp_path):
     assert practising_threads() == []
     for each in (planner, Planner("plansformer", "none", tmp_path)):
         assert each.solve(locks(70, 13), 10).solver == "plansformer"
+
+
+def test_tall_towers_are_learnt_from_miniatures():
+    task = towers(70, height=14)
+    result = Planner(s2=Stuck(), threads=1).solve(task, 300)
+    assert result.solver == "practice"
+    assert result.cost <= 6 * 70
+
+
+def test_a_domain_with_a_model_needs_longer_to_practise():
+    (solver,) = Planner("plansformer", threads=1).agent.s1
+    ferry = loads(domains.domain_text("ferry"), domains.generate("ferry", 3))
+    assert solver.practice_seconds(ferry) > 3 * solver.practice_seconds(locks(3, 3))
 
 
 def test_without_a_memory_nothing_is_written(tmp_path, monkeypatch):
@@ -81,8 +93,7 @@ def test_a_stop_ends_the_practice():
     assert practising_threads() == []
 
 
-def test_it_can_be_turned_off(run_sofai, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(_practice, "LEAST_SECONDS", 0.1)
+def test_it_can_be_turned_off(run_sofai, tmp_path, capsys):
     result = Planner(s2=Stuck(), practice="off").solve(locks(9, 4), 0.6)
     assert "practi" not in str(result.trace)
     assert run_sofai("plan", "domain", "problem", "--practice", "always") == 2

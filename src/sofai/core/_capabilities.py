@@ -70,6 +70,15 @@ class Practises(Protocol[P_contra, A]):
 
 
 @capability
+class HasPracticeTime(Protocol[P_contra]):
+    """A solver that practises, and can tell how soon that may pay."""
+
+    def practice_seconds(self, problem: P_contra, /) -> float:
+        """How long practice takes, beside the slow solvers, before it may give an answer."""
+        ...
+
+
+@capability
 class Anytime(Protocol):
     """A resumable solver that may go on from a fully correct hint to cheaper answers."""
 

@@ -1,24 +1,32 @@
 """Practice: a fast solver learns from the problem in hand, while the slow solvers work on."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from math import inf
 from typing import Generic
 
 from sofai.core import rules
 from sofai.core._candidate import Candidate
-from sofai.core._capabilities import HasHeadway, HasProgress, HasStage, Practises, supports
+from sofai.core._capabilities import (
+    HasHeadway,
+    HasPracticeTime,
+    HasProgress,
+    HasStage,
+    Practises,
+    supports,
+)
 from sofai.core._deliberation import Deliberation
 from sofai.core.budget import Budget
 from sofai.core.solver import A, Context, P, Proposal, Session, Solver
 from sofai.core.trace import Attempt, duration
 
 NAME = "practice"
-# Learning takes several seconds before it gives anything, so shorter limits never practise.
-LEAST_SECONDS = 15.0
-# The slow solvers first get this long alone. Most problems are over by then.
-_HEAD_START_SECONDS = 2.0
-# A slow solver is waited for if its pace over this long would take it to the end in time.
-_PACE_SECONDS = 1.0
+# What practice needs before it may give an answer: at the least, and unless the solver tells.
+_LEAST_SECONDS, _USUAL_SECONDS = 1.0, 7.5
+# A slow solver is waited for if its pace over this share of the time so far would take it to the
+# end in time.
+_PACE_SHARE = 0.3
+_SHORTEST_PACE_SECONDS, _LONGEST_PACE_SECONDS = 0.15, 1.0
 _LONGEST_WAIT_SECONDS = 10.0
 # A slow solver's slice ends after this long, so that what practice has found is soon seen. Slices
 # still grow with its time, in case it needs a long one to get anywhere.
@@ -37,6 +45,7 @@ class Practice(Generic[P, A]):
         report: Callable[[str], object] | None,
     ) -> None:
         self._work = work
+        self._learner = solver
         self._solver: Solver[P, A] = _Practising(solver, work.budget)
         self._report = report or (lambda stage: None)
         self._candidate: Candidate[P, A] | None = None
@@ -51,7 +60,7 @@ class Practice(Generic[P, A]):
 
     def longest_slice(self, candidate: Candidate[P, A]) -> float:
         """How long another solver may run before the next look."""
-        may_start = self._candidate is None and self._work.budget.left >= LEAST_SECONDS
+        may_start = self._candidate is None and _may_fit(self._work.budget)
         if candidate.resumable and (may_start or self.is_running):
             return max(_LOOK_SECONDS, _LOOK_SHARE * candidate.spent)
         return inf
@@ -82,7 +91,9 @@ class Practice(Generic[P, A]):
     def _is_due(self, waiting: Sequence[Candidate[P, A]]) -> bool:
         work = self._work
         interval = work.seconds - self._looked_at
-        if interval < _PACE_SECONDS:
+        if interval < min(
+            max(_PACE_SHARE * work.seconds, _SHORTEST_PACE_SECONDS), _LONGEST_PACE_SECONDS
+        ):
             return False
         self._looked_at = work.seconds
         left = work.budget.left
@@ -94,8 +105,18 @@ class Practice(Generic[P, A]):
             self._headway[candidate.name] = headway
             is_on_course |= rules.on_course(headway, (headway - before) / interval, horizon)
         is_searching = any(candidate.system == 2 for candidate in waiting)
-        is_time = work.seconds >= _HEAD_START_SECONDS and left >= LEAST_SECONDS
-        return is_searching and is_time and not is_on_course and work.acceptable is None
+        if not is_searching or is_on_course or work.acceptable is not None:
+            return False
+        # Even asking the solver what it needs can take a moment, which a short solve is spared.
+        if not rules.time_to_practise(_LEAST_SECONDS, work.seconds, left):
+            return False
+        return rules.time_to_practise(self._needs, work.seconds, left)
+
+    @cached_property
+    def _needs(self) -> float:
+        if supports(self._learner, HasPracticeTime):
+            return max(self._learner.practice_seconds(self._work.problem), _LEAST_SECONDS)
+        return _USUAL_SECONDS
 
     def _start(self, waiting: Sequence[Candidate[P, A]]) -> None:
         work = self._work
@@ -105,6 +126,10 @@ class Practice(Generic[P, A]):
         work.note(2, f"{reason}, so began to practise on small problems, beside {names}")
         self._started = work.seconds
         self._candidate = work.admit(self._solver, 1)
+
+
+def _may_fit(budget: Budget) -> bool:
+    return rules.time_to_practise(_LEAST_SECONDS, inf, budget.left)
 
 
 def _headway_of(session: object) -> float:
@@ -135,7 +160,7 @@ def practice_for(
     work: Deliberation[P, A], fast: Sequence[Solver[P, A]], report: Callable[[str], object] | None
 ) -> Practice[P, A] | None:
     """None if no fast solver can practise, or the time is too short for it."""
-    if work.budget.left < LEAST_SECONDS + _HEAD_START_SECONDS:
+    if not _may_fit(work.budget):
         return None
     for solver in fast:
         if supports(solver, Practises):

@@ -14,6 +14,8 @@ __all__ = [
     "worth_it",
 ]
 
+_LONGEST_HEAD_START = 2.0  # seconds, of the slow solvers before practice
+
 
 def good_enough(
     quality: float,
@@ -57,6 +59,15 @@ def pays_to_think(
 def on_course(progress: float, pace: float, seconds: float) -> bool:
     """Would a solver get from `progress` to 1 within `seconds`, at this `pace` a second?"""
     return pace > 0.0 and pace * seconds >= 1.0 - progress
+
+
+def time_to_practise(needs: float, spent: float, left: float) -> bool:
+    """Is practice that `needs` this long a better use of a core than more search?
+
+    The search first gets as long alone as it would lose to practice, which takes half of the time,
+    though no longer than people wait. And there must be time for a second try.
+    """
+    return spent >= min(needs / 2, _LONGEST_HEAD_START) and left >= 2 * needs
 
 
 def is_cheaper(cost: float, other: float) -> bool:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     learning: list[type[core.Learns[Task]]] = [Cases]
     resumable: list[type[core.Resumable[Task, Any]]] = [FastDownward, Plansformer, Search]
     practising: list[type[core.Practises[Task, Any]]] = [PractisingPlansformer]
+    with_practice_time: list[type[core.HasPracticeTime[Task]]] = [PractisingPlansformer]
     anytime: list[type[core.Anytime]] = [Search]
     with_startup_time: list[type[core.HasStartupTime]] = [OutsidePlanner, TemporalBackup]
     with_time_weight: list[type[core.HasTimeWeight]] = [FastDownward, TemporalBackup]

@@ -13,6 +13,7 @@ from sofai.errors import InputError
 from sofai.pddl import Task
 from sofai.pddl._derive import with_plain_goals
 from sofai.pddl._internal import compiled, domain_key, planning_form, size_of, source_of
+from sofai.planning._adoption import Solve, objection_to
 from sofai.planning._episodes import Episodes
 from sofai.planning._result import Learning
 from sofai.planning._world import Answer
@@ -29,8 +30,9 @@ _MOST_EPISODES = 500  # of each domain; more could not be labelled in the minute
 _HELD_OUT_SHARE = 0.12
 _MOST_HELD_OUT = 20
 # The closing trials take the time of this many checkpoint trials: one for the old model on the
-# held-out problems, and three for counting what is solved among all of them.
-_CLOSING_EVALUATIONS = 4
+# held-out problems, and three for counting what is solved among all of them. The comparison with
+# `search` gets what those leave, and two more.
+_CLOSING_EVALUATIONS = 6
 
 
 def learn_domains(
@@ -41,13 +43,17 @@ def learn_domains(
     budget: Budget,
     seed: int,
     report: Callable[[str], None],
+    solve: Solve | None,
 ) -> list[Learning]:
-    """Learn from `tasks`, or else from each domain's episodes, and give the agent the models."""
+    """Learn from `tasks`, or else from each domain's episodes, and give the agent the models.
+
+    With `solve`, a model must also stand comparison with `search` alone.
+    """
     groups = _remembered_cases(episodes, memory) if tasks is None else [_given_cases(tasks)]
     learnings = []
     for done, cases in enumerate(groups):
         turn = budget.portion(budget.left / (len(groups) - done))
-        learning = learn_domain(cases, memory, turn, seed, report)
+        learning = learn_domain(cases, memory, turn, seed, report, solve)
         learnings.append(learning)
         if learning.model is None:
             continue
@@ -105,6 +111,7 @@ def learn_domain(
     budget: Budget,
     seed: int,
     report: Callable[[str], None],
+    solve: Solve | None,
 ) -> Learning:
     cases = _distinct_by_size(cases)
     tasks = [task for task, _ in cases]
@@ -139,7 +146,13 @@ def learn_domain(
         if model and before and before.no_worse_than(new.evaluation):
             solved = count_solved(model, tasks, 1.5 * seconds)
         solved_anew = count_solved(new.model, tasks, (3 if solved is None else 1.5) * seconds)
-        if adopted := solved_anew > (solved or 0):
+        adopted = solved_anew > (solved or 0)
+        if adopted and solve is not None:
+            objection = objection_to(new.model, tasks, solve, budget.portion(4 * seconds))
+            adopted = objection is None
+            if not adopted:
+                report(f"with the new model the planner did worse than search alone: {objection}")
+        if adopted:
             write_file(path, new.content)
             solved = solved_anew
     if solved is None:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from sofai._system.memory import MemoryFolder
     from sofai.pddl._text import PlanLike
     from sofai.planning._episodes import Episodes
+    from sofai.planning.fast._model import Model
 
 MOST_PLANS = 1000  # of `alternatives`
 _MOST_MIB = 1 << 40  # as bytes, any more would come near the range of a 64-bit integer
@@ -236,8 +237,9 @@ class Planner:
     ) -> list[Learning]:
         """Train a Plansformer on `tasks` of one domain, or on each domain in the memory.
 
-        A model that is no worse than the one in use replaces it, here and in the memory.
-        `progress` is told of each stage.
+        A model that is no worse than the one in use replaces it, here and in the memory, unless
+        it makes the planner slower or its plans dearer than `search` alone. `progress`
+        is told of each stage.
         """
         if not 0 < time_limit < inf:
             raise InputError(f"learning needs a time limit above 0, not {time_limit}")
@@ -245,7 +247,21 @@ class Planner:
 
         folder, episodes = self._needing_memory("learn")
         report = progress or (lambda stage: None)
-        return learn_domains(self.agent, folder, episodes, tasks, Budget(time_limit), seed, report)
+        solve = self._solve_for_comparison if self.agent.s2 else None
+        budget = Budget(time_limit)
+        return learn_domains(self.agent, folder, episodes, tasks, budget, seed, report, solve)
+
+    def _solve_for_comparison(self, model: "Model | None", task: Task, seconds: float) -> Result:
+        """Solve with `search`, and with this model or no S1. Nothing is remembered."""
+        from sofai.planning.fast._plansformer import Plansformer
+
+        fast = Plansformer(on_demand=True, memory_limit=self._memory_limit)
+        if model is not None:
+            fast.models[model.card.fingerprint] = model
+        improve = "off" if self._settings["improve"] == "off" else "auto"
+        s1 = fast if model else "none"
+        planner = Planner(s1, "search", memory_limit=self._memory_limit, improve=improve, threads=1)
+        return planner.solve(task, seconds)
 
     def _needing_memory(self, verb: str) -> _Memory:
         if self._memory is None:

@@ -12,27 +12,35 @@ from itertools import count
 from sofai import _native
 from sofai.core import Budget, Context, Declined, GaveUp, OutOfTime, Proposal, rules
 from sofai.pddl import Task
-from sofai.pddl._internal import check_plan, compiled, planning_form
+from sofai.pddl._internal import check_plan, compiled, planning_form, size_of
 from sofai.planning._learning import fingerprint_of, learning_form
 from sofai.planning._model_store import ModelStore
 from sofai.planning._world import Answer
-from sofai.planning.fast._model import ANY_ADVICE, NO_ADVICE, Model
+from sofai.planning.fast._model import ANY_ADVICE, NO_ADVICE, Card, Model
 from sofai.planning.fast._plansformer import decoder_within
-from sofai.planning.training._learner import Learner
+from sofai.planning.training._learner import Checkpoint, Learner
 from sofai.planning.training._problems import Problems
 
 # The first model comes soon, since an easy domain needs no more. Each round is longer by a factor.
-_FIRST_ROUND_SECONDS = 4.0
-_ROUND_GROWTH = 1.2
+_FIRST_ROUND_SECONDS = 1.0
+_ROUND_GROWTH = 1.4
 _LONGEST_ROUND_SECONDS = 60.0
 _MOST_BARREN_ROUNDS = 3  # that label nothing
+_ROUNDS_WITHOUT_LOOKAHEAD = 3
+# A round's training comes in parts, after each of which the model may be good enough.
+_SHORTEST_PART_SECONDS, _MOST_PARTS = 0.3, 4
 # The shares of a round's time that come on top for the trial problems, and for the task itself.
 _TRIAL_SHARE = 0.08
-_ATTEMPT_SHARE = 0.1
-_LEAST_TURNS = 2  # of that length, since the first may go into setting up
+_ATTEMPT_SHARE = 0.06
+_SHORTEST_TURN_SECONDS = 0.1
+_PATIENCE_SHARE = 0.4  # of its time so far, that a try near its end may go without a new goal
+# A try must be on course to end within this many times the practice so far. More training is the
+# better use of any longer time.
+_ATTEMPT_FACTOR, _SHORTEST_HORIZON_SECONDS = 1.5, 1.5
+_MANY_GOALS = 20  # so that a walk which meets none for long is going in circles
 _TRIAL_PROBLEMS = 4  # the largest that were made
 # It ends this long before the limit, so that its memory is free again by then.
-_MARGIN_SECONDS = 0.7
+_MARGIN_SECONDS, _MOST_MARGIN_SHARE = 0.7, 0.04
 _PATIENCE_IF_STOPPED = 0.02  # for its thread to end
 # The examples get this share of the memory limit. The rest is for the searches that label them.
 _EXAMPLES_SHARE = 0.25
@@ -78,7 +86,7 @@ class PracticeSession:
         self._proposal: Proposal[Answer] | None = None
         self._given: Proposal[Answer] | None = None
         self._failure: Exception | None = None
-        seconds = max(budget.left - _MARGIN_SECONDS, 0)
+        seconds = budget.left - min(_MARGIN_SECONDS, _MOST_MARGIN_SHARE * budget.left)
         self._budget = Budget(seconds, budget.clock, stop=self._stop)
         # The context has the solve's budget for memory, and its model of the task.
         self._thread = threading.Thread(
@@ -135,60 +143,110 @@ class PracticeSession:
                 if number == _MOST_BARREN_ROUNDS:
                     raise GaveUp("it could make no smaller problem that search solves")
                 continue
-            learner.train(this_round, lambda: budget.spent / (budget.spent + budget.left))
-            budget.check()
-            trial = [problem.task for problem in problems.by_size[-_TRIAL_PROBLEMS:]]
-            checkpoint = learner.checkpoint(trial, min(_TRIAL_SHARE * seconds, budget.left))
-            if checkpoint.evaluation.solved == len(trial):
-                self._to_keep = checkpoint.content, []  # with no trial, it replaces no model
-
-            rollout, advice = self._attempt_both_ways(
-                learner, shape, checkpoint.model.card.advice, _ATTEMPT_SHARE * seconds
-            )
-            if may_guide and rollout.progress > self._best_progress:
-                self._guide, self._best_progress = checkpoint.model.on_kernel, rollout.progress
+            trial = problems.largest_solved(_TRIAL_PROBLEMS)
             learnt = f"round {number} learnt {len(learner.examples):,} states"
             learnt += f" of {len(problems.made)} small problems"
-            if self._report(rollout, learnt):
-                self._to_keep = learner.export(advice), trial
-                return
+            for checkpoint in self._promising_models(learner, trial, this_round, seconds):
+                rollout, content = self._attempt_each_way(
+                    learner,
+                    shape,
+                    checkpoint.model.card,
+                    max(_ATTEMPT_SHARE * seconds, _SHORTEST_TURN_SECONDS),
+                )
+                if may_guide and rollout.progress > self._best_progress:
+                    self._guide, self._best_progress = checkpoint.model.on_kernel, rollout.progress
+                if self._report(rollout, learnt):
+                    self._to_keep = content, trial
+                    return
+            if number == _ROUNDS_WITHOUT_LOOKAHEAD:
+                learner.try_lookahead()
             seconds = min(seconds * _ROUND_GROWTH, _LONGEST_ROUND_SECONDS)
 
-    def _attempt_both_ways(
-        self, learner: Learner, shape: _native.Shape, usual_advice: int, seconds: float
-    ) -> tuple[_native.Rollout, int]:
-        """The better rollout, and its advice. Small problems cannot show what this task needs."""
-        results = []
-        order = (NO_ADVICE, ANY_ADVICE) if usual_advice == NO_ADVICE else (ANY_ADVICE, NO_ADVICE)
-        for advice in order:
-            decoder = decoder_within(
-                self._memory_limit, self._task, shape, Model(learner.export(advice))
-            )
+    def _promising_models(
+        self, learner: Learner, trial: list[Task], this_round: Budget, seconds: float
+    ) -> Iterator[Checkpoint]:
+        """Train in parts. Give the first model that solves all of `trial`, and the last."""
+        budget = self._budget
+        parts = 1 + min(int(this_round.left / _SHORTEST_PART_SECONDS), _MOST_PARTS - 1)
+        part_seconds = this_round.left / parts
+
+        def train(parts: int) -> Checkpoint:
+            time = budget.portion(parts * part_seconds)
+            learner.train(time, lambda: budget.spent / (budget.spent + budget.left))
+            budget.check()
+            return learner.checkpoint(trial, min(_TRIAL_SHARE * seconds, budget.left))
+
+        for done in range(1, parts + 1):
+            checkpoint = train(1)
+            if checkpoint.evaluation.solved == len(trial) or done == parts:
+                break
+        yield checkpoint
+        if done < parts:
+            yield train(parts - done)
+
+    def _attempt_each_way(
+        self, learner: Learner, shape: _native.Shape, card: Card, seconds: float
+    ) -> tuple[_native.Rollout, bytes]:
+        """The best rollout, and a model that begins that way.
+
+        Small problems cannot show what advice this task needs, or can afford.
+        """
+        ways = [(NO_ADVICE, False), (ANY_ADVICE, False)]
+        if learner.examples.lookahead_share:
+            ways.append((ANY_ADVICE, True))
+        usual = (NO_ADVICE, False) if card.advice == NO_ADVICE else (ANY_ADVICE, card.looks_ahead)
+        results, tried = [], set()
+        for advice, looks_ahead in sorted(ways, key=lambda way: way != usual):
+            model = Model(learner.export(advice, looks_ahead))
+            decoder = decoder_within(self._memory_limit, self._task, shape, model)
+            decoder.ground_nothing_large()
+            if size_of(self._task).goals >= _MANY_GOALS:
+                decoder.begin_restless()
+            is_advised = advice != NO_ADVICE and self._can_be_advised(decoder)
+            if (is_advised, is_advised and looks_ahead) in tried:
+                continue
+            tried.add((is_advised, is_advised and looks_ahead))
             rollout = self._attempt(decoder, seconds)
-            results.append((rollout, ANY_ADVICE if decoder.was_advised() else NO_ADVICE))
-            if not rollout.out_of_time or self._budget.left == 0:
-                break  # a decoder that comes to its end has tried both ways
+            advice = ANY_ADVICE if decoder.was_advised() else NO_ADVICE
+            results.append((rollout, learner.export(advice, looks_ahead)))
+            if rollout.solved or self._budget.left == 0:
+                break
         return max(results, key=lambda result: result[0].progress)
 
+    def _can_be_advised(self, decoder: _native.Decoder) -> bool:
+        decoder.set_time_limit(self._budget.left)
+        return decoder.prepare(True)
+
     def _attempt(self, decoder: _native.Decoder, seconds: float) -> _native.Rollout:
-        """Try a model on the task, for more than a few turns only while it is on course."""
+        """Try a model on the task, in turns of `seconds`, for as long as it is on course.
+
+        The further it has come, the longer it may go without a new goal.
+        """
         budget = self._budget
-        progress = 0.0
-        turns = 0
-        while True:
-            budget.check()
+        rollout = self._first_turn(decoder, seconds)
+        began = advanced = budget.spent
+        end = began + max(_ATTEMPT_FACTOR * began, _SHORTEST_HORIZON_SECONDS)
+        first = best = rollout.progress
+        while rollout.out_of_time and budget.left > 0:
             decoder.set_time_limit(min(seconds, budget.left))
+            rollout = decoder.decode()
+            if rollout.progress > best:
+                best, advanced = rollout.progress, budget.spent
+            pace = (best - first) / max(budget.spent - began, seconds)
+            patience = seconds + _PATIENCE_SHARE * best**2 * (advanced - began)
+            is_on_course = rules.on_course(best, pace, min(end - budget.spent, budget.left))
+            if budget.spent - advanced > patience or not is_on_course:
+                break
+        return rollout
+
+    def _first_turn(self, decoder: _native.Decoder, seconds: float) -> _native.Rollout:
+        while True:
+            self._budget.check()
+            decoder.set_time_limit(min(seconds, self._budget.left))
             try:
-                rollout = decoder.decode()
+                return decoder.decode()
             except OutOfTime:
                 seconds *= 2  # it is still setting up
-                continue
-            turns += 1
-            pace = (rollout.progress - progress) / seconds
-            progress = rollout.progress
-            goes_on = turns < _LEAST_TURNS or rules.on_course(progress, pace, budget.left / 2)
-            if not (rollout.out_of_time and goes_on and budget.left > 0):
-                return rollout
 
     def _report(self, rollout: _native.Rollout, learnt: str) -> bool:
         """Hand the model's plan to the agent, and say whether it solves the task."""

@@ -181,10 +181,10 @@ def test_the_models_are_small():
 
 def test_a_newer_or_damaged_model_is_refused(tmp_path):
     model = onnx.load(FERRY)
-    onnx.helper.set_model_props(model, {"sofai.format": "3"})
+    onnx.helper.set_model_props(model, {"sofai.format": "4"})
     (tmp_path / "models").mkdir()
     onnx.save(model, tmp_path / "models/m.onnx")
-    with pytest.raises(InputError, match="format version 3"):
+    with pytest.raises(InputError, match="format version 4"):
         Planner(memory=tmp_path)
     (tmp_path / "models/m.onnx").write_bytes(b"not a model")
     with pytest.raises(InputError, match=r"m\.onnx"):

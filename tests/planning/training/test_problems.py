@@ -7,10 +7,13 @@ import pytest
 from interpreter import Interpreter
 from locks import locks
 from random_tasks import random_task
+from stacks import corridor, towers
 
+from sofai import _native
 from sofai.core import Budget
 from sofai.pddl import loads
-from sofai.pddl._derive import with_plain_goals
+from sofai.pddl._derive import derived_from, facts_of, goals_of, objects_of, with_plain_goals
+from sofai.pddl._internal import compiled
 from sofai.planning import domains
 from sofai.planning.training._problems import Problems
 from sofai.planning.training._shrinking import quick_plan
@@ -46,6 +49,30 @@ def test_made_problems_are_small_varied_and_solved(make):
 
 def test_a_task_too_large_to_ground_is_sampled():
     assert len(made_from(generated("ferry", 1500, places=1000), 30)) >= 5
+
+
+def miniatures(task, size):
+    return [
+        derived_from(task, _native.miniature(compiled(task), size, seed, 60)) for seed in range(20)
+    ]
+
+
+def test_the_stacks_of_a_miniature_close_up():
+    goals = 0
+    for small in miniatures(towers(90, height=15), 8):
+        blocks, facts = sorted(objects_of(small)), facts_of(small.initial_state)
+        assert 3 <= len(blocks) <= 12
+        assert sorted(fact[1] for fact in facts if fact[0] in ("on", "low")) == blocks
+        assert sorted(fact[-1] for fact in facts if fact[0] in ("on", "top")) == blocks
+        assert quick_plan(small, Budget(60)) is not None
+        goals += len(goals_of(small))
+    assert goals >= 40
+
+
+def test_the_map_of_a_miniature_stays_in_one_piece():
+    for small in miniatures(corridor(500, coins=40), 10):
+        assert len(objects_of(small)) <= 30
+        assert quick_plan(small, Budget(60))
 
 
 def test_random_tasks_give_solved_problems_or_none():

@@ -10,8 +10,9 @@ from sofai import _native
 from sofai._system import onnx_runtime
 from sofai.errors import InputError
 
-FORMAT_VERSION = 2
-_READABLE_VERSIONS = ("1", "2")  # a card of version 1 lacks the two fields about advice
+FORMAT_VERSION = 3
+# A card of version 2 lacks the last two fields, and one of version 1 the last four.
+_READABLE_VERSIONS = ("1", "2", "3")
 
 _FORMAT_KEY = "sofai.format"
 _CARD_KEY = "sofai.card"
@@ -34,11 +35,14 @@ class Card(NamedTuple):
     layers: int
     counts: int
     dead_ends: bool = False  # whether training met any
-    takes_advice: bool = False  # whether it has inputs for numbers and for relaxed plans
-    advice: int = NO_ADVICE  # when its first try is with those plans
+    takes_advice: bool = False  # whether it has inputs for numbers and for advice
+    advice: int = NO_ADVICE  # when its first try is with advice
+    looks_ahead: bool = False  # whether that comes from a lookahead, and not from relaxed plans
+    sees_chains: bool = False  # whether it sees open goals at any depth of a stack
 
     def layout(self) -> _native.Layout:
-        return _native.Layout(self.channels, self.layers, self.counts, bool(self.takes_advice))
+        flags = bool(self.takes_advice), bool(self.looks_ahead), bool(self.sees_chains)
+        return _native.Layout(self.channels, self.layers, self.counts, *flags)
 
     def decoder_settings(self) -> _native.DecoderSettings:
         return _native.DecoderSettings(bool(self.dead_ends), self.advice)

@@ -24,6 +24,14 @@ def decoder_within(
     return decoder
 
 
+def _quick_fingerprint(task: Task) -> int | None:
+    try:
+        sequential = planning_form(task, _MOST_LOOKUP_SECONDS)
+        return _native.Shape(compiled(sequential), _MOST_LOOKUP_SECONDS).fingerprint
+    except OutOfTime:
+        return None
+
+
 class Plansformer:
     """The solver `plansformer`. Models learnt into `memory` go ahead of the bundled ones.
 
@@ -61,16 +69,17 @@ class Plansformer:
         key = domain_key(task)
         if key in self._domains_looked_up:
             return
-        try:
-            sequential = planning_form(task, _MOST_LOOKUP_SECONDS)
-            fingerprint = _native.Shape(compiled(sequential), _MOST_LOOKUP_SECONDS).fingerprint
-        except OutOfTime:
+        if (fingerprint := _quick_fingerprint(task)) is None:
             self._load_all_models()
         else:
             file = stored_files(self._memory).get(fingerprint) or bundled_file(fingerprint)
             if file is not None:
                 self.models[fingerprint] = Model(file, self.provider)
         self._domains_looked_up.add(key)
+
+    def has_model_for(self, task: Task) -> bool:
+        """False too for a domain so large that it cannot tell at once."""
+        return _quick_fingerprint(task) in self.models
 
     def _load_all_models(self) -> None:
         self.models |= bundled_models(self.provider)
@@ -96,7 +105,7 @@ class Session:
         self._sees_it_all = not has_constraints(task)
         self._models = models
         self._memory_limit = memory_limit
-        self._model_name = ""
+        self._model_name = self._adviser = ""
         self._decoder: _native.Decoder | None = None
 
     def resume(self, context: Context[Answer]) -> Proposal[Answer]:
@@ -111,7 +120,7 @@ class Session:
         passes = decoder.passes()
         note = f"{decoder.strategy()} with the {self._model_name} model, "
         if decoder.was_advised():
-            note += "advised by relaxed plans, "
+            note += f"advised by {self._adviser}, "
         note += "1 pass" if passes == 1 else f"{passes} passes"
         if out_of_time:
             note += ", cut short by time"
@@ -130,5 +139,6 @@ class Session:
         if model.on_kernel is not None:
             context.guidance.append(model.on_kernel)  # the search can use it too
         self._model_name = model.card.name
+        self._adviser = "a lookahead" if model.card.looks_ahead else "relaxed plans"
         self._decoder = decoder_within(self._memory_limit, self._task, shape, model)
         return self._decoder

@@ -14,6 +14,7 @@ class Architecture:
     summary: int = 16
     inbox: int = 128  # about the width of a token's messages from all relations together
     takes_advice: bool = False
+    sees_chains: bool = False
 
     def message(self, relations: int) -> int:
         """The width of one relation's message: a multiple of 4, which suits vector instructions."""

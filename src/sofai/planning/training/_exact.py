@@ -17,8 +17,9 @@ from sofai.planning.training._training_set import TrainingSet
 from sofai.planning.training._variants import GoalForms
 
 # The most transitions in a state space. Many small problems teach more than a few large ones in the
-# same time.
-_MOST_TRANSITIONS = 300_000
+# same time. The limit starts low and grows with each space, so that the first labels come soon.
+_FIRST_TRANSITIONS, _MOST_TRANSITIONS = 40_000, 300_000
+_GROWTH_OF_TRANSITIONS = 1.06
 # Neighbouring states teach much the same, so each start and goal gives only a few.
 _STATES_PER_VARIANT = 30
 _MOST_VARIANTS = 16  # of one state space, so that no single problem fills the training set
@@ -35,6 +36,7 @@ _SIZE_SPREAD = 0.8  # of the sizes that are tried, so that those one above and b
 # A space that is too large wastes its whole expansion, so the size falls faster than it rises.
 _RISE = 0.15
 _FALL = 0.3
+_FIRST_FALL = 1.0  # until there are exact labels
 # Where a problem does not shrink that far, it is tried as it is with this chance.
 _OVERSIZE_CHANCE = 0.3
 _GROWTH_PER_OBJECT = 6  # the size rises only if a space this many times as large would still fit
@@ -55,6 +57,7 @@ class ExactLabeller:
         self._examples = examples
         # About the most objects for which all states can be listed.
         self.affordable_size = float(_FIRST_SIZE)
+        self._most_transitions = _FIRST_TRANSITIONS
 
     def label(self, model: Model | None, budget: Budget, rng: Random) -> None:
         """Shrink a problem, list its states, and label them for several starts and goals."""
@@ -112,15 +115,18 @@ class ExactLabeller:
 
     def _expand(self, task: Task, size: int, budget: Budget) -> _native.StateSpace | None:
         """List the states of a task that was shrunk towards `size`, and adapt the size to try."""
-        labeller = Labeller(most_steps=_MOST_TRANSITIONS)
+        most = self._most_transitions
+        self._most_transitions = min(round(_GROWTH_OF_TRANSITIONS * most), _MOST_TRANSITIONS)
+        labeller = Labeller(most_steps=most)
         count = _object_count(task)
         try:
             labeller.optimal_cost(task, budget.left)
         except MemoryError:
             if count <= size + 1:
-                self.affordable_size = max(self.affordable_size - _FALL, 1)
+                fall = _FALL if len(self._examples.exact) else _FIRST_FALL
+                self.affordable_size = max(self.affordable_size - fall, 1)
             return None
-        has_room = labeller.space.steps() * _GROWTH_PER_OBJECT < _MOST_TRANSITIONS
+        has_room = labeller.space.steps() * _GROWTH_PER_OBJECT < most
         if count > size + 1:
             self.affordable_size += 1
         elif has_room and size > self.affordable_size - 1:

@@ -61,7 +61,7 @@ class PlanLabeller:
         if found:
             best = min(found, key=lambda plan: cost_of(problem.task, plan))
             problem.plan = improved(problem.task, best, budget.portion(_IMPROVING_SECONDS))
-            self._label_plan(problem.plan, 0, budget, rng)
+            self.label_plan(problem.plan, 0, budget, rng)
 
     def _random_variant(self, problem: Problem, budget: Budget, rng: Random) -> Problem:
         task = problem.task
@@ -92,7 +92,7 @@ class PlanLabeller:
         if repaired is None:
             repaired = self._label_fatal_step(problem, decoder.walk(), budget, rng)
         else:
-            self._label_plan(repaired, len(greedy.plan), budget, rng)
+            self.label_plan(repaired, len(greedy.plan), budget, rng)
         searched = decoder.search(SEARCH_PASSES)
         return [repaired, searched.plan if searched.solved else None]
 
@@ -119,10 +119,10 @@ class PlanLabeller:
         fatal = walk.prefix(dead)
         if len(plan) >= dead and plan.prefix(dead) != fatal:
             self._examples.dead_ends.label_dead_end(fatal, plan)
-            self._label_plan(plan, alive, budget, rng)
+            self.label_plan(plan, alive, budget, rng)
         return plan
 
-    def _label_plan(self, plan: Plan, first_step: int, budget: Budget, rng: Random) -> None:
+    def label_plan(self, plan: Plan, first_step: int, budget: Budget, rng: Random) -> None:
         seed = rng.getrandbits(63)
         self._examples.plans.label_plan(plan, first_step, _STATES_PER_PLAN, seed, budget.left)
 

@@ -26,6 +26,7 @@ _SHARES_WITH_MODEL = (0.1, 0.35, 0.55)
 _SHARES_WITHOUT_EXACT_LABELS = (0.15, 0.15, 0.7)
 _FEW_PROBLEMS = 20
 _FEW_EXACT_EXAMPLES = 200
+_FEW_PLAN_EXAMPLES = 1000
 
 
 class Labelling:
@@ -65,7 +66,7 @@ class Labelling:
 
     def _work(self, model: Model | None, budget: Budget, rng: Random) -> None:
         jobs: list[Callable[[], None]] = [
-            lambda: self._problems.make_one(budget, rng),
+            lambda: self._make_problem(budget, rng),
             lambda: self._exact.label(model, budget, rng),
             lambda: self._plans.label(model, budget, rng),
         ]
@@ -78,6 +79,12 @@ class Labelling:
             with suppress(OutOfTime, MemoryError):
                 jobs[due]()
             spent[due] += budget.spent - began
+
+    def _make_problem(self, budget: Budget, rng: Random) -> None:
+        """While examples are scarce, even the plan that checked the problem is worth labelling."""
+        problem = self._problems.make_one(budget, rng)
+        if problem and problem.plan and len(self._examples.plans) < _FEW_PLAN_EXAMPLES:
+            self._plans.label_plan(problem.plan, 0, budget, rng)
 
     def _shares(self, model: Model | None) -> tuple[float, float, float]:
         if model is not None and len(self._examples.exact) < _FEW_EXACT_EXAMPLES:

@@ -75,14 +75,17 @@ def _without(task: Task, objects: list[str], strict: bool) -> Task | None:
         smaller = derive(task, remove_objects=objects)
     except InputError:  # the domain names one of them
         return None
-    if not strict and has_literal_goals(smaller):
-        smaller = _with_reachable_goals(smaller)
+    if not strict:
+        smaller = with_reachable_goals(smaller)
     if size_of(smaller).goals == 0 or teaches_nothing(smaller):
         return None
     return smaller
 
 
-def _with_reachable_goals(task: Task) -> Task:
+def with_reachable_goals(task: Task) -> Task:
+    """The task without the goals that are out of reach even without deletes."""
+    if not has_literal_goals(task):
+        return task
     try:
         lost = set(_native.goals_out_of_reach(compiled(task), _GROUNDING_SECONDS, _SEARCH_BYTES))
     except (OutOfTime, MemoryError):

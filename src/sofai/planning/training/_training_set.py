@@ -33,6 +33,7 @@ def card_for(name: str, tasks: Iterable[Task], architecture: Architecture) -> Ca
         architecture.layers,
         architecture.counts,
         takes_advice=architecture.takes_advice,
+        sees_chains=architecture.sees_chains,
     )
 
 
@@ -61,6 +62,16 @@ class TrainingSet:
     def advice_share(self, share: float) -> None:
         for pool in self.pools:
             pool.advice_share = share
+
+    @property
+    def lookahead_share(self) -> float:
+        """Of the advice, the share that comes from a lookahead and not from relaxed plans."""
+        return self.exact.lookahead_share
+
+    @lookahead_share.setter
+    def lookahead_share(self, share: float) -> None:
+        for pool in self.pools:
+            pool.lookahead_share = share
 
     def label_walks(
         self,

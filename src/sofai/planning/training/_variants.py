@@ -60,6 +60,13 @@ def with_one_goal(task: Task, rng: Random) -> Task:
     return derived_from(task, _native.with_one_goal(compiled(task), rng.randrange(count)))
 
 
+def with_random_goal(task: Task, forms: GoalForms, budget: Budget, rng: Random) -> Task:
+    """The task with a goal that holds at the end of a random walk."""
+    length = 2 * _WALK_STEPS_PER_OBJECT * len(objects_of(task))
+    state = random_walk(task, length, rng.getrandbits(63), budget.left)
+    return derive(task, goals=forms.drawn_from(task, state, rng))
+
+
 def with_random_start(task: Task, budget: Budget, rng: Random) -> Task:
     """The task from the end of a random walk, unless that is a goal state or a known dead end."""
     length = rng.randint(0, _WALK_STEPS_PER_OBJECT * len(objects_of(task)))
