@@ -42,6 +42,7 @@ def read(tmp_path):
     [
         ("names", "Name\nAda\n007\n'=B\n", ["Ada", "007", "=B"]),
         ("names", "names\n", []),
+        ("names", "name\nZoe\u0308", ["Zo\u00eb"]),
         ("lengths", "4\n1 000\n", [4, 1000]),
         ("lengths", "minutes\n4.0\n", [4]),
         ("leave", "\ufeffNurse;Day;\r\nAda ; 2;\r\n;;\r\n12;3;\r\n", [["Ada", 2], ["12", 3]]),
@@ -77,10 +78,12 @@ def test_with_no_tests_a_table_is_a_list_of_dicts(read):
     [
         ("names", "Ada\nBao", "'Ada' may be a heading or data"),
         ("skills", "nurse,1,2,3\nAda,1,0,1", "'nurse' may be a heading or data"),
-        ("leave", "Leave in May\nnurse,day\nAda,2", "line 1: leave needs 2 columns"),
+        ("leave", "Leave in May\nnurse,day\nAda,2", "line 1 has only one cell"),
+        ("leave", "Ada,2,x", "line 1: leave needs 2 columns"),
+        ("leave", "Ada,2\nBao,3\nTotal,5", "line 3 looks like a row of totals"),
         ("leave", "Leave in May,\nnurse,day\nAda,2", "line 1"),
         ("leave", "Ada,2x\nBao,3", "line 1, column 2: '2x' is not a whole number"),
-        ("leave", "Ada,\nBao,3", "line 1, column 2: '' is not a whole number"),
+        ("leave", "Bao,3\nAda,", "line 2, column 2: '' is not a whole number"),
         ("lengths", "2.5", "is not a whole number"),
         ("parts", "id;unit_price;stocked\n1;2,5;yes", "2,5 is ambiguous"),
         ("parts", "id,stocked\n1,yes", "no column 'unit_price'"),

@@ -11,7 +11,6 @@ from csp_server import block, error
 from csp_slow import IN_CP_SAT, LARGE, QUICK, THRASHING
 
 from sofai import InputError, csp
-from sofai.csp import _portfolio
 from sofai.csp import _sandbox as sandboxes
 from sofai.csp._libraries import PYCHOCO
 
@@ -125,9 +124,9 @@ def test_the_best_of_the_settings_solutions_is_given(verify, examples, ward):
 
 
 def test_an_optimisation_goes_on_from_the_first_solution(verify, tmp_path, monkeypatch):
-    """From all zeros, the model's own search climbs one step at a time, and never gets far."""
+    """The model's own search stops at its first solution, which would be all zeros."""
     (tmp_path / "p.py").write_text(
-        "description = 'Large'\nfind = 'one'\ntests = [{'instance': {'n': 1}, 'optimum': 1000}]\n"
+        "description = 'Large'\nfind = 'one'\ntests = [{'instance': {'n': 1}}]\n"
         "def check(instance, xs): return len(xs) == instance['n']\n"
         "def objective(instance, xs): return sum(xs)"
     )
@@ -135,19 +134,20 @@ def test_an_optimisation_goes_on_from_the_first_solution(verify, tmp_path, monke
 from pychoco import Model
 def solve(instance):
     model = Model()
-    xs = model.intvars(instance["n"], 0, 1000)
-    total = model.intvar(0, 10**6)
+    xs = model.intvars(instance["n"], 0, 9)
+    total = model.intvar(0, 1000)
     model.sum([*xs, model.intvar(0)], "=", total).post()
-    model.get_solver().set_input_order_lb_search(*xs)
-    best = model.get_solver().find_optimal_solution(-total, False)
+    solver = model.get_solver()
+    solver.set_input_order_lb_search(*xs)
+    limit = 1 if len(xs) > 1 else None
+    best = solver.find_optimal_solution(-total, False, solution_limit=limit)
     return [[best.get_int_val(x) for x in xs]]
 """
-    monkeypatch.setattr(PYCHOCO, "settings", ("as-written", "random-start", "weighted-degree"))
-    monkeypatch.setattr(_portfolio, "_TRIALS_SHARE", 0.9)
-    report = verify(tmp_path / "p.py", source=source, instance="n=300", threads=1, instance_limit=4)
-    start, following = report.runs[-1].tries[1:3]
-    assert (start.setting, following.setting) == ("random-start", "weighted-degree")
-    assert int(following.outcome.split()[-1]) >= int(start.outcome.split()[-1]) > 100_000
+    monkeypatch.setattr(PYCHOCO, "settings", ("random-start", "as-written"))
+    run = verify(tmp_path / "p.py", source=source, instance="n=50", threads=1).runs[-1]
+    assert run.setting == "as-written"
+    assert run.objective > 0
+    assert run.tries[0].outcome == f"found a solution with the objective {run.objective}"
 
 
 def test_the_winner_is_remembered_and_goes_first(solve, bits, tmp_path, sandbox):

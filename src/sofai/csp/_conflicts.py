@@ -5,6 +5,7 @@ search is Junker's QuickXplain ("Preferred Explanations and Relaxations for Over
 Problems", 2004): first over the model's lines, and then over the constraints that those post.
 """
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -21,8 +22,8 @@ _Item = TypeVar("_Item")
 _MOST_COMPARED = 3
 # The shares of the time for the first proof, for each later one, and for a second opinion.
 _FIRST_PROOF_SHARE = 0.4
-_PROOF_SHARE = 0.2
-_CONFIRMING_SHARE = 0.05
+_PROOF_SHARE = 0.05
+_CONFIRMING_SHARE = 0.03
 # A probe that is stopped gets this long to say so.
 _GRACE_SECONDS = 1.0
 
@@ -39,28 +40,26 @@ class ConflictSearch:
         self._seconds = seconds
         self._deadline = time.monotonic() + seconds
         self._proofs: dict[frozenset[int], object] = {}
+        self._settings: list[str] = []  # Those to try on a probe, in order.
         self._unanswered = 0  # The probes that ran out of time.
 
-    def run(self, proving_setting: str, own_setting: str) -> Conflict | None:
+    def run(self, own_setting: str, proving_setting: str) -> Conflict | None:
         """The conflict, or None if there is no proof in time that the model has no solution.
 
-        `own_setting` has passed the tests. It takes over if the other fails, or if it finds a
-        solution of what the other calls a conflict.
+        `own_setting` is used until a probe is too hard for it. Only it has passed the tests, so it
+        has the last word on what the other has proved.
         """
-        for setting in dict.fromkeys([proving_setting, own_setting]):
-            self._request = self._request | {"setting": setting}
-            self._proofs.clear()
-            whole = self._probe(None, _FIRST_PROOF_SHARE)
-            if whole.get("impossible") is not True or not _are_stacks(whole.get("notes")):
-                continue
-            lines = _lines_to_blame(whole["notes"])
-            numbers, is_minimal = self._smallest(lines)
-            # This probe also gives the description, so it runs even if the time is spent.
-            self._request = self._request | {"setting": own_setting}
-            last = self._run(numbers, _CONFIRMING_SHARE * self._seconds, describes=True)
-            if last.get("impossible") is not False:
-                return Conflict(self._described(numbers, lines, last.get("notes")), is_minimal)
-        return None
+        self._settings = list(dict.fromkeys([own_setting, proving_setting]))
+        whole = self._probe(None, _FIRST_PROOF_SHARE)
+        if whole.get("impossible") is not True or not _are_stacks(whole.get("notes")):
+            return None
+        lines = _lines_to_blame(whole["notes"])
+        numbers, is_minimal = self._smallest(lines)
+        # This probe also gives the description, so it runs even if the time is spent.
+        last = self._run(own_setting, numbers, _CONFIRMING_SHARE * self._seconds, describes=True)
+        if last.get("impossible") is False:
+            return None
+        return Conflict(self._described(numbers, lines, last.get("notes")), is_minimal)
 
     def _smallest(self, lines: list[int]) -> tuple[list[int], bool]:
         """The numbers of conflicting constraints, and whether each is proved to be needed.
@@ -75,10 +74,11 @@ class ConflictSearch:
             return [number for line in chosen for number in by_line[line]]
 
         of_lines = _conflicts_among(list(by_line), lambda each: self._clash(posted_by(each)))
-        candidates = []
+        candidates: list[tuple[list[int], bool]] = []
         for posted in sorted(map(posted_by, of_lines), key=len):
             unanswered = self._unanswered
-            numbers = _quick_xplain(posted, self._clash)
+            fewest = min((len(each) for each, _ in candidates), default=math.inf)
+            numbers = _quick_xplain(posted, self._clash, fewest)
             candidates.append((sorted(numbers), self._unanswered == unanswered))
         return min(candidates, key=lambda candidate: len(candidate[0]))
 
@@ -102,13 +102,26 @@ class ConflictSearch:
         return self._proofs[key] is True
 
     def _probe(self, kept: list[int] | None, share: float) -> dict[str, Any]:
-        left = self._deadline - time.monotonic()
-        return self._run(kept, min(share * self._seconds, left)) if left > 0 else {}
+        for setting in self._settings:
+            left = self._deadline - time.monotonic()
+            if left <= 0:
+                break
+            reply = self._run(setting, kept, min(share * self._seconds, left))
+            if isinstance(reply.get("impossible"), bool):
+                self._settings = self._settings[self._settings.index(setting) :]
+                return reply
+            if "impossible" not in reply and setting != self._settings[0]:
+                self._settings.remove(setting)  # It cannot run this model.
+        return {}
 
     def _run(
-        self, kept: list[int] | None, seconds: float, describes: bool = False
+        self, setting: str, kept: list[int] | None, seconds: float, describes: bool = False
     ) -> dict[str, Any]:
-        probe = {"probe": {"kept": kept, "describes": describes}, "search_seconds": seconds}
+        probe = {
+            "probe": {"kept": kept, "describes": describes},
+            "setting": setting,
+            "search_seconds": seconds,
+        }
         reply = self._processes.run(self._request | probe, seconds + _GRACE_SECONDS)
         return reply.data if reply.end is End.REPLIED else {}
 
@@ -124,13 +137,22 @@ def _conflicts_among(items: list[_Item], clash: Callable[[list[_Item]], bool]) -
     return conflicts
 
 
-def _quick_xplain(items: list[_Item], clash: Callable[[list[_Item]], bool]) -> list[_Item]:
-    """Those of the clashing `items` that are needed. One is dropped only after a proof."""
+def _quick_xplain(
+    items: list[_Item], clash: Callable[[list[_Item]], bool], enough: float = math.inf
+) -> list[_Item]:
+    """Those of the clashing `items` that are needed. One is dropped only after a proof.
+
+    Once `enough` are known to be needed, no more are dropped.
+    """
+    known: list[_Item] = []
 
     def needed(given: list[_Item], candidates: list[_Item], has_grown: bool) -> list[_Item]:
+        if len(known) >= enough:
+            return candidates
         if has_grown and clash(given):
             return []
         if len(candidates) <= 1:
+            known.extend(candidates)
             return candidates
         half = len(candidates) // 2
         first, second = candidates[:half], candidates[half:]

@@ -1,6 +1,7 @@
 """Reads a CSV table as one value of an instance, in the form that the problem's tests give it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from types import NoneType
@@ -26,6 +27,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", re.IGNORECASE | re
 _CODE = re.compile(r"0\d.*|\+.*|.*e.*|\d{16,}", re.IGNORECASE)
 # A first line that starts with one of these, or with the name of the value, is a header.
 _HEADINGS = ("name", "id", "key", "value", "from")
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 class _Line(NamedTuple):
@@ -58,8 +60,15 @@ class _Table:
         if not lines:
             raise InputError(f"{path} is empty. For a table with no rows, keep its header")
         filled = max(place for _, cells in lines for place, cell in enumerate(cells, 1) if cell)
-        self._lines = [_Line(number, cells[:filled]) for number, cells in lines]
+        self._lines = [
+            # macOS may store an accent apart from its letter, and the name would match no other.
+            _Line(number, [unicodedata.normalize("NFC", cell) for cell in cells[:filled]])
+            for number, cells in lines
+        ]
         self._width = filled
+        if len(lines) > 2 and filled > 1 and _heading(self._lines[-1].cells[0]) in _TOTALS:
+            where = self._where(self._lines[-1])
+            raise InputError(f"{where} looks like a row of totals: remove it, or move it up")
 
     def as_list(self, examples: list[list[Any]]) -> list[Any]:
         items = [item for example in examples for item in example]
@@ -137,11 +146,14 @@ class _Table:
     def _rows(self, columns: list[_Types]) -> list[list[Any]]:
         """Rows whose columns are known by their order. They need no header if they hold numbers."""
         for line in self._lines:
-            if len(line.cells) != len(columns) or self._width != len(columns):
+            is_title = line is self._lines[0] and sum(map(bool, line.cells)) < min(len(columns), 2)
+            if is_title and len(self._lines) > 1:
+                raise InputError(f"{self._where(line)} has only one cell: remove any title")
+            if len(line.cells) != len(columns):
                 wanted = f"{len(columns)} column{'s' if len(columns) > 1 else ''}"
                 raise InputError(
-                    f"{self._where(line)}: {self._name} needs {wanted}, with no title above, "
-                    f"and this line has {len(line.cells)}"
+                    f"{self._where(line)}: {self._name} needs {wanted}, in the order of the "
+                    f"problem's description, and this line has {len(line.cells)}"
                 )
         return self._converted(self._body() if self._has_header(columns) else self._lines, columns)
 

@@ -107,6 +107,9 @@ class Portfolio:
     def _start_next(self) -> bool:
         """Give a free core to a setting, and tell whether there was one for it."""
         left = self._deadline - time.monotonic()
+        if any(outcome.hints for _, outcome in self._ended):  # A random start has nothing to add.
+            self._waiting = [each for each in self._waiting if each != RANDOM_START]
+            self._on_trial.pop(RANDOM_START, None)
         if self._waiting and left > 0:
             self._start(self._waiting.pop(0), self._trial_seconds)
             return True

@@ -71,4 +71,4 @@ class Runner:
 
         request = self.request(run.instance, wants_one=True, shortens=True)
         search = ConflictSearch(self.processes, request, source, seconds)
-        return search.run(self.library.proving_setting, run.setting or AS_WRITTEN)
+        return search.run(run.setting or AS_WRITTEN, self.library.proving_setting)

@@ -24,9 +24,6 @@ if TYPE_CHECKING:
     from sofai.core import Budget
     from sofai.csp._runner import Runner
 
-# Finding a conflict gets this share of the instance limit.
-_CONFLICT_SHARE = 0.5
-
 
 def verify(
     problem: Problem | PathLike,
@@ -156,7 +153,7 @@ class Verifier:
             seconds = min(seconds, budget.left)
         with self._runner(problem, source) as runner:
             runner.processes.await_start()
-            return runner.find_conflict(source, run, _CONFLICT_SHARE * seconds)
+            return runner.find_conflict(source, run, seconds)
 
     @contextmanager
     def _runner(

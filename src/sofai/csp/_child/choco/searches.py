@@ -79,9 +79,9 @@ class ChocoWatcher(Watcher):
     ) -> Any:
         if self.probe is not None:
             self._prepare(solver, enumerates=False)
-            solution = self._originals["find_solution"](solver)
-            is_open = solution is None and solver.get_search_state() == "STOPPED"
-            self._end_probe(None if is_open else solution is None)
+            is_solved = self._originals["find_solution"](solver) is not None
+            is_open = not is_solved and solver.get_search_state() == "STOPPED"
+            self._end_probe(None if is_open else not is_solved)
         lists_optima = name == "find_all_optimal_solutions" and not self._shortens
         if lists_optima and self._tuner.setting.learns_clauses:
             # With clause learning, that search can go on without end.
