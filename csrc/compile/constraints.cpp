@@ -40,11 +40,6 @@ struct Site {
   Snap snap;
 };
 
-bool is_static_literal(const Condition& condition) {
-  return condition.kind == Condition::kSame ||
-         (condition.kind == Condition::kAtom && condition.atom.source == Source::kStatic);
-}
-
 // Lets the monitor see the initial state, and keeps its marks there.
 Task with_first_marks(Task task, Deadline& deadline) {
   World world(task, deadline);
@@ -124,7 +119,9 @@ class Compiler {
     if (!is_simple || has_a_past) return truth(true);
     std::vector<Condition> conjuncts, fixed;
     append(conjuncts, negation(all_of(part.first)));
-    std::copy_if(conjuncts.begin(), conjuncts.end(), std::back_inserter(fixed), is_static_literal);
+    for (const Condition& conjunct : conjuncts) {
+      if (is_static(conjunct)) fixed.push_back(conjunct);
+    }
     return all_of(std::move(fixed));
   }
 

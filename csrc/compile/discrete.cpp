@@ -31,12 +31,7 @@ std::vector<bool> find_burdens(const Task& task, const Trends& trends) {
 Expression duration_of(const Action& action) {
   for (const Condition& condition : action.precondition) {
     if (!is_duration_constraint(condition) || condition.relation != Condition::kEqual) continue;
-    bool can_change = condition.negated;
-    each_expression(condition.sides[1], [&](const Expression& part) {
-      can_change |=
-          part.kind == Expression::kFunction && part.function.source == Source::kFluentValue;
-    });
-    if (!can_change) return condition.sides[1];
+    if (!condition.negated && !reads_a_fluent(condition.sides[1])) return condition.sides[1];
   }
   return {Expression::kDuration, 0, {}, {}};
 }
@@ -133,11 +128,6 @@ class Discretiser {
   const Trends trends_;
   const std::vector<bool> is_burden_;
 };
-
-bool has_continuous_effect(const Action& action) {
-  const auto is_continuous = [](const Effect& effect) { return effect.moment == Moment::kOverAll; };
-  return std::any_of(action.effect.nested.begin(), action.effect.nested.end(), is_continuous);
-}
 
 }  // namespace
 

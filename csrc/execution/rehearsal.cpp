@@ -16,9 +16,7 @@ bool spoils(const Access& change, const Access& awaited) {
 }
 
 bool matters_beyond_bounds(const Action& action) {
-  const auto is_continuous = [](const Effect& effect) { return effect.moment == Moment::kOverAll; };
-  bool matters =
-      std::any_of(action.effect.nested.begin(), action.effect.nested.end(), is_continuous);
+  bool matters = has_continuous_effect(action);
   each_side_and_amount(action.effect, [&](const Expression& expression) {
     matters |= contains(expression, Expression::kDuration);
   });
@@ -26,14 +24,6 @@ bool matters_beyond_bounds(const Action& action) {
     matters |= reads_duration(condition) && !is_duration_constraint(condition);
   }
   return matters;
-}
-
-bool reads_a_fluent(const Expression& expression) {
-  bool reads = false;
-  each_expression(expression, [&](const Expression& part) {
-    reads |= part.kind == Expression::kFunction && part.function.source == Source::kFluentValue;
-  });
-  return reads;
 }
 
 }  // namespace
@@ -61,8 +51,10 @@ class PlanInTask::Rehearser {
       }
     }
     world_.reset();
-    if (!task_.constraints.empty()) monitor_.log = &violations_;
-    monitor_.begin(plan.deadline_);
+    if (!task_.constraints.empty()) {
+      monitor_.log = &violations_;
+      monitor_.begin(plan.deadline_);
+    }
   }
 
   Rehearsal run() {

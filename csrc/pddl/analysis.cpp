@@ -209,4 +209,27 @@ void find_features(Task& task) {
   find_numeric_features(task);
 }
 
+bool is_static(const Condition& condition, bool with_numbers) {
+  if (condition.kind == Condition::kAtom) return condition.atom.source == Source::kStatic;
+  if (condition.kind == Condition::kCompare) {
+    return with_numbers &&
+           std::none_of(condition.sides.begin(), condition.sides.end(), reads_a_fluent);
+  }
+  const auto is_static_too = [&](const Condition& part) { return is_static(part, with_numbers); };
+  return std::all_of(condition.parts.begin(), condition.parts.end(), is_static_too);
+}
+
+bool reads_a_fluent(const Expression& expression) {
+  bool reads = false;
+  each_expression(expression, [&](const Expression& part) {
+    reads |= part.kind == Expression::kFunction && part.function.source == Source::kFluentValue;
+  });
+  return reads;
+}
+
+bool has_continuous_effect(const Action& action) {
+  const auto is_continuous = [](const Effect& effect) { return effect.moment == Moment::kOverAll; };
+  return std::any_of(action.effect.nested.begin(), action.effect.nested.end(), is_continuous);
+}
+
 }  // namespace sofai

@@ -1,5 +1,6 @@
 #include "relaxation/reachability.h"
 
+#include "pddl/analysis.h"
 #include "pddl/missing_values.h"
 #include "pddl/uses.h"
 #include "sim/plan.h"
@@ -15,20 +16,9 @@ constexpr std::uint32_t kDeepestDerivation = 32;
 
 // Whether a step can reach more when it is applied again later.
 bool depends_on_the_state(const Effect& effect) {
-  bool reads_fluents = false;
-  for (const Update& update : effect.updates) {
-    each_expression(update.amount, [&](const Expression& inner) {
-      reads_fluents |= inner.function.source == Source::kFluentValue;
-    });
-  }
-  return reads_fluents || !effect.nested.empty();
-}
-
-// Whether a condition has the same truth in every state.
-bool is_static(const Condition& condition) {
-  if (condition.kind == Condition::kCompare) return false;
-  if (condition.kind == Condition::kAtom) return condition.atom.source == Source::kStatic;
-  return std::all_of(condition.parts.begin(), condition.parts.end(), is_static);
+  const auto varies = [](const Update& update) { return reads_a_fluent(update.amount); };
+  return !effect.nested.empty() ||
+         std::any_of(effect.updates.begin(), effect.updates.end(), varies);
 }
 
 }  // namespace
