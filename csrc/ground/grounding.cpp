@@ -29,43 +29,6 @@ struct SeededJoin {
   Join join;
 };
 
-// The facts of the rounds so far. A predicate's are put in order only when a join reads them.
-class KnownFacts {
- public:
-  KnownFacts(const Task& task, Deadline& deadline)
-      : task_(task), deadline_(deadline), lists_(task.symbols.size()) {}
-
-  void add(SymbolId symbol, Span<Atom> sorted) {
-    std::vector<Atom>& atoms = lists_[symbol].atoms;
-    deadline_.tick(sorted.size() / 4);
-    if (atoms.empty()) lists_[symbol].in_order = sorted.size();
-    atoms.insert(atoms.end(), sorted.begin(), sorted.end());
-  }
-
-  Span<Atom> of(const Symbol& symbol) {
-    auto& [atoms, in_order] = lists_[&symbol - task_.symbols.data()];
-    if (in_order == atoms.size()) return atoms;
-    std::vector<Atom> fresh(atoms.begin() + in_order, atoms.end());
-    if (!std::is_sorted(fresh.begin(), fresh.end())) sort_within(fresh, deadline_);
-    const auto first_moved = std::upper_bound(atoms.begin(), atoms.begin() + in_order, fresh[0]);
-    std::copy(fresh.begin(), fresh.end(), atoms.begin() + in_order);
-    deadline_.tick((atoms.end() - first_moved) / 4);
-    std::inplace_merge(first_moved, atoms.begin() + in_order, atoms.end());
-    in_order = atoms.size();
-    return atoms;
-  }
-
- private:
-  struct List {
-    std::vector<Atom> atoms;
-    std::size_t in_order = 0;  // of the first ones
-  };
-
-  const Task& task_;
-  Deadline& deadline_;
-  std::vector<List> lists_;  // by symbol
-};
-
 // Calls visit(symbol, its atoms) for each symbol that has some among the sorted atoms.
 template <class Visit>
 void each_symbol(const Task& task, Span<Atom> atoms, const Visit& visit) {
@@ -86,17 +49,15 @@ Grounding::Grounding(const Task& task, Deadline& deadline)
       actions(deadline),
       task_(task),
       deadline_(deadline) {
-  KnownFacts known(task, deadline_);
+  FactIndex known(task);  // the facts of the rounds so far
+  known.load(task.initial.facts);
   for (const Atom atom : task.initial.facts) {
     deadline_.tick(4);
     facts.insert(atom);
   }
-  each_symbol(task, task.initial.facts,
-              [&](SymbolId symbol, Span<Atom> atoms) { known.add(symbol, atoms); });
   std::size_t known_count = facts.size();
 
   Binding binding{};
-  const auto facts_of = [&](const Symbol& symbol) { return known.of(symbol); };
   const auto may_hold = [&](const Condition& condition) {
     if (const auto truth = fixed_truth(task, condition, binding)) return *truth;
     return !is_joinable(condition) || facts.find(condition.atom.ground(binding)) < known_count;
@@ -105,12 +66,16 @@ Grounding::Grounding(const Task& task, Deadline& deadline)
   std::vector<std::vector<std::uint32_t>> joins_by_seed(task.symbols.size());
   for (const ActionId id : task.action_ids()) {
     const Action& action = task.actions[id];
-    const auto emit = [&] { add_action(id, binding); };
-    Join(task, action, deadline_).run(facts_of, {}, binding, deadline_, may_hold, emit);
+    Query query = Query::of(action);
+    Join(task, query, known, deadline_).run(known, binding, deadline_, may_hold, [&] {
+      add_action(id, binding);
+      return false;
+    });
     for (const Condition& condition : action.precondition) {
       if (!is_fluent_atom(condition)) continue;
       joins_by_seed[condition.atom.symbol].push_back(joins.size());
-      joins.push_back({id, &condition, Join(task, action, deadline_, &condition)});
+      query.seed = &condition;
+      joins.push_back({id, &condition, Join(task, query, known, deadline_)});
     }
   }
 
@@ -123,21 +88,23 @@ Grounding::Grounding(const Task& task, Deadline& deadline)
     sort_within(newest, deadline_);
     due.clear();
     each_symbol(task, newest, [&](SymbolId symbol, Span<Atom> atoms) {
-      known.add(symbol, atoms);
+      for (const Atom atom : atoms) known.flip(symbol, atom, deadline_);
       due.insert(due.end(), joins_by_seed[symbol].begin(), joins_by_seed[symbol].end());
     });
     std::sort(due.begin(), due.end());
     for (const std::uint32_t index : due) {
       deadline_.tick(8);
       SeededJoin& seeded = joins[index];
-      seeded.join.run(facts_of, newest, binding, deadline_, may_hold, [&] {
+      seeded.join.seeds = atoms_of(task.symbols[seeded.seed->atom.symbol], newest);
+      seeded.join.run(known, binding, deadline_, may_hold, [&] {
         // A binding with several new facts is taken only by the join of the first.
         const Condition* earlier = task.actions[seeded.action].precondition.data();
         for (; earlier != seeded.seed; ++earlier) {
           if (!is_fluent_atom(*earlier)) continue;
-          if (facts.find(earlier->atom.ground(binding)) >= old_count) return;
+          if (facts.find(earlier->atom.ground(binding)) >= old_count) return false;
         }
         add_action(seeded.action, binding);
+        return false;
       });
     }
   }

@@ -36,7 +36,8 @@ ForwardSearch::ForwardSearch(Simulator& simulator, Guidance& guidance, Symmetry&
       deadline_(deadline),
       random_(options_.seed) {
   for (const Action& action : task_.actions) starts_.push_back(start_of(action, deadline));
-  for (const Action& start : starts_) joins_.emplace_back(task_, start, deadline);
+  for (const Action& start : starts_)
+    joins_.emplace_back(task_, Query::of(start), index_, deadline);
   simulator_.load(first);
   first_cost_ = simulator_.cost_so_far();
   keeps_dead_ends_ = true;
@@ -116,13 +117,13 @@ void ForwardSearch::list_moves(const Snapshot& snapshot) {
     if (!symmetry_.is_first_of_its_kind(action, arguments)) return;
     moves_.push_back({simulator_.id_of(action, arguments)});
   };
-  const auto facts_of = [&](const Symbol& symbol) {
-    return atoms_of(symbol, snapshot.state.facts);
-  };
+  index_.load(snapshot.state.facts);
   const auto may_hold = [&](const Condition& part) { return simulator_.may_hold(part, binding_); };
   for (const ActionId action : task_.action_ids()) {
-    joins_[action].run(facts_of, {}, binding_, deadline_, may_hold,
-                       [&] { add(action, {binding_.data(), starts_[action].parameters.size()}); });
+    joins_[action].run(index_, binding_, deadline_, may_hold, [&] {
+      add(action, {binding_.data(), starts_[action].parameters.size()});
+      return false;
+    });
   }
   for (std::size_t place = 0; place < snapshot.steps.size(); ++place) {
     if (snapshot.is_open(place)) moves_.push_back({snapshot.steps[place].number, /*is_end=*/true});

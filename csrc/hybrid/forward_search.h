@@ -105,6 +105,7 @@ class ForwardSearch {
   Deadline& deadline_;
   Random random_;
   std::vector<Action> starts_;
+  FactIndex index_{task_};
   std::vector<Join> joins_;
   Binding binding_{};
   std::vector<Move> moves_;  // of the state that is being expanded, which time may yet allow

@@ -25,10 +25,15 @@ Dynamics::Dynamics(const Task& task, World& world, Monitor& monitor, Deadline& d
       monitor_(monitor),
       deadline_(&deadline),
       flow_(task, world),
-      comparisons_(task, world, flow_.is_continuous) {
+      comparisons_(task, world, flow_.is_continuous),
+      index_(task) {
   keeps_facts = !task.processes.empty() || !task.events.empty();
-  for (const Action& process : task.processes) process_joins_.emplace_back(task, process, deadline);
-  for (const Action& event : task.events) event_joins_.emplace_back(task, event, deadline);
+  for (const Action& process : task.processes) {
+    process_joins_.emplace_back(task, Query::of(process), index_, deadline);
+  }
+  for (const Action& event : task.events) {
+    event_joins_.emplace_back(task, Query::of(event), index_, deadline);
+  }
 }
 
 void Dynamics::reset(double time, const std::vector<Atom>& facts, Deadline& deadline) {
@@ -130,19 +135,19 @@ Dynamics::Outcome Dynamics::count_phase() {
 void Dynamics::find_candidates() {
   if (!std::exchange(are_candidates_stale_, false)) return;
   arguments_.clear();
+  index_.load(facts_);
   find_candidates(task_.processes, process_joins_, processes_);
   find_candidates(task_.events, event_joins_, events_);
 }
 
 void Dynamics::find_candidates(const std::vector<NamedAction>& schemas, std::vector<Join>& joins,
                                std::vector<Candidate>& candidates) {
-  const auto facts_of = [&](const Symbol& symbol) { return atoms_of(symbol, facts_); };
   const auto test = [&](const Condition& condition) { return may_hold(condition); };
   candidates.clear();
   for (std::size_t index = 0; index < schemas.size(); ++index) {
     const NamedAction& schema = schemas[index];
     deadline_->tick(4);
-    joins[index].run(facts_of, {}, binding_, *deadline_, test, [&] {
+    joins[index].run(index_, binding_, *deadline_, test, [&] {
       if (candidates.size() == kMaxAtomsAtOnce) {
         throw std::length_error("a state is over the limit of " +
                                 counted(kMaxAtomsAtOnce, "ground process or event"));
@@ -150,6 +155,7 @@ void Dynamics::find_candidates(const std::vector<NamedAction>& schemas, std::vec
       candidates.push_back({&schema, arguments_.size()});
       arguments_.insert(arguments_.end(), binding_.begin(),
                         binding_.begin() + schema.parameters.size());
+      return false;
     });
   }
 }

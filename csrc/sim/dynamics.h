@@ -176,6 +176,7 @@ class Dynamics {
   Change change_;
 
   std::vector<Atom> facts_;
+  FactIndex index_;
   std::vector<Join> process_joins_, event_joins_;
   std::vector<Candidate> processes_, events_, firing_;
   std::vector<ObjectId> arguments_;

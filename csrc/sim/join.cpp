@@ -2,144 +2,208 @@
 
 #include <limits>
 
-#include "support/sort.h"
-
 namespace sofai {
 namespace {
 
-// Scanning this many rows, which fill two cache lines, is as quick as a binary search.
-constexpr std::size_t kShortScan = 16;
-// Sorting the rows costs about as much as this many scans, so it waits until they have been made.
-constexpr std::size_t kVisitsBeforeIndexing = 8;
-
-// The expected number of facts that match one binding of the bound variables. In grounding, facts
-// pile up: a robot that starts in one place ends up in all.
-double fan_out(const Task& task, const Pattern& pattern, const std::vector<bool>& bound,
-               bool facts_pile_up) {
-  const Symbol& symbol = task.symbols[pattern.symbol];
-  const bool fixed = symbol.source == Source::kStatic;
-  double rows = atoms_of(symbol, fixed ? task.static_facts : task.initial.facts).size();
-  if (!fixed) rows += 1;
-  const auto is_bound = [&](Term term) { return !term.is_variable || bound[term.index]; };
-  const bool is_apart = std::none_of(pattern.terms.begin(), pattern.terms.end(), is_bound);
-  for (std::size_t index = 0; index < pattern.terms.size(); ++index) {
-    const double objects =
-        1 + std::min<double>(symbol.positions[index].high - symbol.positions[index].low,
-                             task.types[symbol.types[index]].objects.size());
-    if (is_bound(pattern.terms[index])) rows /= objects;
-    if (facts_pile_up && is_apart && !fixed) rows = std::max(rows, objects);
-  }
-  return rows;
-}
-
-bool is_ready(const Condition& condition, const std::vector<bool>& bound) {
-  bool ready = true;
-  each_slot(condition, [&](std::uint32_t slot) { ready &= slot >= bound.size() || bound[slot]; });
-  return ready;
-}
+// A variable runs over its type if that has this many times fewer objects than the best atom has
+// facts. So the one robot is bound before the positions of all things are scanned.
+constexpr double kSmallType = 8;
+// From this many expected facts on, a stage is worth saving by a semi-join or a second index.
+constexpr double kManyFacts = 2;
 
 }  // namespace
 
 // Orders the stages greedily: the atom with the fewest expected matches comes next, and every other
-// conjunct is tested as soon as its variables are bound.
-Join::Join(const Task& task, const Action& action, Deadline& deadline, const Condition* seed) {
-  std::vector<bool> bound(action.parameters.size());
-  std::vector<const Condition*> open;
-  for (const Condition& condition : action.precondition) {
-    if (&condition != seed) open.push_back(&condition);
+// part is tested as soon as its variables are bound.
+class JoinPlanner {
+ public:
+  JoinPlanner(const Task& task, const Query& query, FactIndex& index, Join& join)
+      : task_(task), query_(query), index_(index), join_(join) {
+    for (const Variable& variable : query.variables) unbound_.set(variable.slot);
+    unbound_ &= ~query.given;
+    for (const Condition& condition : query.parts) {
+      if (&condition == query.seed) continue;
+      Part& part = parts_.emplace_back(Part{&condition, {}, is_joinable(condition, query.truth)});
+      each_slot(condition, [&](std::uint32_t slot) { part.slots.set(slot); });
+      if (part.is_joinable) part.facts = count_facts(condition.atom.symbol);
+    }
   }
-  if (seed) {
-    add_stage(task, action, seed->atom, bound);
-    stages_.back().is_seed = true;
-  }
-  while (true) {
-    deadline.tick(16 * (1 + open.size()));
-    const auto waits = [&](const Condition* condition) { return !is_ready(*condition, bound); };
-    const auto ready = std::stable_partition(open.begin(), open.end(), waits);
-    auto& tests = stages_.empty() ? opening_tests_ : stages_.back().tests;
-    tests.assign(ready, open.end());
-    // Literals are cheap, so they are tested first.
-    std::stable_partition(tests.begin(), tests.end(),
-                          [](const Condition* test) { return test->kind <= Condition::kSame; });
-    open.erase(ready, open.end());
 
-    auto best = open.end();
-    double least = std::numeric_limits<double>::infinity();
-    for (auto next = open.begin(); next != open.end(); ++next) {
-      if (!is_joinable(**next)) continue;
-      if (const double rows = fan_out(task, (*next)->atom, bound, seed != nullptr); rows < least) {
-        least = rows;
-        best = next;
+  void plan(Deadline& deadline) {
+    if (query_.seed) add_stage({{match_of(*query_.seed)}});
+    for (add_ready_tests(); unbound_.any(); add_ready_tests()) {
+      deadline.tick(16 * (1 + parts_.size()));
+      add_next_stage();
+    }
+  }
+
+ private:
+  struct Part {
+    const Condition* condition;
+    Slots slots;
+    bool is_joinable;
+    double facts = 0;        // of its predicate, in the initial state
+    Slots probed_with = {};  // the variables that were unbound at its last semi-join
+  };
+
+  double count_facts(SymbolId id) const {
+    const Symbol& symbol = task_.symbols[id];
+    if (symbol.source == Source::kStatic) return atoms_of(symbol, task_.static_facts).size();
+    return 1 + atoms_of(symbol, task_.initial.facts).size();
+  }
+
+  bool is_bound(Term term) const { return !term.is_variable || !unbound_[term.index]; }
+
+  const Variable& variable_in(std::uint32_t slot) const {
+    const auto has_slot = [&](const Variable& variable) { return variable.slot == slot; };
+    return *std::find_if(query_.variables.begin(), query_.variables.end(), has_slot);
+  }
+
+  // The expected number of facts that match one binding of the bound variables. In grounding, facts
+  // pile up: a robot that starts in one place ends up in all.
+  double fan_out(const Part& part) const {
+    const Pattern& pattern = part.condition->atom;
+    const Symbol& symbol = task_.symbols[pattern.symbol];
+    const auto bound = [&](Term term) { return is_bound(term); };
+    const bool piles_up = query_.seed && symbol.source != Source::kStatic &&
+                          std::none_of(pattern.terms.begin(), pattern.terms.end(), bound);
+    double rows = part.facts;
+    for (std::size_t index = 0; index < pattern.terms.size(); ++index) {
+      const double objects =
+          1 + std::min<double>(symbol.positions[index].high - symbol.positions[index].low,
+                               task_.types[symbol.types[index]].objects.size());
+      if (is_bound(pattern.terms[index])) rows /= objects;
+      if (piles_up) rows = std::max(rows, objects);
+    }
+    return rows;
+  }
+
+  // The unbound variables that are no witnesses, and those that atoms link with them.
+  Slots variables_that_matter() const {
+    Slots matter = unbound_ & ~query_.witnesses;
+    if (matter == unbound_) return matter;
+    for (Slots before; before != matter;) {
+      before = matter;
+      for (const Part& part : parts_) {
+        if (part.is_joinable && (part.slots & matter).any()) matter |= part.slots & unbound_;
       }
     }
-    if (best != open.end()) {
-      add_stage(task, action, (*best)->atom, bound);
-      stages_.back().facts_pile_up = seed != nullptr;
-      open.erase(best);
-      continue;
+    return matter;
+  }
+
+  void add_next_stage() {
+    Slots wanted = variables_that_matter();
+    if (wanted.none()) wanted = unbound_;
+    const Part* best = nullptr;
+    double least = std::numeric_limits<double>::infinity();
+    for (const Part& part : parts_) {
+      if (!part.is_joinable || (part.slots & wanted).none()) continue;
+      if (const double rows = fan_out(part); rows < least) {
+        least = rows;
+        best = &part;
+      }
     }
-    const std::uint32_t slot = std::find(bound.begin(), bound.end(), false) - bound.begin();
-    if (slot == bound.size()) return;
-    // No atom binds this parameter, so it runs over its type.
-    stages_.emplace_back().outputs = {{0, slot, &task.types[action.parameters[slot].type], false}};
-    bound[slot] = true;
+    if (least >= kManyFacts) add_probes(best);
+    for (const Variable& variable : query_.variables) {
+      if (!wanted[variable.slot]) continue;
+      const Type& type = task_.types[variable.type];
+      if (!best || (best->slots[variable.slot] && kSmallType * type.objects.size() < least)) {
+        return add_stage({{}, &variable, &type});
+      }
+    }
+    add_stage_for(*best, /*has_rivals=*/least >= kManyFacts);
   }
-}
 
-void Join::add_stage(const Task& task, const Action& action, const Pattern& pattern,
-                     std::vector<bool>& bound) {
-  Stage& stage = stages_.emplace_back();
-  stage.symbol = &task.symbols[pattern.symbol];
-  const std::vector<bool> given = bound;
-  for (std::uint32_t index = 0; index < pattern.terms.size(); ++index) {
-    const Term term = pattern.terms[index];
-    if (!term.is_variable || given[term.index]) {
-      stage.inputs.emplace_back(index, term);
-      stage.key_mask |= stage.symbol->positions[index].mask << stage.symbol->positions[index].shift;
-      stage.key_is_prefix &= stage.outputs.empty();
-    } else {
-      const Type* type = &task.types[action.parameters[term.index].type];
-      stage.outputs.push_back({index, term.index, type, bound[term.index]});
-      bound[term.index] = true;
+  // Its rivals are the other atoms that lack only the same one variable.
+  void add_stage_for(const Part& best, bool has_rivals) {
+    const Slots outputs = best.slots & unbound_;
+    const Condition* const first = best.condition;
+    has_rivals &= outputs.count() == 1;
+    std::vector<Join::Match> matches;
+    std::vector<Part> others;
+    for (const Part& part : parts_) {
+      const bool is_rival = has_rivals && part.is_joinable && (part.slots & unbound_) == outputs;
+      if (part.condition == first || is_rival) {
+        matches.push_back(match_of(*part.condition));
+      } else {
+        others.push_back(part);
+      }
+    }
+    parts_ = std::move(others);
+    add_stage({std::move(matches)});
+  }
+
+  void add_stage(Join::Stage stage) {
+    const Slots before = unbound_;
+    if (stage.variable) unbound_.reset(stage.variable->slot);
+    for (const Join::Match& match : stage.matches) {
+      for (const Join::Output& output : match.outputs) unbound_.reset(output.slot);
+      const bool may_lack_facts = match.symbol->source == Source::kFluent && !match.is_seed;
+      if (may_lack_facts) join_.fluent_symbols_.push_back(match.lookup.symbol);
+    }
+    join_.stages_.push_back(std::move(stage));
+    if ((before & ~unbound_ & ~query_.witnesses).any()) {
+      join_.first_witness_stage_ = join_.stages_.size();
     }
   }
-  if (stage.symbol->source == Source::kStatic)
-    stage.rows = atoms_of(*stage.symbol, task.static_facts);
-  stage.is_sorted = stage.key_is_prefix;
-}
 
-// Where facts pile up, only the new ones need sorting.
-void Join::Stage::update_index(Deadline& deadline) {
-  const auto by_key = [&](Atom a, Atom b) { return std::pair(key(a), a) < std::pair(key(b), b); };
-  std::vector<Atom> fresh;
-  fresh.reserve(rows.size() - indexed.size());
-  std::set_difference(rows.begin(), rows.end(), indexed.begin(), indexed.end(),
-                      std::back_inserter(fresh));
-  sort_within(fresh, deadline, by_key);
-  deadline.tick(indexed.size());
-  if (indexed.empty()) {
-    index = std::move(fresh);
-  } else {
-    const auto first_fresh = index.insert(index.end(), fresh.begin(), fresh.end());
-    std::inplace_merge(index.begin(), first_fresh, index.end(), by_key);
+  // For the atoms that the stages so far have bound in part, and that the next one leaves aside.
+  void add_probes(const Part* next) {
+    if (join_.stages_.empty()) return;
+    for (Part& part : parts_) {
+      const Slots open = part.slots & unbound_;
+      if (!part.is_joinable || open == part.slots || open == part.probed_with) continue;
+      if (next && (open & ~next->slots).none()) continue;
+      part.probed_with = open;
+      join_.stages_.back().probes.push_back(match_of(*part.condition));
+    }
   }
-  if (facts_pile_up) indexed.assign(rows.begin(), rows.end());
-}
 
-// A range that holds every row with this key.
-Span<Atom> Join::Stage::candidates(Atom wanted, Deadline& deadline) {
-  if (rows.size() <= kShortScan || key_mask == 0) return rows;
-  if (!is_sorted) {
-    if (++visits < kVisitsBeforeIndexing) return rows;
-    update_index(deadline);
-    rows = index;
-    is_sorted = true;
+  void add_ready_tests() {
+    auto& tests = join_.stages_.empty() ? join_.opening_tests_ : join_.stages_.back().tests;
+    const auto is_ready = [&](const Part& part) { return (part.slots & unbound_).none(); };
+    // Literals are cheap, so they are tested first.
+    for (const bool is_literal : {true, false}) {
+      for (const Part& part : parts_) {
+        if (!is_ready(part) || (part.condition->kind <= Condition::kSame) != is_literal) continue;
+        tests.push_back(part.condition);
+      }
+    }
+    parts_.erase(std::remove_if(parts_.begin(), parts_.end(), is_ready), parts_.end());
   }
-  const Atom* first =
-      std::partition_point(rows.begin(), rows.end(), [&](Atom row) { return key(row) < wanted; });
-  const Atom* last = first;
-  while (last != rows.end() && key(*last) == wanted) ++last;
-  return {first, static_cast<std::size_t>(last - first)};
+
+  Join::Match match_of(const Condition& part) const {
+    const Pattern& pattern = part.atom;
+    Join::Match match{&part, &task_.symbols[pattern.symbol], {}, {}, {}, &part == query_.seed};
+    std::vector<bool> is_given;
+    Slots seen;
+    for (std::uint32_t position = 0; position < pattern.terms.size(); ++position) {
+      const Term term = pattern.terms[position];
+      is_given.push_back(is_bound(term));
+      if (is_bound(term)) {
+        match.inputs.emplace_back(position, term);
+      } else {
+        const Type* type = &task_.types[variable_in(term.index).type];
+        match.outputs.push_back({position, term.index, type, seen[term.index]});
+        seen.set(term.index);
+      }
+    }
+    match.lookup = index_.lookup(pattern.symbol, is_given);
+    return match;
+  }
+
+  const Task& task_;
+  const Query& query_;
+  FactIndex& index_;
+  Join& join_;
+  Slots unbound_;
+  std::vector<Part> parts_;  // that have no place yet
+};
+
+Join::Join(const Task& task, const Query& query, FactIndex& index, Deadline& deadline)
+    : truth_(query.truth) {
+  deadline.tick(16 * (1 + query.parts.size()));
+  JoinPlanner(task, query, index, *this).plan(deadline);
 }
 
 }  // namespace sofai

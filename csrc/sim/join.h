@@ -1,125 +1,194 @@
-// Finds the bindings that satisfy an action's precondition by joining its positive atoms with the
-// facts, as a database would. Nothing is grounded in advance (after Corrêa et al., "Lifted
-// Successor Generation Using Query Optimization Techniques", ICAPS 2020).
+// Finds the bindings that satisfy a conjunction by joining its positive atoms with the facts, as a
+// database would. Nothing is grounded in advance (after Corrêa et al., "Lifted Successor Generation
+// Using Query Optimization Techniques", ICAPS 2020).
 #pragma once
 
-#include "pddl/task.h"
-#include "support/deadline.h"
+#include <bitset>
+
+#include "sim/fact_index.h"
 
 namespace sofai {
 
 // Whether a join draws bindings from this conjunct's facts.
-inline bool is_joinable(const Condition& condition) {
-  return condition.kind == Condition::kAtom && !condition.negated &&
+inline bool is_joinable(const Condition& condition, bool truth = true) {
+  return condition.kind == Condition::kAtom && condition.negated != truth &&
          condition.atom.source <= Source::kFluent;
 }
 
+using Slots = std::bitset<kMaxVariables + 1>;
+
+struct Query {
+  // For the steps of an action.
+  static Query of(const Action& action) { return {action.parameters, action.precondition}; }
+
+  const std::vector<Variable>& variables;
+  const std::vector<Condition>& parts;
+  bool truth = true;  // that each part must have
+  Slots given = {};   // those of the variables that the caller binds
+  // Of bindings that differ only in these variables, it need find just one.
+  Slots witnesses = {};
+  // This part is matched first, and against the seeds of each run. The facts are then taken to pile
+  // up, as they do in grounding.
+  const Condition* seed = nullptr;
+};
+
 class Join {
  public:
-  // With a `seed`, that conjunct is matched first, and against the seeds given to `run`. The facts
-  // of each run must then include those of the one before.
-  Join(const Task& task, const Action& action, Deadline& deadline, const Condition* seed = nullptr);
+  // Each run must have this `index`.
+  Join(const Task& task, const Query& query, FactIndex& index, Deadline& deadline);
 
-  // facts_of(symbol) gives the sorted atoms of a fluent predicate, and `seeds` are sorted atoms.
-  // test(condition) decides a conjunct whose variables are bound, and emit() is called for each
-  // binding that passes them all.
-  template <class FactsOf, class Test, class Emit>
-  void run(const FactsOf& facts_of, Span<Atom> seeds, Binding& binding, Deadline& deadline,
-           const Test& test, const Emit& emit) {
+  // test(condition) gives the truth of a part whose variables are bound. found() is called for each
+  // binding that passes, until it returns true. So does this then.
+  template <class Test, class Found>
+  bool run(FactIndex& index, Binding& binding, Deadline& deadline, const Test& test,
+           const Found& found) const {
     for (const Condition* condition : opening_tests_) {
-      if (!test(*condition)) return;
+      if (test(*condition) != truth_) return false;
     }
-    for (Stage& stage : stages_) {
-      if (!stage.symbol || stage.symbol->source == Source::kStatic) continue;
-      stage.rows = stage.is_seed ? atoms_of(*stage.symbol, seeds) : facts_of(*stage.symbol);
-      if (stage.rows.empty()) return;
-      stage.visits = 0;
-      stage.is_sorted = stage.key_is_prefix;
+    for (const SymbolId symbol : fluent_symbols_) {
+      if (index.all(symbol, deadline).empty()) return false;
     }
-    descend(0, binding, deadline, test, emit);
+    return Run<Test, Found>{*this, index, binding, deadline, test, found}.descend(0) == kDone;
   }
 
-  // By object: whether parameters may stand for it. Without this, all objects are tried.
+  // By object: whether variables may stand for it. Without this, all objects are tried.
   const char* allowed = nullptr;
+  // Sorted atoms of the seed's predicate.
+  Span<Atom> seeds;
 
  private:
-  // A variable that a stage binds, from one argument position of its atom.
+  friend class JoinPlanner;
+
+  // A variable that is bound from one argument position of an atom.
   struct Output {
     std::uint32_t position, slot;
     const Type* type;
     bool repeats;  // the slot is bound by an earlier position of the same atom
   };
 
-  // Binds some variables from the atoms of `symbol`, or without one, a variable from its type.
-  struct Stage {
-    const Symbol* symbol = nullptr;
-    std::vector<std::pair<std::uint32_t, Term>> inputs;  // positions that are bound already
+  // The facts that match an atom in those of its arguments that are bound already.
+  struct Match {
+    Atom key(const Binding& binding) const {
+      Atom key = 0;
+      for (const auto& [index, term] : inputs) {
+        const Symbol::Position& position = symbol->positions[index];
+        key += Atom{term.in(binding) - position.low} << position.shift;
+      }
+      return key;
+    }
+
+    const Condition* part;
+    const Symbol* symbol;
+    FactIndex::Lookup lookup;
+    std::vector<std::pair<std::uint32_t, Term>> inputs;
     std::vector<Output> outputs;
-    std::vector<const Condition*> tests;
-    Atom key_mask = 0;          // the bits of the inputs in an atom
-    bool key_is_prefix = true;  // whether sorted atoms are also sorted by their keys
-    bool is_seed = false;
-
-    Span<Atom> rows;          // the facts of `symbol`
-    std::vector<Atom> index;  // the rows in order of their keys, once that pays
-    bool facts_pile_up = false;
-    std::vector<Atom> indexed;  // if so, the rows that `index` has, in their own order
-    bool is_sorted = false;
-    std::size_t visits = 0;
-
-    Atom key(Atom row) const { return (row - symbol->base) & key_mask; }
-    Span<Atom> candidates(Atom wanted, Deadline& deadline);
-    void update_index(Deadline& deadline);
+    bool is_seed;
   };
 
-  void add_stage(const Task& task, const Action& action, const Pattern& pattern,
-                 std::vector<bool>& bound);
+  // Binds some variables from the facts of a match, or without one, a variable from its type.
+  struct Stage {
+    // If there are several, they bind the same variable. The one with the fewest facts is used.
+    std::vector<Match> matches = {};
+    const Variable* variable = nullptr;
+    const Type* type = nullptr;
+    std::vector<const Condition*> tests = {};
+    // Semi-joins: later atoms that must have some fact, or else the stages between are in vain.
+    std::vector<Match> probes = {};
+  };
 
-  template <class Test, class Emit>
-  void descend(std::size_t depth, Binding& binding, Deadline& deadline, const Test& test,
-               const Emit& emit) {
-    if (depth == stages_.size()) return emit();
-    Stage& stage = stages_[depth];
-    const auto test_and_descend = [&] {
-      deadline.tick(1 + stage.tests.size());
-      for (const Condition* condition : stage.tests) {
-        if (!test(*condition)) return;
-      }
-      descend(depth + 1, binding, deadline, test, emit);
-    };
-    if (!stage.symbol) {
-      for (const ObjectId object : stage.outputs[0].type->objects) {
-        if (allowed && !allowed[object]) continue;
-        binding[stage.outputs[0].slot] = object;
-        test_and_descend();
-      }
-      return;
+  enum Outcome { kGoOn, kHasWitness, kDone };
+
+  template <class Test, class Found>
+  struct Run {
+    Outcome descend(std::size_t depth) const {
+      if (depth == join.stages_.size()) return found() ? kDone : kHasWitness;
+      const Stage& stage = join.stages_[depth];
+      return stage.variable ? try_objects(stage, depth) : try_facts(stage, depth);
     }
-    Atom wanted = 0;
-    for (const auto& [index, term] : stage.inputs) {
-      const Symbol::Position& position = stage.symbol->positions[index];
-      wanted += Atom{term.in(binding) - position.low} << position.shift;
+
+    Outcome try_objects(const Stage& stage, std::size_t depth) const {
+      for (const ObjectId object : stage.type->objects) {
+        if (join.allowed && !join.allowed[object]) continue;
+        binding[stage.variable->slot] = object;
+        if (const Outcome outcome = go_on(stage, depth); outcome != kGoOn) return outcome;
+      }
+      return kGoOn;
     }
-    const auto bind = [&](Atom row) {
-      for (const Output& output : stage.outputs) {
-        const ObjectId object = stage.symbol->argument(row, output.position);
+
+    Outcome try_facts(const Stage& stage, std::size_t depth) const {
+      const Match* chosen = nullptr;
+      Atom key = 0;
+      Span<Atom> rows;
+      for (const Match& match : stage.matches) {
+        const Atom own_key = match.key(binding);
+        const Span<Atom> own =
+            match.is_seed ? join.seeds : index.candidates(match.lookup, own_key, deadline);
+        if (chosen && own.size() >= rows.size()) continue;
+        chosen = &match;
+        key = own_key;
+        rows = own;
+      }
+      deadline.tick(stage.matches.size() + rows.size());
+      for (const Atom row : rows) {
+        if (chosen->lookup.key(row) != key || !bind(*chosen, row)) continue;
+        if (stage.matches.size() > 1 && !others_hold(stage, *chosen)) continue;
+        if (const Outcome outcome = go_on(stage, depth); outcome != kGoOn) return outcome;
+      }
+      return kGoOn;
+    }
+
+    bool bind(const Match& match, Atom row) const {
+      for (const Output& output : match.outputs) {
+        const ObjectId object = match.symbol->argument(row, output.position);
         const bool fits =
             output.repeats ? binding[output.slot] == object : output.type->has(object);
-        if (!fits) return false;
-        if (allowed && !allowed[object]) return false;
+        if (!fits || (join.allowed && !join.allowed[object])) return false;
         binding[output.slot] = object;
       }
       return true;
-    };
-    const Span<Atom> rows = stage.candidates(wanted, deadline);
-    deadline.tick(1 + rows.size());
-    for (const Atom row : rows) {
-      if (stage.key(row) == wanted && bind(row)) test_and_descend();
     }
-  }
 
+    bool others_hold(const Stage& stage, const Match& chosen) const {
+      for (const Match& match : stage.matches) {
+        if (&match != &chosen && test(*match.part) != join.truth_) return false;
+      }
+      return true;
+    }
+
+    bool has_fact(const Match& match) const {
+      const Atom key = match.key(binding);
+      const Span<Atom> rows = index.candidates(match.lookup, key, deadline);
+      deadline.tick(2 + rows.size() / 2);
+      const auto fits = [&](Atom row) { return match.lookup.key(row) == key && bind(match, row); };
+      return std::any_of(rows.begin(), rows.end(), fits);
+    }
+
+    // With the stage's variables bound.
+    Outcome go_on(const Stage& stage, std::size_t depth) const {
+      deadline.tick(1 + stage.tests.size());
+      for (const Condition* condition : stage.tests) {
+        if (test(*condition) != join.truth_) return kGoOn;
+      }
+      for (const Match& probe : stage.probes) {
+        if (!has_fact(probe)) return kGoOn;
+      }
+      const Outcome outcome = descend(depth + 1);
+      return outcome == kHasWitness && depth < join.first_witness_stage_ ? kGoOn : outcome;
+    }
+
+    const Join& join;
+    FactIndex& index;
+    Binding& binding;
+    Deadline& deadline;
+    const Test& test;
+    const Found& found;
+  };
+
+  bool truth_;
   std::vector<const Condition*> opening_tests_;
+  std::vector<SymbolId> fluent_symbols_;  // each must have some fact
   std::vector<Stage> stages_;
+  std::size_t first_witness_stage_ = 0;  // it and the later ones bind nothing but witnesses
 };
 
 }  // namespace sofai

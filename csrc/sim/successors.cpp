@@ -11,23 +11,18 @@ constexpr std::size_t kMostApplicable = std::size_t{1} << 25;
 }  // namespace
 
 Successors::Successors(const Task& task, Deadline& deadline)
-    : costs(task), task_(task), deadline_(&deadline), world_(task, deadline) {
-  for (const Action& action : task.actions) {
-    joins_.emplace_back(task, action, deadline);
-    bool numeric = false;
-    each_effect(action.effect, [&](const Effect& effect) { numeric |= !effect.updates.empty(); });
-    is_numeric_.push_back(numeric);
-  }
+    : costs(task), task_(task), deadline_(&deadline), matcher_(task, deadline) {
+  for (const Action& action : task.actions) joins_.push_back(matcher_.join_for(Query::of(action)));
 }
 
 void Successors::set_deadline(Deadline& deadline) {
   deadline_ = &deadline;
-  world_.set_deadline(deadline);
+  matcher_.set_deadline(deadline);
 }
 
 void Successors::enter(const State& state) {
   state_ = &state;
-  world_.load(state);
+  matcher_.load(state);
 }
 
 const Plan& Successors::applicable(const char* allowed) {
@@ -41,14 +36,15 @@ const Plan& Successors::applicable(const char* allowed) {
 
 bool Successors::is_applicable(const Plan& actions, std::size_t index) {
   const Action& action = actions.bind(task_, index, binding_);
-  return world_.holds(action.precondition, binding_) && world_.predict(action, binding_, change_);
+  return matcher_.holds(action.precondition, binding_) &&
+         matcher_.world.predict(action, binding_, change_);
 }
 
 double Successors::apply(const Plan& actions, std::size_t index, State& next) {
-  world_.predict(actions.bind(task_, index, binding_), binding_, change_);
+  matcher_.world.predict(actions.bind(task_, index, binding_), binding_, change_);
   deadline_->tick(4 + state_->facts.size() / 4 + state_->values.size());
   advance(task_, *state_, change_, next);
-  return costs.of(world_, change_);
+  return costs.of(matcher_.world, change_);
 }
 
 }  // namespace sofai

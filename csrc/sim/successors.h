@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/join.h"
+#include "sim/matcher.h"
 #include "sim/plan.h"
 #include "sim/step_costs.h"
 
@@ -21,22 +21,18 @@ class Successors {
   // Calls visit(action, arguments) on each in turn, without storing them.
   template <class Visit>
   void each_applicable(const char* allowed, const Visit& visit) {
-    const auto test = [&](const Condition& condition) { return world_.holds(condition, binding_); };
     for (const ActionId id : Ids<ActionId>(joins_.size())) {
-      const Action& action = task_.actions[id];
-      deadline_->tick(2);
       joins_[id].allowed = allowed;
-      const auto facts_of = [&](const Symbol& symbol) { return atoms_of(symbol, state_->facts); };
-      joins_[id].run(facts_of, {}, binding_, *deadline_, test, [&] {
-        if (is_numeric_[id] && !world_.predict(action, binding_, change_)) return;
-        visit(id, Span<ObjectId>(binding_.data(), action.parameters.size()));
+      matcher_.each_step(id, joins_[id], binding_, [&] {
+        visit(id, Span<ObjectId>(binding_.data(), task_.actions[id].parameters.size()));
+        return false;
       });
     }
   }
-  std::size_t satisfied_goals() { return world_.satisfied_goals(); }
-  bool is_goal() { return world_.holds(task_.goals, binding_); }
+  std::size_t satisfied_goals() { return matcher_.world.satisfied_goals(); }
+  bool is_goal() { return matcher_.holds(task_.goals, binding_); }
   const State& state() const { return *state_; }
-  World& world() { return world_; }
+  World& world() { return matcher_.world; }
 
   // Applies an applicable action, and returns its cost.
   double apply(const Plan& actions, std::size_t index, State& next);
@@ -48,9 +44,8 @@ class Successors {
   const Task& task_;
   Deadline* deadline_;
   const State* state_ = nullptr;
-  World world_;
+  Matcher matcher_;
   std::vector<Join> joins_;
-  std::vector<bool> is_numeric_;  // by action: whether its effects can fail
   Plan applicable_;
   Change change_;
   Binding binding_{};
