@@ -4,7 +4,20 @@ namespace sofai {
 namespace {
 
 // The part of the memory that a worker may use beside the grounding, until that has failed.
-constexpr double kMemoryBesideGrounding = 0.25;
+constexpr double kMemoryBesideGrounding = 0.2;
+// From this many conditions in the ground relaxation on, a lifted one is often much smaller.
+constexpr std::size_t kLargeRelaxation = 40'000;
+
+bool is_lifted(const WorkerRow& row) {
+  return row.start == Start::kUntilGrounded || row.start == Start::kWhileLarge ||
+         row.start == Start::kLargePolicy;
+}
+
+// Whether a lifted worker can still pay, now that the task is grounded.
+bool outlasts_grounding(const WorkerRow& row, const Blackboard& board) {
+  if (row.start == Start::kUntilGrounded || board.temporal) return false;
+  return board.model->ground_model().relaxation.conditions.item_count() >= kLargeRelaxation;
+}
 
 }  // namespace
 
@@ -141,9 +154,12 @@ bool Engine::is_due(const WorkerRow& row) const {
   const bool has_solution = board_.pool.solution() != nullptr;
   switch (row.start) {
     case Start::kAtOnce:
+    case Start::kWhileLarge:
       return true;
     case Start::kUntilGrounded:
       return !board_.model->is_grounded();
+    case Start::kLargePolicy:
+      return input_for(row) != nullptr;
     case Start::kGrounded:
       return board_.is_grounded;
     case Start::kPrefix:
@@ -164,8 +180,9 @@ bool Engine::is_due(const WorkerRow& row) const {
 
 bool Engine::is_obsolete(const WorkerRow& row) const {
   if (share_of(row) == 0) return true;
-  if (row.start == Start::kUntilGrounded) {
-    return board_.is_grounded || board_.given_plan || board_.proof != Proof::kNothing;
+  if (is_lifted(row)) {
+    if (board_.is_grounded && !outlasts_grounding(row, board_)) return true;
+    return board_.given_plan || board_.proof != Proof::kNothing;
   }
   // In a temporal task, the end of the sequential search leaves the schedule open.
   if (board_.proof != Proof::kNoCheaperSolution || row.start == Start::kAtOnce) return false;
@@ -176,7 +193,7 @@ bool Engine::is_obsolete(const WorkerRow& row) const {
 
 std::shared_ptr<const void> Engine::input_for(const WorkerRow& row) const {
   if (row.start == Start::kPrefix) return board_.prefix;
-  if (row.start == Start::kPolicy) return board_.policy;
+  if (row.start == Start::kPolicy || row.start == Start::kLargePolicy) return board_.policy;
   if (row.start == Start::kGivenPlan) return board_.given_plan;
   return nullptr;
 }
@@ -187,7 +204,7 @@ void Engine::start(const WorkerRow& row, double now, double delay) {
   member.first_position = now + std::max(delay, 0.0);
   member.job = &scheduler_.start(share_of(row), now + delay,
                                  [this, &member](Job& job) { run_worker(member, job); });
-  if (row.start == Start::kUntilGrounded && !board_.model->has_grounding_failed()) {
+  if (is_lifted(row) && !board_.model->has_grounding_failed()) {
     member.has_all_memory = false;
     member.job->memory.set_limit(kMemoryBesideGrounding * board_.model->memory->limit());
   }

@@ -8,6 +8,7 @@
 #include "workers/dispatching.h"
 #include "workers/eliminating.h"
 #include "workers/first_plans.h"
+#include "workers/lifting.h"
 #include "workers/neighbourhood.h"
 #include "workers/numbers.h"
 #include "workers/overlapping.h"
@@ -29,6 +30,8 @@ namespace {
 bool any_task(const Blackboard&) { return true; }
 
 bool temporal(const Blackboard& board) { return board.temporal; }
+
+bool sequential(const Blackboard& board) { return !board.temporal; }
 
 bool timed_literals(const Blackboard& board) { return !board.temporal->timed_literals.empty(); }
 
@@ -86,8 +89,7 @@ double soon(const Yardsticks& work) { return 300'000 + 0.02 * work.mutexes; }
 // work of that plan.
 double before_others(const Yardsticks& work) { return -work.so_far; }
 
-// Nearly every task that can be grounded at all is searched better that way. So the lifted search
-// starts after about 45 ms.
+// A task that is grounded and solved sooner than this gets a cheaper first plan that way.
 double after_45_ms(const Yardsticks&) { return 12e6; }
 
 double after_3_ms(const Yardsticks&) { return 1e6; }
@@ -136,7 +138,6 @@ std::vector<WorkerRow> make_anytime_workers() {
   return {
     // name                starts             suits          role      share later delay
     {"grounding",          S::kAtOnce,        any_task,      kLeads,   1,    1,    no_delay,      ground_task},
-    {"lifted",             S::kUntilGrounded, any_task,      kLeads,   0.25, 0,    after_45_ms,   lifted_search},
     {"reachability",       S::kAtOnce,        beyond_strips, kLeads,   0.15, 0,    after_3_ms,    test_reachability},
     {"given-plan",         S::kGivenPlan,     any_task,      kLeads,   1,    1,    first_of_all,  adopt_given_plan},
     {"mutexes",            S::kGrounded,      any_task,      kAssists, 4,    2,    after_as_much, find_mutexes},
@@ -157,6 +158,12 @@ std::vector<WorkerRow> make_anytime_workers() {
     // What S1 offers may be wrong, so it gets no more than the best of the other searches.
     {"prefix",             S::kPrefix,        any_task,      kLeads,   1,    0.23, head_start,    complete_prefix(lookahead)},
     {"policy",             S::kPolicy,        any_task,      kLeads,   1,    0.23, after_graph,   follow_policy(with({steps}))},
+
+    // The first plan of a large task.
+    {"parts",              S::kWhileLarge,    sequential,    kLeads,   0.5,  0,    after_45_ms,   ground_parts(lookahead)},
+    {"lifted",             S::kWhileLarge,    any_task,      kLeads,   0.5,  0,    after_45_ms,   search_lifted},
+    {"lifted-width",       S::kUntilGrounded, any_task,      kLeads,   0.2,  0,    after_45_ms,   search_lifted_by_width},
+    {"lifted-policy",      S::kLargePolicy,   any_task,      kLeads,   0.5,  0,    after_45_ms,   search_lifted_by_policy},
 
     // Cheaper plans.
     {"nearest-first",      S::kSolution,      several_goals, kLeads,   0.5,  0.5,  before_others, nearest_goal_first(costs)},

@@ -3,17 +3,11 @@
 #include "search/backward_walk.h"
 #include "search/goal_agenda.h"
 #include "search/goal_stack.h"
-#include "search/lifted_search.h"
 #include "search/policy_jumps.h"
 #include "search/width_search.h"
-#include "sim/shorten.h"
 
 namespace sofai {
 namespace {
-
-// A plan of the lifted task is shortened for about 2 ms, and then for this part of the work that it
-// took.
-constexpr double kLeastShortening = 700'000, kShorteningShare = 0.5;
 
 // For a search from the initial state that has no bound.
 void run_to_first_plan(Worker& worker, Search& search) {
@@ -90,24 +84,6 @@ void backward_walk(Worker& worker) {
 void width_search(Worker& worker) {
   WidthSearch search(worker.scratch());
   run_to_first_plan(worker, search);
-}
-
-void lifted_search(Worker& worker) {
-  Deadline& deadline = worker.deadline;
-  const Task& task = worker.model.task;
-  std::optional<ScheduleMaker> schedules;
-  LiftedSearch::EndOf end_of;
-  if (worker.temporal && !worker.temporal->timed_literals.empty()) {
-    schedules.emplace(*worker.temporal, deadline);
-    end_of = [&](const Plan& steps) { return schedules->end_of(steps); };
-  }
-  LiftedSearch search(task, deadline, worker.record.expansions, end_of);
-  while (const std::optional<Plan> plan = search.next_plan()) {
-    const double work = kLeastShortening + kShorteningShare * deadline.ticks();
-    if (worker.offer_lifted(shorten(task, *plan, deadline.portion_of_work(work)))) return;
-    if (worker.offer_lifted(*plan)) return;
-  }
-  if (!worker.temporal) worker.prove(Proof::kNoCheaperSolution);
 }
 
 }  // namespace sofai

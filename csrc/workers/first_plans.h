@@ -18,6 +18,5 @@ Worker::Body goal_agenda(BestFirstSearch::Settings settings);
 void goal_stack(Worker& worker);
 void backward_walk(Worker& worker);
 void width_search(Worker& worker);
-void lifted_search(Worker& worker);
 
 }  // namespace sofai

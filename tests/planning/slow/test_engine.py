@@ -9,6 +9,7 @@ from functools import cache
 
 import pytest
 from interpreter import Interpreter, text
+from lifting import without_grounding
 from random_tasks import FEATURES, random_task
 
 from sofai import _native
@@ -138,13 +139,14 @@ def test_lm_cut_never_overestimates_and_no_dead_end_is_false(language):
         assert not estimates["mutex_dead_end"], seed
 
 
+@pytest.mark.parametrize("worker", ["lifted", "lifted-width"])
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_the_lifted_search_is_sound_and_complete(language):
+def test_the_lifted_search_is_sound_and_complete(language, worker):
     for seed, task, cost in solved_by_exhaustion(language):
-        engine = _native.Search(compiled(task), MEMORY, shares={"grounding": 0, "reachability": 0})
+        engine = without_grounding(task, worker)
         plan = engine.run(20)
         assert (plan is None) == (engine.status == "unsolvable") == math.isinf(cost), seed
-        assert set(engine.work) <= {"lifted"}, seed
+        assert set(engine.work) <= {worker}, seed
         assert plan is None or check_plan(task, plan).valid, seed
 
 
@@ -161,6 +163,19 @@ def test_each_numeric_search_is_sound_and_complete(worker):
         assert (plan is None) == (engine.status == "unsolvable") == math.isinf(cost), seed
         assert plan is None or check_plan(task, plan).valid, seed
     assert searched > 0 or worker == "numeric-supplies"  # few random tasks use anything up
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_plans_from_parts_are_valid_and_their_failure_proves_nothing(language):
+    solvable = solved = 0
+    for seed, task, cost in solved_by_exhaustion(language):
+        engine = without_grounding(task, "parts")
+        plan = engine.run(20)
+        assert engine.status != "unsolvable", seed
+        assert plan is None or check_plan(task, plan).valid, seed
+        solvable += math.isfinite(cost)
+        solved += plan is not None
+    assert solved >= 0.9 * solvable
 
 
 def test_the_state_space_for_training_labels_has_the_same_optimal_costs():

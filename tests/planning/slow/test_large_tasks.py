@@ -39,7 +39,7 @@ def test_a_plan_of_the_lifted_search_meets_the_timed_literals(objects):
     result = Planner("none", "search", improve="off").solve(task)
     assert [step.split()[1] for step in result.plan] == ["(taxi1)", "(taxi2)", "(buy)"]
     assert task.validate(result.plan).valid
-    assert (result.trace.attempts[-1].worker == "lifted") == (objects == 110)
+    assert (result.trace.attempts[-1].worker.startswith("lifted")) == (objects == 110)
 
 
 @pytest.mark.parametrize("shares", [{}, {"given-plan": 0}], ids=["taken in", "not taken in"])
@@ -55,7 +55,7 @@ def test_a_dear_plan_of_the_lifted_search_is_not_the_last_before_a_proof(shares)
           (:goal (done)) (:metric minimize (total-cost)))""",
     )
     engine = _native.Search(compiled(task), 1 << 30, shares=shares)
-    assert (engine.run(60).cost, engine.worker) == (10, "lifted")
+    assert (engine.run(60).cost, engine.worker) == (10, "parts")
     plans = list(iter(lambda: engine.run(60), None))
     assert ([plan.cost for plan in plans], engine.status) == ([2], "optimal")
 

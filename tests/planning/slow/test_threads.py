@@ -89,7 +89,7 @@ def test_the_lifted_search_wins_its_race_with_the_grounding_on_any_threads():
              (:action tidy :parameters (?a ?b ?c) :precondition (done) :effect (junk ?a ?b ?c)))""",
         f"(define (problem p) (:domain wide) (:objects {objects}) (:init) (:goal (done)))",
     )
-    assert first_plans(task) == {(("(prepare)", "(finish)"), "lifted")}
+    assert first_plans(task) == {(("(prepare)", "(finish)"), "parts")}
 
 
 def test_the_optimal_search_and_a_proof_of_no_plan_are_the_same_on_any_threads():
