@@ -40,7 +40,7 @@ Instances::Instances(const Program& program, const SplitProgram& split, Deadline
 }
 
 NodeId Instances::node_for(Tuple tuple) {
-  deadline_.tick(12);
+  deadline_.tick(24);
   const auto [node, is_new] = tuples_.insert(tuple);
   if (!is_new) return node;
   nodes_.push_back({});

@@ -30,8 +30,8 @@ GoalByGoal::GoalByGoal(const Task& task, BestFirstSearch::Settings settings,
       deadline_(deadline),
       cursor_(task, deadline),
       order_(task, deadline),
-      exploration_(task, deadline),
-      relaxed_plan_(exploration_, deadline),
+      exploration_(std::in_place, task, deadline),
+      relaxed_plan_(std::in_place, *exploration_, deadline),
       lookahead_(cursor_, deadline),
       part_(task, std::move(memory), deadline, progress_.expansions) {}
 
@@ -54,7 +54,7 @@ std::optional<Plan> GoalByGoal::find_plan() {
 // The goal that it fails to meet, or kNone.
 GoalByGoal::Goal GoalByGoal::attempt() {
   setbacks_.assign(task_.goals.size(), 0);
-  can_explore_ = true;
+  can_explore_ = exploration_.has_value();
   Goal moved = kNone;
   for (std::vector<Goal> ready; !(ready = sort_goals()).empty();) {
     const Goal goal = moved != kNone && !cursor_.meets_goal(moved) ? moved : nearest_of(ready);
@@ -100,7 +100,7 @@ GoalByGoal::Goal GoalByGoal::nearest_of(const std::vector<Goal>& goals) {
   }
   if (!explore(goals)) return goals[0];
   const auto is_reached = [&](Goal goal) {
-    return exploration_.cost(exploration_.goal_node(goal)) != kNone;
+    return exploration_->cost(exploration_->goal_node(goal)) != kNone;
   };
   return *std::find_if(goals.begin(), goals.end(), is_reached);
 }
@@ -110,8 +110,14 @@ GoalByGoal::Goal GoalByGoal::nearest_of(const std::vector<Goal>& goals) {
 bool GoalByGoal::explore(Span<Goal> goals) {
   if (!can_explore_) return false;
   ++progress_.expansions;
-  const Exploration::Outcome outcome =
-      exploration_.explore(cursor_.difference().facts, goals, 1, effort_ * kWorkOfAnExploration);
+  Exploration::Outcome outcome = Exploration::kOutOfWork;
+  try {
+    const double work = effort_ * kWorkOfAnExploration;
+    outcome = exploration_->explore(cursor_.difference().facts, goals, 1, work);
+  } catch (const std::bad_alloc&) {
+    relaxed_plan_.reset();
+    exploration_.reset();
+  }
   can_explore_ = outcome != Exploration::kOutOfWork;
   is_explored_ = outcome == Exploration::kReached;
   return is_explored_;
@@ -141,14 +147,14 @@ std::optional<GoalByGoal::Walk> GoalByGoal::follow_relaxed_plans(Goal goal) {
   for (std::size_t tries = 1; tries <= last_try; ++tries) {
     if (!is_explored_ && !explore({&goal, 1})) break;
     is_explored_ = false;
-    relaxed_plan_.find({&goal, 1});
-    const std::size_t length = relaxed_plan_.steps.size();
+    relaxed_plan_->find({&goal, 1});
+    const std::size_t length = relaxed_plan_->steps.size();
     if (tries == 1) patience = kLeastPatience + length;
     if (length < shortest) last_try = tries + patience;
     shortest = std::min(shortest, length);
 
-    const Plan steps = lookahead_.follow(relaxed_plan_);
-    part_.add_objects_of(relaxed_plan_.steps);
+    const Plan steps = lookahead_.follow(*relaxed_plan_);
+    part_.add_objects_of(relaxed_plan_->steps);
     part_.add_objects_of(steps);
     if (steps.size() == 0) break;
     append(taken, steps);

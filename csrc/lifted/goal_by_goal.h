@@ -54,8 +54,8 @@ class GoalByGoal {
   Deadline& deadline_;
   Cursor cursor_;
   const GoalOrder order_;
-  datalog::Exploration exploration_;
-  datalog::RelaxedPlan relaxed_plan_;
+  std::optional<datalog::Exploration> exploration_;  // until it runs out of memory
+  std::optional<datalog::RelaxedPlan> relaxed_plan_;
   Lookahead lookahead_;
   TaskPart part_;
 
