@@ -62,7 +62,7 @@ def test_every_call_obeys_a_deadline_and_leaves_the_task_usable(call):
 
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 def test_ctrl_c_interrupts_every_call(call):
-    task = tiny(objects=OBJECTS, pre=ENDLESS)
+    task = tiny(objects=OBJECTS, **SLOW_TASKS["derived"])
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.1, signal.raise_signal, [signal.SIGINT])
     try:

@@ -54,8 +54,8 @@ def test_a_dear_plan_of_the_lifted_search_is_not_the_last_before_a_proof(shares)
         f"""(define (problem p) (:domain d) (:objects {names(90)}) (:init (= (total-cost) 0))
           (:goal (done)) (:metric minimize (total-cost)))""",
     )
-    engine = _native.Search(compiled(task), 1 << 30, shares=shares)
-    assert (engine.run(60).cost, engine.worker) == (10, "parts")
+    engine = _native.Search(compiled(task), 1 << 30, shares={**shares, "parts": 0, "lifted": 0})
+    assert (engine.run(60).cost, engine.worker) == (10, "lifted-width")
     plans = list(iter(lambda: engine.run(60), None))
     assert ([plan.cost for plan in plans], engine.status) == ([2], "optimal")
 
