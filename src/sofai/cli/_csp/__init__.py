@@ -13,7 +13,6 @@ from sofai.cli._option_flags import add_flags
 from sofai.cli._parser import Parser
 from sofai.csp._instance import files_of
 from sofai.csp._libraries import LIBRARIES
-from sofai.csp._solution_table import as_csv
 from sofai.errors import InputError
 
 if TYPE_CHECKING:
@@ -59,6 +58,8 @@ def show(arguments: Namespace, outcome: "Report | Result") -> None:
     is_piped = arguments.csv is not None and is_standard_output(arguments.csv)
     print(text, file=sys.stderr if is_piped else sys.stdout)
     if is_piped and outcome.solutions:  # Opening it again would wipe a file that is appended to.
+        from sofai.csp._solution_table import as_csv
+
         sys.stdout.buffer.write(as_csv(outcome.solutions))
     elif arguments.csv and outcome.solutions:
         outcome.to_csv(arguments.csv)
