@@ -13,9 +13,11 @@ from stacks import towers
 
 from sofai._system.files import write_file
 from sofai._system.memory import MemoryFolder
-from sofai.core import OutOfTime, rules
+from sofai.core import Budget, OutOfTime, rules
 from sofai.pddl import loads
+from sofai.pddl._internal import check_plan
 from sofai.planning import Planner, domains
+from sofai.planning._mending import mended
 from sofai.planning._model_store import ModelStore
 from sofai.planning.fast._model import BUNDLED, Model
 
@@ -72,6 +74,20 @@ def test_a_domain_with_a_model_needs_longer_to_practise():
     (solver,) = Planner("plansformer", threads=1).agent.s1
     ferry = loads(domains.domain_text("ferry"), domains.generate("ferry", 3))
     assert solver.practice_seconds(ferry) > 3 * solver.practice_seconds(locks(3, 3))
+
+
+def test_a_plan_that_has_spoilt_one_goal_is_mended():
+    task = locks(3, 2)
+    steps = ["(go hall r0)", "(unlock k0 d0 r0)", "(go r0 hall)", "(lose k1)"]
+    plan = check_plan(task, steps).plan
+    assert mended(task, plan, Budget(60)) is None  # the step names no object of an open goal
+
+    spoiling = DOMAIN.replace("(?k - key)", "(?k - key ?d - door)")
+    task = loads(spoiling, problem(3, 2))
+    plan = check_plan(task, [*steps[:3], "(lose k1 d1)"]).plan
+    whole = mended(task, plan, Budget(60)).steps()
+    assert whole[:3] == steps[:3]
+    assert task.validate(whole).valid
 
 
 def test_without_a_memory_nothing_is_written(tmp_path, monkeypatch):

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable, Sequence
-from math import inf
-from statistics import fmean
+from math import inf, sqrt
+from statistics import fmean, stdev
 from typing import NamedTuple
 
 from sofai.core import Budget
@@ -20,7 +20,7 @@ _SHARE_OF_ONE_SOLVE = 0.25  # of the time for the whole comparison
 # A model may take this many times as long, and this many seconds more for each problem, which
 # nobody notices. A pass has a fixed price that only larger problems repay.
 _SLOWER_FACTOR, _UNNOTICED_SECONDS = 1.25, 0.01
-_DEARER_SHARE = 0.02  # less is within the noise of a few problems
+_DEARER_SHARE = 0.02  # beyond the standard error, since the problems are few
 
 
 class _Run(NamedTuple):
@@ -48,10 +48,12 @@ def objection_to(model: Model, tasks: Sequence[Task], solve: Solve, budget: Budg
 
     seconds = fmean(aided.seconds for aided, _ in pairs)
     seconds_alone = fmean(alone.seconds for _, alone in pairs)
-    extra_cost = fmean(_extra_share(aided.cost, alone.cost) for aided, alone in pairs)
+    extra_shares = [_extra_share(aided.cost, alone.cost) for aided, alone in pairs]
+    extra_cost = fmean(extra_shares)
+    standard_error = stdev(extra_shares) / sqrt(len(pairs)) if len(pairs) > 1 else 0.0
     if seconds > _SLOWER_FACTOR * seconds_alone + _UNNOTICED_SECONDS:
         return f"it took {1000 * seconds:.0f} ms a problem, to {1000 * seconds_alone:.0f} ms"
-    if extra_cost > _DEARER_SHARE:
+    if extra_cost > _DEARER_SHARE + standard_error:
         return f"its plans cost {extra_cost:.0%} more"
     return None
 
@@ -60,7 +62,7 @@ def _run(solve: Solve, model: Model | None, task: Task, limit: float) -> _Run:
     began = time.thread_time()  # which other work on the machine does not change
     result = solve(model, task, limit)
     seconds = time.thread_time() - began
-    if result.status != "solved":
+    if result.status != "solved" or result.plan is None:
         return _Run(seconds, inf)
     cost = signed(task, result.cost)
     return _Run(seconds, len(result.plan) if cost is None else cost)

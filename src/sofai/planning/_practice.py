@@ -5,7 +5,7 @@ Each round makes small problems from the task, learns from them, and tries the m
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from itertools import count
 
@@ -14,6 +14,7 @@ from sofai.core import Budget, Context, Declined, GaveUp, OutOfTime, Proposal, r
 from sofai.pddl import Task
 from sofai.pddl._internal import check_plan, compiled, planning_form, size_of
 from sofai.planning._learning import fingerprint_of, learning_form
+from sofai.planning._mending import mended
 from sofai.planning._model_store import ModelStore
 from sofai.planning._world import Answer
 from sofai.planning.fast._model import ANY_ADVICE, NO_ADVICE, Card, Model
@@ -25,6 +26,7 @@ from sofai.planning.training._problems import Problems
 _FIRST_ROUND_SECONDS = 1.0
 _ROUND_GROWTH = 1.4
 _LONGEST_ROUND_SECONDS = 60.0
+_MOST_SHARE_OF_A_ROUND = 0.6  # of the time left, so that its model can still be tried
 _MOST_BARREN_ROUNDS = 3  # that label nothing
 _ROUNDS_WITHOUT_LOOKAHEAD = 3
 # A round's training comes in parts, after each of which the model may be good enough.
@@ -33,10 +35,12 @@ _SHORTEST_PART_SECONDS, _MOST_PARTS = 0.3, 4
 _TRIAL_SHARE = 0.08
 _ATTEMPT_SHARE = 0.06
 _SHORTEST_TURN_SECONDS = 0.1
+_MOST_SHARE_OF_TRIES = 0.3  # of the time so far
 _PATIENCE_SHARE = 0.4  # of its time so far, that a try near its end may go without a new goal
 # A try must be on course to end within this many times the practice so far. More training is the
 # better use of any longer time.
 _ATTEMPT_FACTOR, _SHORTEST_HORIZON_SECONDS = 1.5, 1.5
+_NEARLY_SOLVED, _MENDING_SECONDS = 0.9, 0.6  # a share of the goals, and the time for the rest
 _MANY_GOALS = 20  # so that a walk which meets none for long is going in circles
 _TRIAL_PROBLEMS = 4  # the largest that were made
 # It ends this long before the limit, so that its memory is free again by then.
@@ -82,6 +86,7 @@ class PracticeSession:
         self._news = threading.Event()
         self._guide: _native.Model | None = None
         self._best_progress = -1.0
+        self._seconds_of_tries = 0.0
         self._to_keep: tuple[bytes, list[Task]] | None = None  # a model, and a trial for it
         self._proposal: Proposal[Answer] | None = None
         self._given: Proposal[Answer] | None = None
@@ -137,7 +142,7 @@ class PracticeSession:
         seconds = _FIRST_ROUND_SECONDS
         for number in count(1):
             budget.check()
-            this_round = budget.portion(min(seconds, budget.left * (1 - 2 * _ATTEMPT_SHARE)))
+            this_round = budget.portion(min(seconds, budget.left * _MOST_SHARE_OF_A_ROUND))
             learner.label(this_round)
             if not learner.examples:
                 if number == _MOST_BARREN_ROUNDS:
@@ -147,20 +152,32 @@ class PracticeSession:
             learnt = f"round {number} learnt {len(learner.examples):,} states"
             learnt += f" of {len(problems.made)} small problems"
             for checkpoint in self._promising_models(learner, trial, this_round, seconds):
+                if not self._can_afford_a_try(seconds):
+                    continue
+                began = budget.spent
                 rollout, content = self._attempt_each_way(
                     learner,
                     shape,
                     checkpoint.model.card,
                     max(_ATTEMPT_SHARE * seconds, _SHORTEST_TURN_SECONDS),
                 )
+                self._seconds_of_tries += budget.spent - began
                 if may_guide and rollout.progress > self._best_progress:
                     self._guide, self._best_progress = checkpoint.model.on_kernel, rollout.progress
                 if self._report(rollout, learnt):
                     self._to_keep = content, trial
                     return
+                if rollout.progress >= _NEARLY_SOLVED and self._mend(rollout, learnt):
+                    return
             if number == _ROUNDS_WITHOUT_LOOKAHEAD:
                 learner.try_lookahead()
             seconds = min(seconds * _ROUND_GROWTH, _LONGEST_ROUND_SECONDS)
+
+    def _can_afford_a_try(self, round_seconds: float) -> bool:
+        """On a large task, the tries of weak models could take all of the time for training."""
+        budget = self._budget
+        is_last_chance = budget.left < _ROUND_GROWTH * round_seconds
+        return is_last_chance or self._seconds_of_tries <= _MOST_SHARE_OF_TRIES * budget.spent
 
     def _promising_models(
         self, learner: Learner, trial: list[Task], this_round: Budget, seconds: float
@@ -247,6 +264,18 @@ class PracticeSession:
                 return decoder.decode()
             except OutOfTime:
                 seconds *= 2  # it is still setting up
+
+    def _mend(self, rollout: _native.Rollout, learnt: str) -> bool:
+        """Say whether a short search could complete the plan. If so, the agent gets that."""
+        plan = None
+        with suppress(OutOfTime):
+            plan = mended(self._task, rollout.plan, self._budget.portion(_MENDING_SECONDS))
+        if plan is None:
+            return False
+        self.stage = f"{learnt}, and a short search mended its model's plan"
+        self._proposal = Proposal(plan, rollout.confidence, self.stage)
+        self._news.set()
+        return True
 
     def _report(self, rollout: _native.Rollout, learnt: str) -> bool:
         """Hand the model's plan to the agent, and say whether it solves the task."""

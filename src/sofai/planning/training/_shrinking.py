@@ -21,10 +21,10 @@ _STRICT_TRIALS = 12
 MOST_TRIALS = 80  # keeps one shrinking to about a second of checks
 
 
-def quick_plan(task: Task, budget: Budget) -> Plan | None:
+def quick_plan(task: Task, budget: Budget, most_bytes: int = _SEARCH_BYTES) -> Plan | None:
     """The search's first plan, or None if it finds none within the budget."""
     with suppress(OutOfTime, MemoryError):
-        return first_plan(task, budget.left, _SEARCH_BYTES, budget.check)
+        return first_plan(task, budget.left, most_bytes, budget.check)
     return None
 
 
