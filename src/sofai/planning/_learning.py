@@ -29,6 +29,8 @@ _MOST_EPISODES = 500  # of each domain; more could not be labelled in the minute
 # try every checkpoint on.
 _HELD_OUT_SHARE = 0.12
 _MOST_HELD_OUT = 20
+# Of one evaluation. With less, the quickest way to decode would win over the best.
+_SECONDS_PER_HELD_OUT = 0.28
 # The closing trials take the time of this many checkpoint trials: one for the old model on the
 # held-out problems, and three for counting what is solved among all of them. The comparison with
 # `search` gets what those leave, and two more.
@@ -121,7 +123,8 @@ def learn_domain(
     check_writable(memory.models)  # fail now, and not after the training
     # The smallest problem that can teach something stays in training.
     least = next((count for count, task in enumerate(tasks, 1) if not teaches_nothing(task)), None)
-    share = min(max(round(_HELD_OUT_SHARE * len(cases)), 1), _MOST_HELD_OUT)
+    most = min(_MOST_HELD_OUT, int(seconds / _SECONDS_PER_HELD_OUT))
+    share = max(min(round(_HELD_OUT_SHARE * len(cases)), most), 1)
     kept = min(share, len(cases) - least) if least else 0
     trial = tasks[-kept:]  # all of them, if none can be spared
 
