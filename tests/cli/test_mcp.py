@@ -123,8 +123,10 @@ def test_stepping(session):
 
 def test_stepping_with_time(session):
     texts = dict(zip(TEXTS, (path.read_text() for path in BAKERY), strict=True))
-    first = session.call("plan", **texts).splitlines()[1]
-    assert "\nRunning: (" in session.call("step", **texts, steps=first)
+    _, *steps = session.call("plan", **texts).splitlines()
+    assert "\nRunning: (" in session.call("step", **texts, steps=steps[0])
+    at_the_last_start = session.call("step", **texts, steps="\n".join(steps))
+    assert "The goal holds once the running steps are over." in at_the_last_start
 
 
 def test_bad_input_is_an_error_that_names_its_cause(session):

@@ -10,7 +10,7 @@ from sofai.cli._option_flags import add_flags, values_of
 from sofai.cli._out_of_memory import working_on
 from sofai.cli._parser import Parser
 from sofai.errors import ToolError
-from sofai.planning._formalize.files import free_folder
+from sofai.planning._formalize.files import default_folder
 from sofai.planning._formalize.options import FORMALIZE_OPTIONS
 from sofai.planning._formalize.running import formalize
 
@@ -43,8 +43,8 @@ def add_arguments(parser: Parser) -> None:
 
 def run(arguments: Namespace) -> int:
     options = values_of(arguments, FORMALIZE_OPTIONS.values())
-    if arguments.out is None and arguments.description.name:
-        options["out"] = free_folder(arguments.description)
+    if arguments.out is None:
+        options["out"] = default_folder(arguments.description)
     with working_on(arguments.description):
         result = formalize(
             arguments.description,

@@ -204,6 +204,23 @@ def test_an_impossible_description_is_unsolvable(formalize):
     assert result.feedback.startswith("There is no plan.\n  The goals (shelved atlas) and")
 
 
+def test_a_plan_is_shown_to_the_author_of_tests_who_said_that_there_is_none(formalize):
+    impossible = drafted(valid=[], more="```impossible\nThe trolley is broken.\n```")
+    result, server = formalize(impossible, draft(), impossible, draft(), drafts_tests=True)
+    assert "(shelve odyssey poetry)" in server.last_message(2)
+    assert "no plan can exist: The trolley is broken." in server.last_message(3)
+    assert (result.status, result.plan) == ("failed", None)
+
+    script = impossible, draft(), impossible, draft(NO_HAND), draft(NO_HAND)
+    assert formalize(*script, drafts_tests=True)[0].status == "unsolvable"
+
+    result, _ = formalize(impossible, draft(), drafted(), drafts_tests=True)
+    assert (result.status, result.valid) == ("solved", [VALID])
+
+    result, _ = formalize(impossible, draft(), drafts_tests=True, rounds=1)
+    assert result.warnings[0].endswith("Its reason: The trolley is broken.")
+
+
 def test_a_plan_with_time_is_told_with_its_times(formalize):
     domain = """(define (domain tea) (:predicates (hot) (made))
       ; say (boil): Boil the water.

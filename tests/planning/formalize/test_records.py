@@ -1,6 +1,7 @@
 """The memory, transcripts, saved files and the command."""
 
 import json
+import os
 
 import pytest
 from csp_server import error
@@ -128,6 +129,30 @@ def test_no_file_is_overwritten(command, tmp_path):
     script = drafted(), files(PROBLEM)
     assert command(script, "--out", tmp_path, "--domain", tmp_path / "domain.pddl")[0] == 0
     assert (tmp_path / "problem.pddl").read_text() == PROBLEM
+
+
+def test_a_file_that_appears_during_the_run_is_not_overwritten(formalize, tmp_path):
+    def reply_after_the_user_has_saved(request):
+        (tmp_path / "problem.pddl").write_text("mine")
+        return draft()
+
+    result, _ = formalize(reply_after_the_user_has_saved, out=tmp_path)
+    assert (tmp_path / "problem.pddl").read_text() == "mine"
+    assert result.folder == str(tmp_path / "later")
+    assert (tmp_path / "later/problem.pddl").read_text() == PROBLEM
+
+
+def test_the_files_of_a_piped_description_go_to_the_working_folder(
+    run_sofai, serve, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    reading, writing = os.pipe()
+    os.write(writing, DESCRIPTION.encode())
+    os.close(writing)
+    llm = "--model", "strong", "--base-url", serve(drafted(), draft()).url
+    status = run_sofai("formalize", f"/dev/fd/{reading}", *llm)
+    os.close(reading)
+    assert (status, (tmp_path / "pddl/domain.pddl").read_text()) == (0, DOMAIN)
 
 
 def test_a_failed_run_saves_its_best_draft_and_no_plan(command, tmp_path):

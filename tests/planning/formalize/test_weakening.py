@@ -125,10 +125,27 @@ def test_what_a_valid_plan_shows_to_be_too_strict_may_go(formalize, first, secon
     assert f"{change}. A plan that must be valid calls for that." in warning
 
 
-def test_a_goal_that_is_put_into_the_initial_state_is_doubted(formalize):
-    given = draft(("(lies-in atlas lobby)", "(lies-in atlas lobby) (shelved atlas)"))
-    _, server = formalize(draft(NO_HAND), given, draft())
-    assert "the goal (shelved atlas) has been added to :init" in server.last_message(2)
+def test_a_type_that_is_widened(formalize):
+    heavy = ("(:types book room)", "(:types light - book book room)")
+    only_light = [
+        heavy,
+        ("collect :parameters (?b - book", "collect :parameters (?b - light"),
+        ("atlas odyssey - book", "atlas - light odyssey - book"),
+    ]
+    tests = {"valid": [], "invalid": ["(go maps lobby)"]}
+    feedback = refusal(formalize, draft(*only_light), draft(*only_light[::2]), **tests)
+    assert "the parameters (?b - light ?r - room) of 'collect' became" in feedback
+
+
+def test_a_task_without_a_plan_gets_none_by_a_change_that_is_not_compared(formalize):
+    only_light = [
+        ("(:types book room)", "(:types light - book book room)"),
+        ("collect :parameters (?b - book", "collect :parameters (?b - light"),
+    ]
+    first = draft(*only_light, ("atlas odyssey - book", "atlas - light odyssey - book"))
+    second = draft(*only_light, ("atlas odyssey - book", "atlas odyssey - light"))
+    tests = {"valid": [], "invalid": ["(go maps lobby)"]}
+    assert "was proved to have no plan" in refusal(formalize, first, second, **tests)
 
 
 @pytest.mark.parametrize(

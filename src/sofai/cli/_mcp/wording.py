@@ -66,6 +66,7 @@ def of_state(reply: Reply, containing: str) -> str:
         heading += f" The next one fails. {clipped(reply['reason'])}"
     values = [f"{function}={_number(value)}" for function, value in reply["values"].items()]
     running = [f"{step} until {_number(end)}" for step, _, end in reply["running"]]
+    reached = "The goal holds once the running steps are over." if running else "The goal holds."
     narrow = ", so narrow the list with `containing`"
     return _joined(
         [
@@ -74,7 +75,7 @@ def of_state(reply: Reply, containing: str) -> str:
             _listed("Running", running),
             _listed("The last step added", reply["added"]),
             _listed("The last step deleted", reply["deleted"]),
-            "The goal holds." if reply["is_goal"] else _listed("Unmet goals", reply["unmet_goals"]),
+            reached if reply["is_goal"] else _listed("Unmet goals", reply["unmet_goals"]),
             _listed("Applicable", chosen(reply["applicable"]), narrow) or "Applicable: none",
             _listed("Facts", chosen(reply["facts"]), narrow),
             _listed("Values", chosen(values), narrow),

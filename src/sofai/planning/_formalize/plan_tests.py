@@ -38,11 +38,15 @@ class PlanTest(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class PlanTests:
-    """`actions` and `objects` are an LLM's lists of names. The user's tests have none."""
+    """`actions` and `objects` are an LLM's lists of names. The user's tests have none.
+
+    `impossible` is the LLM's reason why no plan can exist, if it gave that in place of one.
+    """
 
     plans: tuple[PlanTest, ...]
     actions: str = ""
     objects: str = ""
+    impossible: str = ""
 
     @property
     def are_drafted(self) -> bool:
@@ -128,13 +132,18 @@ def drafted_tests(reply: str, arities: Mapping[str, int] | None) -> PlanTests:
         for kind in ("valid", "invalid")
         for number, text in enumerate(labelled(kind), 1)
     ]
-    tests = PlanTests(tuple(plans), "\n".join(labelled("actions")), "\n".join(labelled("objects")))
+    tests = PlanTests(
+        tuple(plans),
+        actions="\n".join(labelled("actions")),
+        objects="\n".join(labelled("objects")),
+        impossible="" if labelled("valid") else " ".join(labelled("impossible")),
+    )
     declared = {action: len(parameters) for action, *parameters in steps_in(tests.actions)}
     if not declared:
         raise NotAPlan("the block `actions` is missing, or has no line such as (move ?from ?to)")
     if not tests.invalid:
         raise NotAPlan("there is no block `invalid`, so nothing tests the rules")
-    if not tests.valid and not labelled("impossible"):
+    if not tests.valid and not tests.impossible:
         raise NotAPlan("there is no block `valid`, and no block `impossible` that says why")
     for action, arity in declared.items():
         if arities is not None and arities.get(action) != arity:

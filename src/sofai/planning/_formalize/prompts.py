@@ -13,6 +13,7 @@ from sofai.planning._result import Result
 _FAULT_CHARACTERS = 1500
 _FEEDBACK_CHARACTERS = 9000
 _PLAN_LINES = 40
+_LISTED_CHANGES = 8
 
 _RULES = """\
 - State what the description says: every rule, every starting fact and the whole goal. Add nothing.
@@ -130,6 +131,7 @@ CUT_OFF = "- Your reply was cut off.\nSend it again, and leave out all else than
 NO_PDDL = "- Your reply lacks a file, which starts with (define.\nSend the PDDL in code blocks."
 NO_TESTS = "- Your reply has no code blocks.\nSend the blocks, each with its label."
 GOAL_HOLDS = "The goal holds from the start, so a plan need not do anything."
+HAD_NO_PLAN = "an earlier draft was proved to have no plan, and no test shows that there is one"
 
 REPAIR_TESTS = "Send all the blocks again."
 _REPAIR = (
@@ -210,7 +212,35 @@ def weakened(change: str) -> str:
     return f"The plan depends on a weakening, which must be undone: {change}."
 
 
-def since_earlier(change: str) -> str:
+def avoided(changes: Sequence[object]) -> str:
+    return (
+        f"{_since_earlier(listed(changes))} No test calls for that, so the plan does without it. "
+        "It belongs in the PDDL only if the description states it."
+    )
+
+
+def listed(changes: Sequence[object]) -> str:
+    rest = len(changes) - _LISTED_CHANGES
+    return ", ".join(map(str, changes[:_LISTED_CHANGES])) + f", and {rest} more" * (rest > 0)
+
+
+def said_to_be_impossible(reason: str) -> str:
+    return (
+        "The author of the drafted tests held that no plan can exist, and gave no answer to this "
+        f"one. Its reason: {' '.join(reason.split())}"
+    )
+
+
+def as_impossible(plan: Sequence[str], reason: str) -> str:
+    """The text of a test that the plan must fail."""
+    return "\n".join([f"; By the tests, no plan can exist: {' '.join(reason.split())}", *plan])
+
+
+def called_for(change: str) -> str:
+    return f"{_since_earlier(change)} A plan that must be valid calls for that."
+
+
+def _since_earlier(change: str) -> str:
     return f"Since an earlier draft, {change}."
 
 
@@ -222,6 +252,16 @@ def disagreement(failed_tests: Sequence[tuple[PlanTest, Verdict]]) -> str:
         f"{findings(faults, [])}\n"
         "Either side may be wrong. Go through these plans step by step against the description. "
         "Mend a plan only if it is wrong, and keep a test for every rule. " + REPAIR_TESTS
+    )
+
+
+def plan_against_impossibility(plan: Sequence[str]) -> str:
+    """For the author of the tests, who has said that there is no plan."""
+    return (
+        "PDDL that was written from the same description passes your tests, and has this plan:\n"
+        + "\n".join(plan)
+        + "\nGo through it step by step against the description. If it keeps every rule and "
+        "reaches the goal, give it as `valid`. If not, add it as `invalid`. " + REPAIR_TESTS
     )
 
 

@@ -102,8 +102,9 @@ class _Run:
         judge.stored = stored.draft if stored else None
         self._decide(judge, self._fast_solvers(tests), self._slow_solvers(tests))
         best = judge.best
-        if best and best.failed_tests and (mended := self._mended_tests(tests, best)):
+        if best and (mended := self._mended_tests(tests, best)):
             judge.tests, judge.reports = mended, []
+            judge.is_impossibility_confirmed = True
             self._decide(judge, [ReadyDraft(_EARLIER, best.draft)], self._slow_solvers(mended))
         return self._finish(judge.tests, judge.best)
 
@@ -116,13 +117,20 @@ class _Run:
 
     def _mended_tests(self, tests: PlanTests, best: Report) -> PlanTests | None:
         """Drafted tests may be what is wrong, so their author is shown the disagreement once."""
-        if self._drafter is None or self._status is not Status.FAILED or self._error:
+        if self._drafter is None or self._error:
             return None
-        self._drafter.hear(self._drafted, printable(prompts.disagreement(best.failed_tests)))
+        if tests.impossible and best.plan is not None and not best.faults:
+            disagreement = prompts.plan_against_impossibility(best.plan)
+        elif best.failed_tests and self._status is Status.FAILED:
+            disagreement = prompts.disagreement(best.failed_tests)
+        else:
+            return None
+        self._drafter.hear(self._drafted, printable(disagreement))
         mended = self._ask_drafter(self._drafter, len(tests.invalid), bool(tests.valid))
-        if mended is None or mended == tests:
-            return None
-        self._remarks.append("The drafted tests were mended once, after no draft had passed them.")
+        if mended == tests and best.failed_tests:
+            return None  # The drafts have had their rounds against these tests.
+        if mended not in (None, tests):
+            self._remarks.append("The drafted tests were mended once, after a draft had disagreed.")
         return mended
 
     def _ask_drafter(
@@ -235,11 +243,11 @@ class _Run:
             result = replace(result, solver=solver, system=system)
         elif self._error:
             result = replace(result, error=str(self._error))
-        if self._folder is not None and (tests is not None or best is not None):
-            result = replace(result, folder=str(self._folder.path))
-            self._folder.save(result)
+        if self._folder is not None and tests is not None:
+            result = self._folder.save(result)
         self._transcript.write("result", **result.to_json())
-        if result.solver and tests and best:
+        # A later run would not know what the plan must do without, or that it is disputed.
+        if result.solver and tests and best and not (best.avoids_additions or tests.impossible):
             self._setup.remember(Entry(self._setup.description, best.draft, tests), result.solver)
         return result
 
@@ -260,8 +268,10 @@ def _with_draft(
     result = replace(result, domain=best.draft.domain, problem=best.draft.problem)
     planning, faults = best.planning, [fault.text for fault in best.faults]
     if planning is None or planning.plan is None or faults:
-        if planning and planning.status is Status.UNSOLVABLE and len(faults) == 1:
+        if best.is_only_unsolvable:
             doubt = "Either the description is impossible, or the PDDL misstates it."
+            if not tests.are_drafted:
+                doubt += " If you know a plan, give it as --valid."
             return replace(result, status=Status.UNSOLVABLE, feedback=f"{faults[0]}\n{doubt}")
         findings = prompts.findings(faults, [doubt.text for doubt in best.doubts])
         lines = [result.feedback, "Against the best draft:", findings]

@@ -74,6 +74,18 @@ def conjuncts(tree: Tree) -> Iterator[Tree]:
             yield tree
 
 
+def is_fact(tree: Tree) -> bool:
+    return all(isinstance(word, str) for word in tree)
+
+
+def words_of(tree: Tree) -> Iterator[str]:
+    if isinstance(tree, str):
+        yield tree
+    else:
+        for item in tree:
+            yield from words_of(item)
+
+
 def renamed(tree: Tree, names: dict[str, str]) -> Tree:
     if isinstance(tree, str):
         return names.get(tree, tree)
