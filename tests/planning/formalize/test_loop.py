@@ -4,6 +4,7 @@ import pytest
 from csp_server import HANG, error, says
 from library_replies import INVALID, STOPS_SHORT, TWO_BOOKS, VALID, draft, drafted, files
 from library_task import DESCRIPTION, DOMAIN, PROBLEM, changed
+from small_tasks import pigeons_task
 
 from sofai import InputError
 
@@ -81,7 +82,31 @@ def test_a_test_that_fails_by_its_names_verifies_nothing(formalize):
     result, server = formalize(draft(), draft(), valid=[], invalid=["(fly lobby maps)"])
     assert "so it tests nothing" in server.last_message(1)
     assert (result.status, result.verified) == ("solved", False)
-    assert result.warnings[-1].startswith("No test shows that the PDDL forbids anything")
+    assert result.warnings[-2].startswith("No test shows that the PDDL forbids anything")
+
+    result, _ = formalize(draft(), draft(), invalid=[TWO_BOOKS, "(collect hamlet lobby)"])
+    assert (result.status, result.verified) == ("solved", False)
+
+
+def test_invalid_plans_alone_do_not_verify_that_nothing_needs_doing(formalize):
+    no_goal = draft(("(and (shelved atlas) (shelved odyssey))", "(and)"))
+    result, _ = formalize(no_goal, no_goal, valid=[], invalid=["(go maps lobby)"])
+    assert (result.plan, result.verified) == ([], False)
+    assert result.warnings[-1].endswith("give --valid.")
+
+
+def test_an_empty_file_is_no_test(formalize, tmp_path):
+    (tmp_path / "valid.plan").write_text("\n")
+    with pytest.raises(InputError, match=r"valid\.plan is empty"):
+        formalize(valid=[tmp_path / "valid.plan"])
+
+
+def test_a_search_that_runs_out_of_time_names_its_own_limit(formalize):
+    task = pigeons_task(16)
+    reply = files(task.domain_text, task.problem_text)
+    result, _ = formalize(reply, valid=[], invalid=[[]], plan_limit=0.05, rounds=1)
+    assert "within --plan-limit" in result.feedback
+    assert "--time-limit" not in result.feedback
 
 
 def test_replies_without_pddl_and_without_code_blocks(formalize):

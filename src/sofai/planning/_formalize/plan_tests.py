@@ -109,11 +109,19 @@ def users_tests(valid: Sequence[TestPlan], invalid: Sequence[TestPlan]) -> PlanT
             raise InputError(f"{kind} takes a list of plans, and not one")
         for number, plan in enumerate(given, 1):
             if isinstance(plan, os.PathLike):
-                plans.append(PlanTest(os.fspath(plan), read_plan(plan), kind == "valid"))
+                plans.append(PlanTest(os.fspath(plan), _read_test(plan), kind == "valid"))
             else:
                 plans.append(PlanTest(f"{kind}-{number}", plan_text(plan), kind == "valid"))
     _check_plans(plans)
     return PlanTests(tuple(plans)) if plans else None
+
+
+def _read_test(path: os.PathLike[str]) -> str:
+    """An empty file that must be valid would call for dropping the whole goal."""
+    text = read_plan(path)
+    if not text.strip():
+        raise NotAPlan(f"{path} is empty; for a plan without steps, put a ; comment in it")
+    return text
 
 
 def drafted_tests(reply: str, arities: Mapping[str, int] | None) -> PlanTests:

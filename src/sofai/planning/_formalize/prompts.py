@@ -195,8 +195,9 @@ def idle_test(test: PlanTest, verdict: Verdict) -> str:
 
 
 def no_plan(result: Result) -> str:
-    is_proved = result.status is Status.UNSOLVABLE
-    heading = "There is no plan." if is_proved else "No plan was found in the time for it."
+    if result.status is Status.TIMEOUT:  # The planner's advice is for its own flags.
+        return "No plan was found or ruled out within --plan-limit."
+    heading = "There is no plan." if result.status is Status.UNSOLVABLE else "No plan was found."
     return "\n  ".join([heading, *(result.reason or "").splitlines()])
 
 

@@ -20,7 +20,8 @@ class Formalization:
     Attributes:
         status: Solved, unsolvable, timeout or failed. It is unsolvable only if no test is a plan,
             and the PDDL passes the others and is proved to have none.
-        verified: Whether it is solved, and has passed the user's own tests.
+        verified: Whether it is solved, and has passed the user's own tests, none of them only by
+            an unknown name. A plan without steps also needs a valid test.
         checked_against: "tests", or "drafted tests" if an LLM wrote them.
         domain: The domain's text. Unless the status is solved, it is that of the best draft, or
             None if there was none.

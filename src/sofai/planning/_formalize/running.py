@@ -279,12 +279,16 @@ def _with_draft(
             lines.append("The draft and the drafted tests disagree, and either may be wrong.")
         return replace(result, feedback="\n".join(filter(None, lines)))
 
-    tests_rules = len(tests.invalid) > len(best.idle_tests)
-    gaps = [] if tests_rules else ["No test shows that the PDDL forbids anything: give --invalid."]
+    gaps = []
+    if len(tests.invalid) == len(best.idle_tests):
+        gaps.append("No test shows that the PDDL forbids anything: give --invalid.")
+    if not tests.valid and not tests.are_drafted:
+        gaps.append("No test shows that the PDDL allows a right plan: give --valid.")
+    may_lack_its_goal = not planning.plan and not tests.valid
     return replace(
         result,
         status=Status.SOLVED,
-        verified=not tests.are_drafted and (tests_rules or bool(tests.valid)),
+        verified=not (tests.are_drafted or best.idle_tests or may_lack_its_goal),
         plan=planning.plan,
         sentences=sentences_of(planning.plan, best.draft),
         cost=planning.cost,
