@@ -1,4 +1,4 @@
-"""One message for every optional dependency that is not installed."""
+"""One message for every dependency that is not installed."""
 
 import sys
 from importlib.util import find_spec
@@ -42,3 +42,11 @@ def require(extra: str, *modules: str, purpose: str) -> None:
                 f"{purpose} needs {module}, which has no wheel for this system or this Python"
             )
         raise InputError(f"{purpose} needs {module}: {install_command(extra)}")
+
+
+def require_dependency(*modules: str, purpose: str) -> None:
+    """The same for packages that only an install with `--no-deps` lacks."""
+    missing = [module for module in modules if not is_installed(module)]
+    if missing:
+        names, command = " and ".join(missing), f"pip install {' '.join(missing)}"
+        raise InputError(f"{purpose} needs {names}: run {command}")

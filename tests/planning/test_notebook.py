@@ -91,6 +91,13 @@ def test_names_stay_text():
 
 
 @pytest.mark.needs("matplotlib")
+def test_the_ticks_of_a_plot_are_not_rounded():
+    label = solve(loads(*changed())).plot().axes[1].xaxis.get_major_formatter()
+    labels = [label(seconds) for seconds in (0, 1e-5, 0.1125, 0.1 + 0.2, 1, 1.25, 1500)]
+    assert labels == ["0", "10 µs", "112.5 ms", "300 ms", "1 s", "1.25 s", "1,500 s"]
+
+
+@pytest.mark.needs("matplotlib")
 def test_a_result_plots_itself(tmp_path):
     result = solve(loads(*changed(("monday", "$a^$"))))
     figure = result.plot(tmp_path / "plot.svg")

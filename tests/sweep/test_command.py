@@ -95,6 +95,57 @@ def test_the_last_plan_counts_and_each_failure_is_named(lab, plan):
     assert rows["greedy"]["peak_memory"] > 100 > rows["anytime"]["peak_memory"] > 1
 
 
+def test_a_failed_command_keeps_the_end_of_its_output(lab, plan):
+    planners = {
+        "solves": "print('found'); Path('plan').write_text(good)",
+        "crashes": "print('.' * 9000, flush=True); sys.exit('first\\nlast')",
+        "silent": "",
+    }
+    configs = "".join(config(lab, name, plan, code) for name, code in planners.items())
+    slow = json.dumps(["sh", "-c", "echo translating; sleep 60"])
+    configs += f'[[config]]\nname = "slow"\ntime_limit = 1\ncommand = {slow}\n'
+    sweep.run(lab.write(lab.ferry("") + configs), lab.out, workers=1)
+    solves, crashes, silent, slow = (row["output"] for row in lab.rows())
+    assert (solves, silent, slow) == (None, None, "translating\n")
+    assert crashes == "." * 3988 + "\nfirst\nlast\n"
+
+
+def test_no_key_that_a_command_prints_is_stored_or_shown(lab, plan, monkeypatch):
+    variables = {
+        "OPENAI_API_KEY": "ZebraQuartzMeadow0123456789",
+        "hf_token": "Walnut77",
+        "LAB": "Falcon-Ember-42",
+        "MY_SERVER": "https://me:Gl%40cier9@host/v1",
+    }
+    for name, value in (variables | {"TOKENIZERS_PARALLELISM": "false"}).items():
+        monkeypatch.setenv(name, value)
+    planners = {
+        "prints": f"for name in {[*variables, 'TOKENIZERS_PARALLELISM']}: print(os.environ[name])\n"
+        "print('Gl@cier9', sys.argv[1][-9:], 'Bearer', 'noreH'[::-1] * 3, flush=True)\n"
+        "sys.exit('cut short: ' + os.environ['OPENAI_API_KEY'][:14])",
+        "writes": "Path('plan').write_text(f\"({os.environ['OPENAI_API_KEY']})\")",
+    }
+    url = "http://host/?key=Juniper55"
+    configs = "".join(config(lab, name, plan, code, url) for name, code in planners.items())
+    configs += '[[config]]\nname = "llm"\ns2 = "llm:m"\nbase_url = "http://127.0.0.1/v1"\n'
+    lab.write('api_keys = { "http://127.0.0.1/v1" = "LAB" }\n' + lab.ferry("") + configs)
+    sweep.run(lab.file, lab.out, workers=1, only=planners)
+    prints, writes = lab.rows()
+    assert prints["output"].splitlines() == [
+        *["[key]"] * 3,
+        "https://host/v1",
+        "false",
+        "[key] [key] Bearer [key]",
+        "cut short: [key]",
+    ]
+    assert "[key]" in writes["error"]
+    report = sweep.report(lab.out)
+    stored = [(lab.out / name).read_text() for name in ("rows.jsonl", "sweep.json", "report.html")]
+    everything = " ".join([*stored, str(report), str(lab.rows())]).lower()
+    for secret in ("zebraquartz", "walnut77", "falcon-", "cier9", "juniper55", "heronheron"):
+        assert secret not in everything
+
+
 def test_a_planner_is_killed_at_the_limit_and_its_whole_plans_count(lab, plan):
     (lab.folder / "plan.txt").write_text("\n".join(plan))
     anytime = ["sh", "-c", 'cp "$0" plan.1; echo "(sai" > plan.2; sleep 60', "plan.txt"]

@@ -72,8 +72,8 @@ def test_the_tables_have_each_measure(lab):
     assert "e a 0 1* 1/1 0.67 1.00* 1.500 1" in lines
     assert "e b 0 0 1/1 1.00* 0.50 1.000* 1" in lines
     assert "all domains a 1* 3* 3/5* 2.50* 3.00* 1.500 1" in lines
-    assert "d a 0.625 2.63 s 750 ms 25.0% - 33.3%" in lines
-    assert "e b 1.000 3 s 3 s - 70 0.0%" in lines
+    assert "d a 0.625 2.63 s - 750 ms - 25.0% - 33.3%" in lines
+    assert "e b 1.000 3 s - 3 s - - 70 0.0%" in lines
     unsolved = lines.index("domain configuration out of time partial")
     assert lines[unsolved + 2] == "d a 1 1"
     assert "The sweep is unfinished: it has 6 of its 8 runs." in lines
@@ -184,6 +184,58 @@ def test_a_long_table_by_problem_comes_in_parts(lab, monkeypatch):
     assert timeout == ["p0", "-", "3", "2 s", "out of time", ""]
     assert [cell for cell in solved if isinstance(cell, Best)] == ["3"]
     assert "1 more" in listing.note
+
+
+def test_expansions_are_shown_by_domain_and_by_problem(lab):
+    counted = [{"problem": f"p{count}", "expansions": count} for count in (10, 2000, 90000)]
+    lost = {"problem": "q", "status": "timeout", "expansions": 7, "cpu_seconds": 0.25}
+    save(lab.out, *counted, lost, {"problem": "p10", "config": "b"})
+    assert "d a 1.000 1 s 250 ms 1 s 2,000 - - 0.0%" in cells(sweep.report(lab.out))
+    (table,) = problem_tables.by_problem(results.read(lab.out).rows).parts["d"]
+    assert table.header[2:] == ["a cost", "time", "expansions", "b cost", "time"]
+    assert [line[4] for line in table.groups[0]] == ["10", "2,000", "90,000", "7"]
+
+
+def test_starved_runs_bring_a_warning(lab):
+    calm = [
+        {"problem": "idle", "waiting_seconds": 0.1},
+        {"problem": "brief", "seconds": 0.002, "waiting_seconds": 0.001},
+        {"problem": "of an earlier release"},
+    ]
+    save(lab.out, *calm)
+    assert "starved" not in str(sweep.report(lab.out)).lower()
+    assert "starved" not in "".join(Page(lab.out / "report.html").texts).lower()
+
+    late = {"problem": "p", "status": "timeout", "seconds": 9, "waiting_seconds": 6.3}
+    save(lab.out, *calm, late, {"problem": "q", "waiting_seconds": 0.3})
+    warning = "Warning: 2 of 5 runs were starved of CPU time, and 1 of those ran out of time."
+    lines = cells(sweep.report(lab.out))
+    assert "d a 2/5 1 50%" in lines
+    assert warning in " ".join(lines[-3:])
+    assert warning in "".join(Page(lab.out / "report.html").texts)
+    assert numbers(measures(lab), "starved") == [2]
+
+
+def test_the_output_of_a_command_stays_text_and_timeouts_hide_no_crash(lab):
+    late = [{"problem": f"p{n}", "status": "timeout", "output": "searching"} for n in range(30)]
+    save(lab.out, *late, {"problem": "q", "status": "failed", "output": f"{NAME}\n\x1b[2J"})
+    sweep.report(lab.out)
+    page = Page(lab.out / "report.html")
+    assert "script" not in page.tags
+    assert f"{NAME}\n\\x1b[2J" in page.texts
+    assert "These are 11 of 31" in "".join(page.texts)
+
+
+def test_a_scatter_plot_names_the_winners(lab):
+    ours = [{"problem": name, "config": "search", "cost": 5} for name in "pqr"]
+    theirs = [row | {"config": "lama", "seconds": 2} for row in ours]
+    theirs[0] |= {"seconds": 0.5, "cost": 4}
+    save(lab.out, *ours, *theirs)
+    sweep.report(lab.out, figures=lab.folder)
+    times = set(ElementTree.parse(lab.folder / "time-pairs.svg").getroot().itertext())
+    costs = set(ElementTree.parse(lab.folder / "cost-pairs.svg").getroot().itertext())
+    assert {"search faster on 2", "lama faster on 1"} <= times
+    assert {"search better on 0", "lama better on 1"} <= costs
 
 
 def test_a_killed_sweep_is_reported_from_its_journal(lab):

@@ -103,7 +103,7 @@ class Monitor:
             self._pipe_is_open = bool(chunk)
 
     def _reap(self) -> bool:
-        """Collect the exit status if there is one, and with it the kernel's record of memory."""
+        """Collect the exit status if there is one, and with it the kernel's record of its use."""
         try:
             pid, status, usage = os.wait4(self._program.pid, os.WNOHANG)
         except ChildProcessError:  # the application ignores SIGCHLD, so no status is kept
@@ -111,6 +111,7 @@ class Monitor:
         if pid == 0:
             return False
         self._program.returncode = os.waitstatus_to_exitcode(status)
+        self._tree.account.note_cpu_seconds(usage.ru_utime + usage.ru_stime)
         # The kernel's peak misses no moment. But a child inherits ours, so only a higher one is
         # the program's own.
         if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:

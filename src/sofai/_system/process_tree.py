@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
+from sofai._system.cpu_use import TreeAccount
 from sofai._system.process_table import Process, environment_of, look_up, process_ids
 
 # The variable holds a token for each workspace that the process is in, as workspaces can nest.
@@ -25,6 +26,7 @@ class ProcessTree:
 
     def __init__(self, token: str, strangers: Iterable[int] = ()) -> None:
         self.session: int | None = None  # the program's id, for as long as no other can have it
+        self.account = TreeAccount()  # each scan brings it up to date
         self._token = token
         self._strangers = set(strangers)
         self._members: dict[int, Process] = {}
@@ -71,6 +73,7 @@ class ProcessTree:
         for pid in sorted(unseen):  # a parent usually has the lower id
             if (process := look_up(pid)) is not None:
                 self._examine(pid, process)
+        self.account.observe(self._members)
 
     def _refresh_members(self) -> None:
         """Drop a member that has gone, even if its id has passed to another process."""

@@ -17,6 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Protocol, Self
 
+from sofai._system.cpu_use import CpuUse
 from sofai._system.ending import Ending, Limit
 from sofai._system.guard import Guard
 from sofai._system.monitor import MIB, Monitor
@@ -201,12 +202,18 @@ class Workspace:
         self._programs.append(program)
         self._running = program
         self._tree.session = program.pid
+        self._tree.account.begin_program()
         self._guard.watch(program.pid)
         return program
 
     def resident_mib(self) -> float:
         """The memory that the program and all its descendants hold now."""
         return self._tree.resident_bytes() / MIB
+
+    @property
+    def cpu_use(self) -> CpuUse:
+        """That of all the programs, up to their end or the last measurement of their memory."""
+        return self._tree.account.use
 
     def _launch(
         self, command: Command, stdin: str, environment: Mapping[str, str] | None

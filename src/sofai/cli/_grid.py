@@ -8,6 +8,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import get_args
 
+from sofai._extras import require_dependency
 from sofai.cli._exit_status import SUCCESS
 from sofai.cli._parser import Parser
 from sofai.cli._values import METAVARS, flag_of
@@ -43,6 +44,7 @@ def run(arguments: Namespace) -> int:
     values = {setting.name: getattr(arguments, setting.name) for setting in fields(Settings)}
     settings = Settings(**values)
 
+    require_dependency("numpy", "numba", purpose="sofai grid")
     # These import Numba, which neither the help nor a wrong setting should wait for.
     from sofai.grid import _plot, _report, compare
 

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
+from sofai._extras import require_dependency
 from sofai.core._runs import WINDOW, MemoryRuns, Run, RunStore, StoredRuns, packed, runs_of
 from sofai.core.self_model import NO_FORECAST, SAMPLE, Forecast, Span
 from sofai.core.solver import P
@@ -138,6 +139,8 @@ class Experience(Generic[P]):
 
     def _near(self, case: _Case, features: bytes) -> "Neighbourhood":
         if case.neighbourhood is None:
+            if not self._pools:
+                require_dependency("numpy", purpose="A situation with features")
             from sofai.core._neighbours import Pool  # NumPy loads only where there are features
 
             with self._lock:

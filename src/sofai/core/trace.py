@@ -51,6 +51,14 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s"
 
 
+def exact_duration(seconds: float) -> str:
+    """For the ticks of an axis, where a rounded time would stand at the wrong place."""
+    for unit, scale in (("s", 1.0), ("ms", 1e3), ("µs", 1e6)):
+        if round(abs(seconds) * scale, 9) >= 1:
+            return f"{seconds * scale:,.10g} {unit}"
+    return f"{seconds * 1e6:.10g} µs" if seconds else "0"
+
+
 def _list_shares(shares: dict[str, float]) -> str:
     listed = [f"{worker} {share:.0%}" for worker, share in shares.items() if share >= _LEAST_SHARE]
     return ", ".join(listed)

@@ -1,7 +1,8 @@
 """SOFAI for grid navigation: an agent picks one move at a time, from habit or by deliberation."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from sofai._extras import require_dependency
 from sofai._lazy import exports
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ __all__ = [
 ]
 
 # The command line reads `Settings` without importing Numba.
-__getattr__, __dir__ = exports(
+_attribute, __dir__ = exports(
     __name__,
     {
         "_comparison": ("Comparison", "compare", "experiment"),
@@ -41,3 +42,9 @@ __getattr__, __dir__ = exports(
         "_solvers": ("Position",),
     },
 )
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__ and name != "Settings":
+        require_dependency("numpy", "numba", purpose="Grid navigation")
+    return _attribute(name)

@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from sofai.core.trace import duration
+from sofai.core.trace import duration, exact_duration
 from sofai.pddl._text import encodable, timed_parts
 from sofai.planning._gantt.chart import GanttChart
 
@@ -80,7 +80,7 @@ def figure_of(result: "Result", name: str, points: list[Point]) -> PlainFigure:
         below.set_xscale("log")
         below.set_xlim(result.trace.slices[0][2] / 2, 1.2 * result.seconds)
         below.set_xlabel("time, on a logarithmic scale")
-    below.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: duration(seconds)))
+    below.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: exact_duration(seconds)))
     below.xaxis.set_minor_formatter(NullFormatter())
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)

@@ -41,7 +41,10 @@ def with_key_sources(configs: Sequence[Config], api_keys: Mapping[str, str]) -> 
                     sources[option] = None
         return sources
 
-    return [replace(config, key_sources=key_sources(config)) for config in configs]
+    named = tuple(api_keys.values())
+    return [
+        replace(config, key_sources=key_sources(config), key_variables=named) for config in configs
+    ]
 
 
 def _servers(config: Config, option: str) -> list[str]:

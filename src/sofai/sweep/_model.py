@@ -151,6 +151,7 @@ class Config:
     # By the option that names a server, the variable with its key, or None if it gets no key.
     # A server that is not here gets the usual one.
     key_sources: dict[str, str | None] = field(default_factory=dict)
+    key_variables: tuple[str, ...] = ()  # all that the sweep's api_keys names
 
     def with_options(self, **options: Any) -> "Config":
         return replace(self, options=self.options | options)

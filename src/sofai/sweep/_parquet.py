@@ -24,7 +24,9 @@ _COLUMNS = {
     **dict.fromkeys(("cost", "reference", "correctness"), _REAL),
     "solver": _TEXT,
     "system": _WHOLE,
-    **dict.fromkeys(("seconds", "time_limit", "peak_memory"), _REAL),
+    **dict.fromkeys(
+        ("seconds", "cpu_seconds", "waiting_seconds", "time_limit", "peak_memory"), _REAL
+    ),
     **dict.fromkeys(("trace", "failure", "error", "versions", "host"), _TEXT),
 }
 _OF_KIND = {
@@ -33,7 +35,7 @@ _OF_KIND = {
         "expansions": _WHOLE,
         "optimal": pa.bool_(),
         "lower_bound": _REAL,
-        "metric": _TEXT,
+        **dict.fromkeys(("metric", "output"), _TEXT),
         **dict.fromkeys(("rounds", "tokens"), _WHOLE),
         "outage": pa.bool_(),
     },

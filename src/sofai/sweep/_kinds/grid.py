@@ -7,6 +7,7 @@ from typing import Any, get_args
 from pydantic import create_model
 
 from sofai import grid
+from sofai._extras import require_dependency
 from sofai._system.text import read_text
 from sofai.errors import InputError
 from sofai.grid import Settings
@@ -69,6 +70,7 @@ class Grids(Suite):
 
 
 def suites(values: dict[str, Any], paths: Paths) -> list[Suite]:
+    require_dependency("numpy", "numba", purpose="A suite of grids")
     table = _SuiteTable.parse(values)
     worlds = table.crossed(_WORLD_FIELDS)
     return [Grids(table.name + label, table.grids, world, paths) for label, world in worlds]

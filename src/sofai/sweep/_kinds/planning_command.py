@@ -25,6 +25,8 @@ from sofai.sweep._kinds import Session
 from sofai.sweep._kinds.planning_content import expansions_in, texts_of
 from sofai.sweep._model import COMMAND_FILE, PROGRAM, Config, Failure, Problem, Row, failed_row
 from sofai.sweep._paths import Paths
+from sofai.sweep._redaction import Redactor
+from sofai.sweep._starvation import cpu_columns
 
 _FILES = {"domain": "domain.pddl", "problem": "problem.pddl", "plan": "plan"}
 _PLACEHOLDERS = (*_FILES, "time_limit", "seed", "python")
@@ -36,6 +38,7 @@ _PLAN_FILE = re.compile(r"plan(?:\.([0-9]+))?")
 # The first valid plan is looked for among this many versions of the plan files. It is nearly
 # always the first of them, and each one costs a validation.
 _MOST_SNAPSHOTS = 20
+_KEPT_CHARACTERS = 4000  # of the end of the output, in a run that is unsolved
 
 
 def checked(config: Config, paths: Paths) -> Config:
@@ -182,6 +185,7 @@ class CommandSession(Session):
     def __init__(self, config: Config) -> None:
         self._config = config
         self._command = _for_this_machine(config.resolved["command"])
+        self._redactor = Redactor(self._command, config.key_variables)
 
     def run(self, problem: Problem, seed: int) -> Row:
         texts = texts_of(problem)
@@ -202,6 +206,9 @@ class CommandSession(Session):
             row = self._judged(task, plan, files.snapshots, ending)
         else:
             row = self._without_plan(ending)
+        if row["status"] != "solved":
+            row["output"] = self._redactor.redacted(ending.output)[-_KEPT_CHARACTERS:] or None
+        row |= cpu_columns(workspace.cpu_use, ending.seconds)
         return row | {"peak_memory": ending.peak_mib, "expansions": expansions_in(ending.output)}
 
     def _filled(self, folder: Path, seed: int) -> list[str]:
@@ -218,7 +225,7 @@ class CommandSession(Session):
         if not verdict.valid:
             if not plan.strip():
                 return self._without_plan(ending)
-            error = f"the plan is invalid: {verdict.reason}"
+            error = self._redactor.redacted(f"the plan is invalid: {verdict.reason}")
             return failed_row(Failure.INVALID, ending.seconds, error)
         valid_ages = (age for age, text in snapshots if task.validate(text).valid)
         return {
@@ -239,4 +246,5 @@ class CommandSession(Session):
         if ending.killed_for == "time" or ending.seconds > self._config.time_limit:
             return failed_row(Failure.TIME, ending.seconds)
         failure = Failure.GAVE_UP if ending.status == 0 else Failure.ERROR
-        return failed_row(failure, ending.seconds, str(ending.error("it wrote no plan, and")))
+        public = ending._replace(output=self._redactor.redacted(ending.output))
+        return failed_row(failure, ending.seconds, str(public.error("it wrote no plan, and")))

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from sofai._records import replace
+from sofai._system.cpu_use import total_cpu_use
 from sofai.core import Attempt, Budget, Decision, Outcome, Status, Trace
 from sofai.errors import OutOfTime
 from sofai.pddl._internal import metric_of
@@ -18,6 +19,7 @@ from sofai.sweep._kinds import Session
 from sofai.sweep._kinds.planning_content import expansions_in, texts_of
 from sofai.sweep._memory import copy_of
 from sofai.sweep._model import Config, Failure, Problem, Row, failed_row, held_to_limit, outage_row
+from sofai.sweep._starvation import cpu_columns
 
 
 class PlannerSession(Session):
@@ -70,6 +72,7 @@ class PlannerSession(Session):
                 solver.seed = seed
         texts = texts_of(problem)
         budget = Budget(self._config.time_limit)
+        used_before = total_cpu_use()
         try:
             task = texts.task(problem.name, budget.left)
         except OutOfTime:
@@ -79,6 +82,7 @@ class PlannerSession(Session):
         result = planner.solve(
             task, budget.left, on_plan=lambda plan: plans.append((plan, budget.left > 0))
         )
+        use = total_cpu_use().since(used_before)
         seconds = budget.spent
         result = _without_late_plans(result, plans)
         first_seconds = None
@@ -87,7 +91,7 @@ class PlannerSession(Session):
 
         attempts = result.trace.attempts
         crashes = [str(attempt) for attempt in attempts if attempt.outcome is Outcome.CRASHED]
-        row = result.to_json()
+        row = result.to_json() | cpu_columns(use, seconds)
         row.update(
             seconds=seconds,
             first_seconds=first_seconds,

@@ -11,6 +11,7 @@ from sofai.sweep._report import (
     csv_file,
     curves,
     latex,
+    outputs,
     page,
     results,
     scatter,
@@ -20,6 +21,7 @@ from sofai.sweep._report.drawing import Picture, report_style
 from sofai.sweep._report.measures import Summary, summarise
 from sofai.sweep._report.problem_tables import by_problem
 from sofai.sweep._report.summary_tables import further_tables, main_table
+from sofai.sweep._report.table import wrapped
 
 _PAGE = "report.html"
 
@@ -51,6 +53,7 @@ def write(
             _export(figure_folder / f"{picture.name}.svg", picture.svg)
 
     status = conditions.status(found)
+    warning = conditions.starvation_warning(found.rows)
     head = conditions.configurations(found)
     main = [main_table(summary) for summary in summaries]
     further = [table for summary in summaries for table in further_tables(summary)]
@@ -59,11 +62,14 @@ def write(
     sections: list[page.Section] = [head, *main, *further, *pictures]
     if listing.parts:
         sections.append(listing)
-    sections += [*conditions.errors(found.rows), conditions.machines(found.rows)]
-    write_file(folder / _PAGE, page.render(folder.resolve().name, status, sections))
+    sections += [*conditions.errors(found.rows), *outputs.of_failed_commands(found.rows)]
+    sections.append(conditions.machines(found.rows))
+    write_file(folder / _PAGE, page.render(folder.resolve().name, status, warning, sections))
 
     # A terminal is left showing the end, so there the main tables come last.
     text = "\n\n".join([*map(str, [head, *further, *main]), status])
+    if warning:
+        text += f"\n\n{wrapped(warning)}"
     return Report(folder / _PAGE, text)
 
 

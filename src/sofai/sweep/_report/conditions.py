@@ -6,9 +6,10 @@ import shlex
 from collections import Counter
 
 from sofai.sweep._errors import shown
-from sofai.sweep._model import Facts, Row
+from sofai.sweep._model import Facts, Failure, Row
 from sofai.sweep._report.results import Results, grouped
 from sofai.sweep._report.table import NO_VALUE, Table, counted, duration, printable
+from sofai.sweep._starvation import is_starved
 
 _MOST_LISTED = 50
 _LONGEST_CELL = 500
@@ -38,6 +39,22 @@ def status(results: Results) -> str:
     if unlearnt:
         sentences.append(f"{counted(len(unlearnt), 'domain')} could not be learnt.")
     return " ".join(sentences)
+
+
+def starvation_warning(rows: list[Row]) -> str:
+    """It is empty if no run was starved."""
+    starved = list(filter(is_starved, rows))
+    if not starved:
+        return ""
+    verb = "was" if len(starved) == 1 else "were"
+    warning = f"Warning: {len(starved):,} of {counted(len(rows), 'run')} {verb} starved of CPU time"
+    if timeouts := sum(row["failure"] == Failure.TIME for row in starved):
+        warning += f", and {timeouts:,} of those ran out of time"
+    return (
+        f"{warning}. Other work held the cores, so times and scores may be worse than on an idle "
+        "machine. Repeat those configurations with --discard NAME, when the machine is idle or "
+        "with fewer --workers."
+    )
 
 
 def configurations(results: Results) -> Table:

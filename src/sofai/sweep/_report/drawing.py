@@ -11,7 +11,8 @@ from matplotlib import ticker
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from sofai.sweep._report.table import duration, printable
+from sofai.core.trace import exact_duration
+from sofai.sweep._report.table import printable
 
 # The palette of Okabe and Ito, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -53,10 +54,14 @@ def to_svg(figure: Figure) -> bytes:
     return svg.getvalue()
 
 
+def time_formatter() -> ticker.Formatter:
+    return ticker.FuncFormatter(lambda seconds, _: exact_duration(seconds))
+
+
 def label_times(axis: Axis, most: int) -> None:
     """Give a logarithmic axis at most this many labels, such as "10 ms"."""
     axis.set_major_locator(ticker.LogLocator(numticks=most))
-    axis.set_major_formatter(ticker.FuncFormatter(lambda seconds, _: duration(seconds)))
+    axis.set_major_formatter(time_formatter())
     axis.set_minor_locator(ticker.NullLocator())
 
 

@@ -13,6 +13,7 @@ from sofai.planning._result import gap_of
 from sofai.sweep._model import Failure, Row
 from sofai.sweep._report.results import grouped, is_solved
 from sofai.sweep._report.scores import Scoreboard, agile_score
+from sofai.sweep._starvation import is_starved
 
 Measures = dict[str, Any]  # numbers, or None where there is nothing to measure
 ByConfig = dict[str, Measures]
@@ -47,7 +48,8 @@ def _summary(kind: str, rows: list[Row]) -> Summary:
         measure = _constraints
 
     def by_config(part: list[Row]) -> ByConfig:
-        return {config: measure(runs) for config, runs in grouped(part, "config").items()}
+        configs = grouped(part, "config")
+        return {config: measure(runs) | _cpu_use(runs) for config, runs in configs.items()}
 
     by_domain = {domain: by_config(part) for domain, part in grouped(rows, "domain").items()}
     return Summary(kind, by_domain, by_config(rows))
@@ -56,6 +58,7 @@ def _summary(kind: str, rows: list[Row]) -> Summary:
 def _planning(scoreboard: Scoreboard, runs: list[Row]) -> Measures:
     first_plans = [row["first_seconds"] for row in runs if is_solved(row)]
     ratios = _known(map(scoreboard.cost_ratio, runs))
+    expansions = _known(row["expansions"] for row in runs if is_solved(row))
     return {
         **_coverage(runs),
         "solved_in_100ms": sum(seconds <= 0.1 for seconds in first_plans),
@@ -68,6 +71,7 @@ def _planning(scoreboard: Scoreboard, runs: list[Row]) -> Measures:
             gap_of(row["cost"], row["lower_bound"]) for row in runs if is_solved(row)
         ),
         **_effort(runs),
+        "median_expansions": median(expansions) if expansions else None,
         "peak_memory_mib": max(_known(row["peak_memory"] for row in runs), default=None),
         **(_llm_effort(runs) if _known(row["rounds"] for row in runs) else {}),
         **_failures(runs),
@@ -127,6 +131,25 @@ def _effort(runs: list[Row]) -> Measures:
         "median_seconds": median(seconds),
         "s1_share": _mean(row["system"] == 1 for row in runs if row["system"] is not None),
     }
+
+
+def _cpu_use(runs: list[Row]) -> Measures:
+    measured = [row for row in runs if row["waiting_seconds"] is not None]
+    starved = list(filter(is_starved, measured))
+    # A grid's `seconds` leave out its set-up, so it can have waited for longer than those.
+    shares = (
+        row["waiting_seconds"] / max(row["seconds"], row["waiting_seconds"]) for row in starved
+    )
+    return {
+        "mean_cpu_seconds": _mean(row["cpu_seconds"] for row in runs),
+        "starved": len(starved) if measured else None,
+        "starved_timeouts": sum(map(_timed_out, starved)) if measured else None,
+        "starved_waiting_share": _mean(shares),
+    }
+
+
+def _timed_out(row: Row) -> bool:
+    return bool(row["failure"] == Failure.TIME)
 
 
 def _failures(runs: list[Row]) -> Measures:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from html import escape
 
 from sofai.sweep._report.drawing import Picture
+from sofai.sweep._report.outputs import Outputs
 from sofai.sweep._report.problem_tables import Listing
 from sofai.sweep._report.table import Best, Table, printable
 
-Section = Table | Picture | Listing
+Section = Table | Picture | Listing | Outputs
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _LISTING_TITLE = "By problem"
@@ -18,6 +19,8 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1c1c1c; background: #fff;
 h1 { font-size: 1.5rem; overflow-wrap: anywhere }
 h2 { font-size: 1.15rem; margin-top: 2.2rem }
 p { color: #555 }
+.warning { color: inherit; background: #fff3d6; border-left: 4px solid #d55e00; padding: .6rem }
+pre { background: #f6f6f6; padding: .6rem; white-space: pre-wrap; overflow-wrap: anywhere }
 a { color: #0072b2; margin-right: 1rem; display: inline-block }
 div { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
@@ -35,7 +38,7 @@ details details { margin-left: 1.2rem }
 """
 
 
-def render(name: str, status: str, sections: Sequence[Section]) -> str:
+def render(name: str, status: str, warning: str, sections: Sequence[Section]) -> str:
     title = escape(f"Sweep {printable(name)}")
     links = []
     bodies = []
@@ -49,6 +52,7 @@ def render(name: str, status: str, sections: Sequence[Section]) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{title}</title>\n<style>{_STYLE}</style>",
         f"<h1>{title}</h1>\n<p>{escape(status)}</p>",
+        f'<p class="warning">{escape(warning)}</p>' if warning else "",
         f"<nav>{''.join(links)}</nav>",
         *bodies,
         "</html>\n",
@@ -63,6 +67,9 @@ def _section(section: Section) -> str:
     if isinstance(section, Listing):
         domains = [_folded(domain, _parts(parts)) for domain, parts in section.parts.items()]
         return _note(section.note) + "\n".join(domains)
+    if isinstance(section, Outputs):
+        runs = [_folded(run, f"<pre>{escape(text)}</pre>") for run, text in section.texts]
+        return _note(section.note) + "\n".join(runs)
     if not section.has_total:
         return _table(section, section.groups) + _note(section.note)
     by_domain = _folded("By domain", _table(section, section.groups[:-1]))

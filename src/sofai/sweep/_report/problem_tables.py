@@ -35,9 +35,13 @@ def by_problem(rows: list[Row]) -> Listing:
         if len(rows) > _MOST_RUNS:
             listed = listed[: max(1, len(listed) * _MOST_RUNS // len(rows))]
         omitted += len(problems) - len(listed)
-        lines = [_line(by_config, configs, show_seeds) for by_config in listed]
-        parts[printable(domain)] = _parts(lines, configs)
-    note = "Each configuration has the plan's cost, and the time of its first valid plan."
+        counting = {row["config"] for row in runs if row["expansions"] is not None}
+        lines = [_line(by_config, configs, counting, show_seeds) for by_config in listed]
+        parts[printable(domain)] = _parts(lines, configs, counting)
+    note = (
+        "Each configuration has the plan's cost, the time of its first valid plan, and the states "
+        "that it expanded if it tells them."
+    )
     if omitted:
         note += (
             f" Only the first lines of each domain are here: {omitted:,} more are in the results."
@@ -45,10 +49,12 @@ def by_problem(rows: list[Row]) -> Listing:
     return Listing(parts, note)
 
 
-def _parts(lines: list[list[str]], configs: list[str]) -> list[Table]:
+def _parts(lines: list[list[str]], configs: list[str], counting: set[str]) -> list[Table]:
     header = ["problem", "reference"]
     for config in configs:
         header += [f"{printable(config)} cost", "time"]
+        if config in counting:
+            header.append("expansions")
     length = max(1, _RUNS_IN_A_PART // len(configs))
     tables = []
     for start in range(0, len(lines), length):
@@ -58,7 +64,10 @@ def _parts(lines: list[list[str]], configs: list[str]) -> list[Table]:
     return tables
 
 
-def _line(by_config: dict[str, Row], configs: list[str], show_seed: bool) -> list[str]:
+def _line(
+    by_config: dict[str, Row], configs: list[str], counting: set[str], show_seed: bool
+) -> list[str]:
+    """`counting` are the configurations that have a column of expansions."""
     first = next(iter(by_config.values()))
     solved = {config: row for config, row in by_config.items() if is_solved(row)}
     costs = _cells(solved, "cost", _cost, lambda values: best_cost(values, first["metric"]))
@@ -72,6 +81,9 @@ def _line(by_config: dict[str, Row], configs: list[str], show_seed: bool) -> lis
             line += [by_config[config]["failure"], ""]
         else:
             line += ["", ""]
+        if config in counting:
+            expansions = by_config.get(config, {}).get("expansions")
+            line.append("" if expansions is None else f"{expansions:,}")
     return line
 
 

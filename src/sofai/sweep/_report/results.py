@@ -16,7 +16,7 @@ _COLUMNS = (
     *("cost", "metric", "reference", "correctness", "solver", "system", "expansions"),
     *("seconds", "first_seconds", "time_limit", "peak_memory", "versions", "host"),
     *("rounds", "tokens", "outage", "optimal_reward", "lengths", "rewards", "s1_moves"),
-    *("money", "calls", "lower_bound"),
+    *("money", "calls", "lower_bound", "cpu_seconds", "waiting_seconds", "output"),
 )
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from itertools import combinations, islice
+from textwrap import fill
 
 import numpy as np
 from matplotlib import ticker
@@ -23,8 +24,9 @@ from sofai.sweep._report.scores import RunKey, best_cost, has_cost, run_key
 
 _MOST_PAIRS = 15  # all the pairs of six configurations
 _COLUMNS = 3
-_PANEL_INCHES = 3.4
+_PANEL_INCHES = 3.6
 _LONGEST_LABEL = 48
+_TITLE_CHARACTERS = 34  # in one line
 _MOST_SHAPES = 1000  # more points than this are drawn as an image, which keeps the page light
 _MARGIN = 1.4  # a factor, between the outermost point and the frame
 _UNSOLVED_GAP = 2.0  # a factor, between the latest time and the line of the unsolved runs
@@ -89,7 +91,7 @@ def _paint_times(axes: Axes, pairs: list[_Pair]) -> None:
         axis.set_ticks([tick for tick in axis.get_ticklocs() if earliest <= tick <= latest])
     x_wins = sum(x < y for x, y in points)
     y_wins = sum(y < x for x, y in points)
-    axes.set_title(f"x faster on {x_wins:,}, y on {y_wins:,}")
+    _title_with_wins(axes, "faster", x_wins, y_wins)
 
 
 def _paint_costs(axes: Axes, pairs: list[_Pair]) -> None:
@@ -113,7 +115,14 @@ def _paint_costs(axes: Axes, pairs: list[_Pair]) -> None:
         axis.set_minor_locator(ticker.NullLocator())
     unequal = [(x, y) for x, y in pairs if x["cost"] != y["cost"]]
     x_wins = sum(best_cost([x["cost"], y["cost"]], x["metric"]) == x["cost"] for x, y in unequal)
-    axes.set_title(f"x better on {x_wins:,}, y on {len(unequal) - x_wins:,}")
+    _title_with_wins(axes, "better", x_wins, len(unequal) - x_wins)
+
+
+def _title_with_wins(axes: Axes, comparative: str, x_wins: int, y_wins: int) -> None:
+    """The axes are labelled with the names of the two configurations already."""
+    wins = [(axes.get_xlabel(), x_wins), (axes.get_ylabel(), y_wins)]
+    lines = [f"{name} {comparative} on {count:,}" for name, count in wins]
+    axes.set_title("\n".join(fill(line, _TITLE_CHARACTERS) for line in lines))
 
 
 def _paint_points(axes: Axes, points: list[list[float]], span: tuple[float, float]) -> None:

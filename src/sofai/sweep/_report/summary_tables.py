@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sofai.sweep._model import Failure
 from sofai.sweep._report.measures import ByConfig, Measures, Summary, failure_key
 from sofai.sweep._report.table import NO_VALUE, Best, Table, duration, printable
+from sofai.sweep._starvation import STARVED_SHARE
 
 ALL_DOMAINS = "all domains"
 
@@ -39,6 +40,7 @@ _SOLVED = Column("solved", "solved", "{:,}/{runs:,}", max)
 _CORRECTNESS = Column("correctness", "correctness", "{:.3f}", max)
 # Effort is not marked, since a configuration that gives up at once would be the best.
 _MEAN_TIME = Column("mean time", "mean_seconds", duration)
+_MEAN_CPU = Column("mean CPU", "mean_cpu_seconds", duration)
 _MEDIAN_TIME = Column("median time", "median_seconds", duration)
 _S1_SHARE = Column("S1 share", "s1_share", "{:.1%}")
 
@@ -61,15 +63,18 @@ _SCORES_NOTE = (
 _EFFORT_COLUMNS = (
     _CORRECTNESS,
     _MEAN_TIME,
+    _MEAN_CPU,
     _MEDIAN_TIME,
+    Column("expansions", "median_expansions", "{:,.0f}"),
     Column("gap", "mean_gap", "{:.1%}"),
     Column("peak MiB", "peak_memory_mib", "{:,.0f}"),
     _S1_SHARE,
 )
 _ALL_RUNS = "Correctness and times are over all runs, solved or not."
 _EFFORT_NOTE = (
-    f"{_ALL_RUNS} The gap between cost and lower bound is a mean over the solved runs that have "
-    "a bound. The peak is the most memory that any run held. "
+    f"{_ALL_RUNS} Expansions are a median over the configuration's own solved runs that tell them. "
+    "The gap between cost and lower bound is a mean over the solved runs that have a bound. "
+    "The peak is the most memory that any run held. "
     "S1's share is of the runs with a plan."
 )
 
@@ -83,6 +88,7 @@ _CONSTRAINT_COLUMNS = (
     _SOLVED,
     _CORRECTNESS,
     _MEAN_TIME,
+    _MEAN_CPU,
     _MEDIAN_TIME,
     *_LLM_COLUMNS,
     _S1_SHARE,
@@ -95,6 +101,7 @@ _AGENT_COLUMNS = (
     _SOLVED,
     Column("quality", "correctness", "{:.3f}", max),
     _MEAN_TIME,
+    _MEAN_CPU,
     _MEDIAN_TIME,
     Column("money", "mean_money", "{:.3g}"),
     Column("calls", "mean_calls", "{:.2f}"),
@@ -104,7 +111,22 @@ _AGENT_NOTE = (
     "Quality, money and the calls of solvers are means over all runs, solved or not, as the times "
     "are. S1's share is of the runs with an answer."
 )
-_RUNS_OF_KIND = {"planning": "planning runs", "csp": "constraint runs", "agent": "runs"}
+_RUNS_OF_KIND = {
+    "planning": "planning runs",
+    "csp": "constraint runs",
+    "agent": "runs",
+    "grid": "grid runs",
+}
+
+_STARVED_COLUMNS = (
+    Column("starved", "starved", "{:,}/{runs:,}"),
+    Column("of those, out of time", "starved_timeouts", "{:,}"),
+    Column("their wait", "starved_waiting_share", "{:.0%}"),
+)
+_STARVED_NOTE = (
+    f"A starved run was ready to work, but had no core, for {STARVED_SHARE:.0%} of its time or "
+    "more. The wait is the mean of that share."
+)
 
 _GRID_COLUMNS = (
     Column("runs", "finished", "{}/{runs}"),
@@ -142,9 +164,11 @@ def further_tables(summary: Summary) -> list[Table]:
         for failure in Failure
         if any(measures.get(failure_key(failure)) for measures in summary.total.values())
     ]
+    runs = _RUNS_OF_KIND[summary.kind]
     if failures:
-        runs = _RUNS_OF_KIND[summary.kind]
         tables.append(_table(f"Why {runs} were unsolved", summary, failures))
+    if any(measures["starved"] for measures in summary.total.values()):
+        tables.append(_table(f"Starved {runs}", summary, _STARVED_COLUMNS, _STARVED_NOTE))
     return tables
 
 

@@ -42,7 +42,7 @@ class Table:
         parts = [self.title, "", self._aligned(header, widths), rule, "\n\n".join(body)]
         note = f"{_BEST_MARK} The best value. {self.note}" if marked else self.note
         if note:
-            parts += ["", fill(note, _NOTE_WIDTH)]
+            parts += ["", wrapped(note)]
         return "\n".join(parts)
 
     def _lines(self) -> list[list[str]]:
@@ -62,6 +62,10 @@ class Table:
             padding = " " * (width - cell_len(cell))
             cells.append(cell + padding if index < self.names else padding + cell)
         return "  ".join(cells).rstrip()
+
+
+def wrapped(text: str) -> str:
+    return fill(text, _NOTE_WIDTH, break_on_hyphens=False)
 
 
 def printable(text: str) -> str:

@@ -5,9 +5,15 @@ from itertools import cycle
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
-from sofai.sweep._report.drawing import COLOURS, WIDTH_INCHES, Picture, shortened, to_svg
+from sofai.sweep._report.drawing import (
+    COLOURS,
+    WIDTH_INCHES,
+    Picture,
+    shortened,
+    time_formatter,
+    to_svg,
+)
 from sofai.sweep._report.measures import Summary
-from sofai.sweep._report.table import duration
 
 _HEIGHT_INCHES = 3.8
 _LONGEST_LABEL = 40
@@ -30,7 +36,7 @@ def _picture(summary: Summary) -> Picture:
         points += by_time.plot(measures["mean_seconds"], measures["correctness"], **style)
         by_money.plot(measures["mean_money"] or 0.0, measures["correctness"], **style)
     by_time.set(xlabel="time", ylabel="quality", xlim=(0, None), ylim=(-0.03, 1.03))
-    by_time.xaxis.set_major_formatter(ticker.FuncFormatter(lambda seconds, _: duration(seconds)))
+    by_time.xaxis.set_major_formatter(time_formatter())
     by_money.set(xlabel="money", xlim=(0, None))
     for axes in (by_time, by_money):
         axes.xaxis.set_major_locator(ticker.MaxNLocator(5))

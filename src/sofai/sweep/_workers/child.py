@@ -7,10 +7,12 @@ import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from sofai._system.cpu_use import total_cpu_use
 from sofai.errors import SofaiError, ToolError
 from sofai.sweep import _kinds
 from sofai.sweep._keys import keys_of
 from sofai.sweep._model import Failure, Row, failed_row
+from sofai.sweep._starvation import cpu_columns
 from sofai.sweep._workers import own_memory
 from sofai.sweep._workers.batch import (
     DONE,
@@ -86,12 +88,15 @@ class Child:
 def _run(session: _kinds.Session, job: Job) -> Row:
     can_measure = own_memory.reset_peak()
     start = time.perf_counter()
+    used_before = total_cpu_use()
     try:
         outcome = session.run(job.problem, job.seed)
     except MemoryError:
         outcome = failed_row(Failure.MEMORY, time.perf_counter() - start, "out of memory")
     except Exception as error:
         outcome = failed_row(Failure.ERROR, time.perf_counter() - start, _described(error))
+    if "cpu_seconds" not in outcome:
+        outcome |= cpu_columns(total_cpu_use().since(used_before), time.perf_counter() - start)
     if can_measure and "peak_memory" not in outcome:
         outcome["peak_memory"] = own_memory.peak_mib()
     return outcome

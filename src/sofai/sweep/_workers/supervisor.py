@@ -13,10 +13,12 @@ from dataclasses import dataclass, field, replace
 from multiprocessing import Pipe
 
 from sofai._system import process_table
+from sofai._system.cpu_use import CpuUse
 from sofai._system.ending import describe_status
 from sofai._system.workspace import Workspace
 from sofai.errors import ToolError
 from sofai.sweep._model import Config, Failure, Row, failed_row
+from sofai.sweep._starvation import cpu_columns
 from sofai.sweep._workers.batch import (
     DONE,
     ERROR,
@@ -64,6 +66,7 @@ class _Run:
     start: float = field(default_factory=time.perf_counter)
     outside_mib: float = 0.0  # the most that the child's descendants have held together
     measured_at: float = 0.0  # the run's age then
+    first_use: CpuUse | None = None  # of the child and its descendants, when first measured
 
     @property
     def age(self) -> float:
@@ -183,7 +186,7 @@ class Supervisor:
         grace = _LONG_GRACE_SECONDS if is_command or config.kind == "training" else _GRACE_SECONDS
         if run.age > config.time_limit + grace:
             raise _Stop(
-                failed_row(Failure.TIME, run.age, "the run was stopped past its time limit")
+                self._stopped_row(run, Failure.TIME, "the run was stopped past its time limit")
             )
         if is_command:  # its own workspace limits and measures its memory
             return
@@ -191,10 +194,20 @@ class Supervisor:
         limit = config.memory_limit
         if limit is not None and resident - run.idle_mib > limit + _SLACK_MIB:
             error = f"the run went over its memory limit of {limit} MiB"
-            raise _Stop(failed_row(Failure.MEMORY, run.age, error) | {"peak_memory": resident})
+            raise _Stop(self._stopped_row(run, Failure.MEMORY, error) | {"peak_memory": resident})
         if run.age > run.measured_at * _MEASURING_FACTOR:
             run.measured_at = run.age
             run.outside_mib = max(run.outside_mib, self._workspace.resident_mib() - resident)
+            run.first_use = run.first_use or self._workspace.cpu_use
+
+    def _stopped_row(self, run: _Run, failure: Failure, error: str) -> Row:
+        """End the child, which can then no longer tell its own CPU time."""
+        seconds = run.age
+        self.close()
+        row = failed_row(failure, seconds, error)
+        if run.first_use is None:
+            return row
+        return row | cpu_columns(self._workspace.cpu_use.since(run.first_use), seconds)
 
     def _resident_mib(self) -> float:
         process = process_table.look_up(self._child.pid)
