@@ -139,7 +139,8 @@ def test_names_stay_text_and_the_page_needs_nothing(lab, cli):
     assert len(images) == 4  # coverage, by size, and the pair's times and costs
     for link in images:
         svg = base64.b64decode(link.removeprefix("data:image/svg+xml;base64,"), validate=True)
-        assert NAME in ElementTree.fromstring(svg).itertext()
+        drawn = " ".join(filter(str.strip, ElementTree.fromstring(svg).itertext()))
+        assert NAME in drawn  # a long name is broken into lines
 
 
 def test_names_stay_text_in_a_spreadsheet_and_in_latex(lab, run_sofai):

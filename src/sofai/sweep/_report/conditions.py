@@ -52,8 +52,8 @@ def starvation_warning(rows: list[Row]) -> str:
         warning += f", and {timeouts:,} of those ran out of time"
     return (
         f"{warning}. Other work held the cores, so times and scores may be worse than on an idle "
-        "machine. Repeat those configurations with --discard NAME, when the machine is idle or "
-        "with fewer --workers."
+        "machine. Run each starved configuration again with --discard NAME, when the machine is "
+        "idle or with fewer --workers."
     )
 
 

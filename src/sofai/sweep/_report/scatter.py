@@ -24,16 +24,17 @@ from sofai.sweep._report.scores import RunKey, best_cost, has_cost, run_key
 
 _MOST_PAIRS = 15  # all the pairs of six configurations
 _COLUMNS = 3
-_PANEL_INCHES = 3.6
+_PANEL_INCHES = 3.8
 _LONGEST_LABEL = 48
-_TITLE_CHARACTERS = 34  # in one line
+_LINE_CHARACTERS = 32  # of a title or a label, which are then no wider than their plot
 _MOST_SHAPES = 1000  # more points than this are drawn as an image, which keeps the page light
 _MARGIN = 1.4  # a factor, between the outermost point and the frame
 _UNSOLVED_GAP = 2.0  # a factor, between the latest time and the line of the unsolved runs
 _GREY = "#888888"
 
 _Pair = tuple[Row, Row]  # the runs of the configurations on the x and y axes
-_Painter = Callable[[Axes, list[_Pair]], None]
+_Wins = tuple[int, int]  # of the same two
+_Painter = Callable[[Axes, list[_Pair]], _Wins]
 
 
 def draw(rows: list[Row]) -> list[Picture]:
@@ -51,9 +52,10 @@ def draw(rows: list[Row]) -> list[Picture]:
         "for the configuration below the plot. Unsolved runs lie on the dashed lines."
     )
     cost_caption = "The cost of the plan, for each problem that both configurations solved."
+    times, costs = _svg(pairs, _paint_times, "faster"), _svg(pairs, _paint_costs, "better")
     return [
-        Picture("time-pairs", "Time by pairs", time_caption + omitted, _svg(pairs, _paint_times)),
-        Picture("cost-pairs", "Cost by pairs", cost_caption + omitted, _svg(pairs, _paint_costs)),
+        Picture("time-pairs", "Time by pairs", time_caption + omitted, times),
+        Picture("cost-pairs", "Cost by pairs", cost_caption + omitted, costs),
     ]
 
 
@@ -61,18 +63,20 @@ def _matched(x: dict[RunKey, Row], y: dict[RunKey, Row]) -> list[_Pair]:
     return [(row, y[key]) for key, row in x.items() if key in y]
 
 
-def _svg(pairs: dict[tuple[str, str], list[_Pair]], paint: _Painter) -> bytes:
+def _svg(pairs: dict[tuple[str, str], list[_Pair]], paint: _Painter, comparative: str) -> bytes:
     lines = math.ceil(len(pairs) / _COLUMNS)
     figure = Figure(figsize=(WIDTH_INCHES, lines * _PANEL_INCHES), layout="constrained")
-    for number, ((x, y), matched) in enumerate(pairs.items(), 1):
+    for number, (configs, matched) in enumerate(pairs.items(), 1):
         axes = figure.add_subplot(lines, min(_COLUMNS, len(pairs)), number, box_aspect=1)
-        axes.set_xlabel(shortened(x, _LONGEST_LABEL))
-        axes.set_ylabel(shortened(y, _LONGEST_LABEL))
-        paint(axes, matched)
+        x, y = (shortened(config, _LONGEST_LABEL) for config in configs)
+        x_wins, y_wins = paint(axes, matched)
+        title = [f"{x} {comparative} on {x_wins:,}", f"{y} {comparative} on {y_wins:,}"]
+        axes.set_title("\n".join(fill(line, _LINE_CHARACTERS) for line in title))
+        axes.set(xlabel=fill(x, _LINE_CHARACTERS), ylabel=fill(y, _LINE_CHARACTERS))
     return to_svg(figure)
 
 
-def _paint_times(axes: Axes, pairs: list[_Pair]) -> None:
+def _paint_times(axes: Axes, pairs: list[_Pair]) -> _Wins:
     runs = [row for pair in pairs for row in pair]
     times = [row["first_seconds"] for row in runs if is_solved(row)]
     latest = max([*times, *(row["time_limit"] for row in runs)], default=1.0)
@@ -91,10 +95,10 @@ def _paint_times(axes: Axes, pairs: list[_Pair]) -> None:
         axis.set_ticks([tick for tick in axis.get_ticklocs() if earliest <= tick <= latest])
     x_wins = sum(x < y for x, y in points)
     y_wins = sum(y < x for x, y in points)
-    _title_with_wins(axes, "faster", x_wins, y_wins)
+    return x_wins, y_wins
 
 
-def _paint_costs(axes: Axes, pairs: list[_Pair]) -> None:
+def _paint_costs(axes: Axes, pairs: list[_Pair]) -> _Wins:
     pairs = [pair for pair in pairs if all(map(has_cost, pair))]
     points = [[x["cost"], y["cost"]] for x, y in pairs]
     least = min(map(min, points), default=1.0)
@@ -115,14 +119,7 @@ def _paint_costs(axes: Axes, pairs: list[_Pair]) -> None:
         axis.set_minor_locator(ticker.NullLocator())
     unequal = [(x, y) for x, y in pairs if x["cost"] != y["cost"]]
     x_wins = sum(best_cost([x["cost"], y["cost"]], x["metric"]) == x["cost"] for x, y in unequal)
-    _title_with_wins(axes, "better", x_wins, len(unequal) - x_wins)
-
-
-def _title_with_wins(axes: Axes, comparative: str, x_wins: int, y_wins: int) -> None:
-    """The axes are labelled with the names of the two configurations already."""
-    wins = [(axes.get_xlabel(), x_wins), (axes.get_ylabel(), y_wins)]
-    lines = [f"{name} {comparative} on {count:,}" for name, count in wins]
-    axes.set_title("\n".join(fill(line, _TITLE_CHARACTERS) for line in lines))
+    return x_wins, len(unequal) - x_wins
 
 
 def _paint_points(axes: Axes, points: list[list[float]], span: tuple[float, float]) -> None:
