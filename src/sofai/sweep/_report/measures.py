@@ -136,7 +136,7 @@ def _effort(runs: list[Row]) -> Measures:
 def _cpu_use(runs: list[Row]) -> Measures:
     measured = [row for row in runs if row["waiting_seconds"] is not None]
     starved = list(filter(is_starved, measured))
-    # A grid's `seconds` leave out its set-up, so it can have waited for longer than those.
+    # Where `seconds` leaves out a run's set-up, the wait can be the longer of the two.
     shares = (
         row["waiting_seconds"] / max(row["seconds"], row["waiting_seconds"]) for row in starved
     )
