@@ -1,6 +1,7 @@
 #include "lifted/lookahead.h"
 
-#include <numeric>
+#include "ground/grounding.h"
+#include "support/sort.h"
 
 namespace sofai::lifted {
 
@@ -8,30 +9,75 @@ Lookahead::Lookahead(Cursor& cursor, Deadline& deadline)
     : cursor_(cursor), deadline_(deadline), achievers_(cursor.task), joins_(achievers_.count()) {}
 
 Plan Lookahead::follow(const datalog::RelaxedPlan& plan) {
-  Plan taken;
-  const auto is_done = [&](std::uint32_t step) {
-    deadline_.tick(4);
-    const auto purpose = plan.purposes[step];
-    if (cursor_.has(purpose.atom) == purpose.truth) return true;
-    if (!cursor_.try_step(plan.steps.action(step), plan.steps.arguments(step))) {
-      return take_step_for(purpose, taken);
+  plan_ = &plan;
+  list_needs();
+  is_done_.assign(plan.steps.size(), false);
+  taken_.truncate(0);
+  for (std::size_t before = kNone; std::exchange(before, taken_.size()) != taken_.size();) {
+    for (std::uint32_t step = 0; step < plan.steps.size(); ++step) {
+      deadline_.tick(2);
+      if (!is_done_[step]) is_done_[step] = try_step(step);
     }
-    taken.add(plan.steps, step);
-    return true;
-  };
-  std::vector<std::uint32_t> left(plan.steps.size()), passed_over;
-  std::iota(left.begin(), left.end(), 0);
-  while (true) {
-    passed_over.clear();
-    for (const std::uint32_t step : left) {
-      if (!is_done(step)) passed_over.push_back(step);
+  }
+  return taken_;
+}
+
+void Lookahead::list_needs() {
+  needs_.clear();
+  for (std::uint32_t step = 0; step < plan_->steps.size(); ++step) {
+    for (const Condition& condition : plan_->steps.bind(cursor_.task, step, binding_).precondition) {
+      deadline_.tick(2);
+      if (is_fluent_atom(condition)) needs_.emplace_back(condition.atom.ground(binding_), step);
     }
-    if (passed_over.size() == left.size()) return taken;
-    left.swap(passed_over);
+  }
+  sort_within(needs_, deadline_);
+}
+
+bool Lookahead::try_step(std::uint32_t step) {
+  if (has_served(step)) return true;
+  const Action& action = plan_->steps.bind(cursor_.task, step, binding_);
+  if (cursor_.matcher.holds(action.precondition, binding_)) {
+    take_steps_threatened_by(step);
+    if (has_served(step) || take_as_planned(step)) return true;
+  }
+  return take_step_for(plan_->purposes[step]);
+}
+
+// It leaves those that threaten the step in turn.
+void Lookahead::take_steps_threatened_by(std::uint32_t step) {
+  Binding own;
+  own.back() = 0;
+  for (const Pattern& deleted : plan_->steps.bind(cursor_.task, step, own).effect.deletes) {
+    const std::pair<Atom, std::uint32_t> first(deleted.ground(own), 0);
+    auto need = std::lower_bound(needs_.begin(), needs_.end(), first);
+    for (; need != needs_.end() && need->first == first.first; ++need) {
+      deadline_.tick(2);
+      const std::uint32_t other = need->second;
+      if (other == step || is_done_[other] || has_served(other) || threatens(other, step)) continue;
+      is_done_[other] = take_as_planned(other);
+    }
   }
 }
 
-bool Lookahead::take_step_for(datalog::RelaxedPlan::Purpose purpose, Plan& taken) {
+bool Lookahead::threatens(std::uint32_t step, std::uint32_t other) {
+  const std::vector<Pattern>& deletes = plan_->steps.bind(cursor_.task, step, binding_).effect.deletes;
+  return std::any_of(deletes.begin(), deletes.end(), [&](const Pattern& deleted) {
+    deadline_.tick(6);
+    return std::binary_search(needs_.begin(), needs_.end(), std::pair(deleted.ground(binding_), other));
+  });
+}
+
+bool Lookahead::has_served(std::uint32_t step) const {
+  return cursor_.has(plan_->purposes[step].atom) == plan_->purposes[step].truth;
+}
+
+bool Lookahead::take_as_planned(std::uint32_t step) {
+  if (!cursor_.try_step(plan_->steps.action(step), plan_->steps.arguments(step))) return false;
+  taken_.add(plan_->steps, step);
+  return true;
+}
+
+bool Lookahead::take_step_for(datalog::RelaxedPlan::Purpose purpose) {
   const auto take = [&](const Achievers::Achiever& achiever) {
     const Action& action = cursor_.task.actions[achiever.action];
     std::optional<Join>& join = joins_[achiever.number];
@@ -44,7 +90,7 @@ bool Lookahead::take_step_for(datalog::RelaxedPlan::Purpose purpose, Plan& taken
       return false;
     const Span<ObjectId> arguments(binding_.data(), action.parameters.size());
     if (!cursor_.try_step(achiever.action, arguments)) return false;
-    taken.add(achiever.action, arguments.begin(), arguments.size());
+    taken_.add(achiever.action, arguments.begin(), arguments.size());
     return true;
   };
   return achievers_.each(purpose.atom, purpose.truth, binding_, deadline_, take);

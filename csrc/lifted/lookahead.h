@@ -1,5 +1,6 @@
 // Follows a relaxed plan in the real task, for as far as that goes (Vidal, ICAPS 2004). A step that
-// does not apply gives way to any applicable one with the same purpose.
+// does not apply gives way to any applicable one with the same purpose. Before a step goes those that
+// it would rule out, so a truck is fully loaded before it leaves.
 #pragma once
 
 #include "datalog/relaxed_plan.h"
@@ -16,13 +17,25 @@ class Lookahead {
   Plan follow(const datalog::RelaxedPlan& plan);
 
  private:
-  bool take_step_for(datalog::RelaxedPlan::Purpose purpose, Plan& taken);
+  void list_needs();
+  bool try_step(std::uint32_t step);
+  void take_steps_threatened_by(std::uint32_t step);
+  bool threatens(std::uint32_t step, std::uint32_t other);
+  bool has_served(std::uint32_t step) const;
+  bool take_as_planned(std::uint32_t step);
+  bool take_step_for(datalog::RelaxedPlan::Purpose purpose);
 
   Cursor& cursor_;
   Deadline& deadline_;
   const Achievers achievers_;
   std::vector<std::optional<Join>> joins_;  // by achiever; each is made on first use
   Binding binding_{};
+
+  // Of the plan in hand.
+  const datalog::RelaxedPlan* plan_ = nullptr;
+  std::vector<std::pair<Atom, std::uint32_t>> needs_;  // each step with each atom that it needs, sorted
+  std::vector<bool> is_done_;
+  Plan taken_;
 };
 
 }  // namespace sofai::lifted
