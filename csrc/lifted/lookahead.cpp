@@ -40,7 +40,26 @@ bool Lookahead::try_step(std::uint32_t step) {
     take_steps_threatened_by(step);
     if (has_served(step) || take_as_planned(step)) return true;
   }
-  return take_step_for(plan_->purposes[step]);
+  return take_step_for(plan_->purposes[step]) || take_after_one_more(step);
+}
+
+// For a step that lacks a single atom, as when a relaxed plan needs the ferry in one place twice.
+bool Lookahead::take_after_one_more(std::uint32_t step) {
+  std::optional<Atom> missing;
+  for (const Condition& condition : plan_->steps.bind(cursor_.task, step, binding_).precondition) {
+    deadline_.tick(2);
+    if (cursor_.matcher.holds(condition, binding_)) continue;
+    if (missing || !is_fluent_atom(condition)) return false;
+    missing = condition.atom.ground(binding_);
+  }
+  if (!missing) return false;
+  const Difference before = cursor_.difference();
+  deadline_.tick(before.facts.size() / 8);
+  if (!take_step_for({*missing, true})) return false;
+  if (has_served(step) || take_as_planned(step)) return true;
+  cursor_.move_to(before);
+  taken_.truncate(taken_.size() - 1);
+  return false;
 }
 
 // It leaves those that threaten the step in turn.

@@ -1,5 +1,5 @@
 // Follows a relaxed plan in the real task, for as far as that goes (Vidal, ICAPS 2004). A step that
-// does not apply gives way to any applicable one with the same purpose. Before a step goes those that
+// does not apply gives way to any applicable one with the same purpose, or else it gets one more step before it. Before a step go those that
 // it would rule out, so a truck is fully loaded before it leaves.
 #pragma once
 
@@ -21,6 +21,7 @@ class Lookahead {
   bool try_step(std::uint32_t step);
   void take_steps_threatened_by(std::uint32_t step);
   bool threatens(std::uint32_t step, std::uint32_t other);
+  bool take_after_one_more(std::uint32_t step);
   bool has_served(std::uint32_t step) const;
   bool take_as_planned(std::uint32_t step);
   bool take_step_for(datalog::RelaxedPlan::Purpose purpose);
