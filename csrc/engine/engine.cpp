@@ -63,6 +63,7 @@ void Engine::suggest(Plan prefix) {
 
 void Engine::offer(Plan plan) {
   board_.given_plan = std::make_shared<const Plan>(std::move(plan));
+  has_callers_plan_ = true;
   has_new_input_ = true;
 }
 
@@ -182,7 +183,9 @@ bool Engine::is_obsolete(const WorkerRow& row) const {
   if (share_of(row) == 0) return true;
   if (is_lifted(row)) {
     if (board_.is_grounded && !outlasts_grounding(row, board_)) return true;
-    return board_.given_plan || board_.proof != Proof::kNothing;
+    // Until the task is grounded, only another lifted worker can find a cheaper plan.
+    if (has_answer_ && (board_.is_grounded || board_.temporal)) return true;
+    return has_callers_plan_ || board_.proof != Proof::kNothing;
   }
   // In a temporal task, the end of the sequential search leaves the schedule open.
   if (board_.proof != Proof::kNoCheaperSolution || row.start == Start::kAtOnce) return false;

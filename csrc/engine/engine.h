@@ -99,6 +99,7 @@ class Engine {
   std::deque<Member> members_;
   std::vector<Member*> latest_;  // by row
   bool has_new_input_ = true;    // from the caller
+  bool has_callers_plan_ = false;
   bool has_answer_ = false, has_reported_optimum_ = false;
   Status status_ = kSearching;
   WorkScheduler scheduler_;  // last, so that the workers are gone before what they use

@@ -160,8 +160,8 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"policy",             S::kPolicy,        any_task,      kLeads,   1,    0.23, after_graph,   follow_policy(with({steps}))},
 
     // The first plan of a large task.
-    {"parts",              S::kWhileLarge,    sequential,    kLeads,   0.5,  0,    after_45_ms,   ground_parts(lookahead)},
-    {"lifted",             S::kWhileLarge,    any_task,      kLeads,   0.5,  0,    after_45_ms,   search_lifted},
+    {"parts",              S::kWhileLarge,    sequential,    kLeads,   0.5,  0.5,  after_45_ms,   ground_parts(lookahead)},
+    {"lifted",             S::kWhileLarge,    any_task,      kLeads,   0.5,  0.5,  after_45_ms,   search_lifted},
     {"lifted-width",       S::kUntilGrounded, any_task,      kLeads,   0.2,  0,    after_45_ms,   search_lifted_by_width},
     {"lifted-policy",      S::kLargePolicy,   any_task,      kLeads,   0.5,  0,    after_45_ms,   search_lifted_by_policy},
 

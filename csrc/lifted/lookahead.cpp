@@ -25,7 +25,8 @@ Plan Lookahead::follow(const datalog::RelaxedPlan& plan) {
 void Lookahead::list_needs() {
   needs_.clear();
   for (std::uint32_t step = 0; step < plan_->steps.size(); ++step) {
-    for (const Condition& condition : plan_->steps.bind(cursor_.task, step, binding_).precondition) {
+    for (const Condition& condition :
+         plan_->steps.bind(cursor_.task, step, binding_).precondition) {
       deadline_.tick(2);
       if (is_fluent_atom(condition)) needs_.emplace_back(condition.atom.ground(binding_), step);
     }
@@ -79,10 +80,12 @@ void Lookahead::take_steps_threatened_by(std::uint32_t step) {
 }
 
 bool Lookahead::threatens(std::uint32_t step, std::uint32_t other) {
-  const std::vector<Pattern>& deletes = plan_->steps.bind(cursor_.task, step, binding_).effect.deletes;
+  const std::vector<Pattern>& deletes =
+      plan_->steps.bind(cursor_.task, step, binding_).effect.deletes;
   return std::any_of(deletes.begin(), deletes.end(), [&](const Pattern& deleted) {
     deadline_.tick(6);
-    return std::binary_search(needs_.begin(), needs_.end(), std::pair(deleted.ground(binding_), other));
+    return std::binary_search(needs_.begin(), needs_.end(),
+                              std::pair(deleted.ground(binding_), other));
   });
 }
 

@@ -1,6 +1,7 @@
 // Follows a relaxed plan in the real task, for as far as that goes (Vidal, ICAPS 2004). A step that
-// does not apply gives way to any applicable one with the same purpose, or else it gets one more step before it. Before a step go those that
-// it would rule out, so a truck is fully loaded before it leaves.
+// does not apply gives way to any applicable one with the same purpose, or else it gets one more
+// step before it. Before a step go those that it would rule out, so a truck is fully loaded before
+// it leaves.
 #pragma once
 
 #include "datalog/relaxed_plan.h"
@@ -34,7 +35,8 @@ class Lookahead {
 
   // Of the plan in hand.
   const datalog::RelaxedPlan* plan_ = nullptr;
-  std::vector<std::pair<Atom, std::uint32_t>> needs_;  // each step with each atom that it needs, sorted
+  std::vector<std::pair<Atom, std::uint32_t>>
+      needs_;  // each step with each atom that it needs, sorted
   std::vector<bool> is_done_;
   Plan taken_;
 };

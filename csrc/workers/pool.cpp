@@ -24,16 +24,17 @@ bool Pool::add(Schedule schedule, std::string_view worker) {
   return true;
 }
 
-bool Pool::add(Plan plan, std::string_view worker) {
+bool Pool::add(Plan plan, double cost, std::string_view worker) {
   assert(!is_temporal_);
-  if (has_answer()) return false;
-  has_lifted_plan_ = true;
+  const Rank rank{cost, plan.size()};
+  if (solution_ || known_ || (lifted_ && !rank.beats(*lifted_))) return false;
+  lifted_ = rank;
   news_ = {std::move(plan), worker};
   return true;
 }
 
 void Pool::note_known(const GroundTask& task, double cost, std::size_t length) {
-  const bool could_not_compare = has_lifted_plan_ && !known_;
+  const bool could_not_compare = lifted_ && !known_;
   known_ = {cost, length};
   if (could_not_compare && solution_ && is_news({solution_->cost, solution_->path.size()})) {
     news_ = {task.plan_of(solution_->path), solution_->worker};
@@ -43,7 +44,7 @@ void Pool::note_known(const GroundTask& task, double cost, std::size_t length) {
 // The cost of a plan of the lifted task is known only once it has been made a solution.
 bool Pool::is_news(const Rank& rank) const {
   if (is_temporal_) return false;
-  return known_ ? rank.beats(*known_) : !has_lifted_plan_;
+  return known_ ? rank.beats(*known_) : !lifted_;
 }
 
 std::optional<Pool::News> Pool::take_news() { return std::exchange(news_, std::nullopt); }

@@ -36,8 +36,9 @@ class Pool {
   // Of two paths with one cost, the shorter is better.
   bool add(const GroundTask& task, Path path, double cost, std::string_view worker);
   bool add(Schedule schedule, std::string_view worker);
-  // A plan of a sequential task that has not been grounded. It counts only as the first.
-  bool add(Plan plan, std::string_view worker);
+  // A plan of a sequential task that has not been grounded. It counts only beside others of
+  // its kind.
+  bool add(Plan plan, double cost, std::string_view worker);
   // The caller knows a plan of this cost and length, so only a better solution is news.
   void note_known(const GroundTask& task, double cost, std::size_t length);
 
@@ -46,7 +47,7 @@ class Pool {
   std::shared_ptr<const Schedule> schedule() const { return schedule_; }
   // The best of those that were made from a solution.
   std::shared_ptr<const Schedule> schedule_with_path() const { return schedule_with_path_; }
-  bool has_answer() const { return is_temporal_ ? !!schedule_ : solution_ || has_lifted_plan_; }
+  bool has_answer() const { return is_temporal_ ? !!schedule_ : solution_ || lifted_; }
 
   bool has_news() const { return news_.has_value(); }
   std::optional<News> take_news();
@@ -70,7 +71,7 @@ class Pool {
   const bool is_temporal_;
   std::shared_ptr<const Solution> solution_;
   std::shared_ptr<const Schedule> schedule_, schedule_with_path_;
-  bool has_lifted_plan_ = false;
+  std::optional<Rank> lifted_;  // of the best plan of the lifted task
   std::optional<Rank> known_;
   std::optional<News> news_;
 };

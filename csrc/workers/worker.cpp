@@ -21,6 +21,19 @@ constexpr double kLaterPolishing = 2e6;
 // check counts for some ticks more.
 constexpr std::int64_t kWorkPerOffer = 20, kHandingOver = 50'000;
 
+// Lower is better, also under a metric that is maximised.
+double cost_of_lifted(const Task& task, const Plan& plan, Deadline& deadline) {
+  World world(task, deadline);
+  world.reset();
+  Binding binding{};
+  Change change;
+  for (std::size_t step = 0; step < plan.size(); ++step) {
+    world.predict(plan.bind(task, step, binding), binding, change);
+    world.commit(change);
+  }
+  return task.metric && !task.metric->minimize ? -world.plan_value() : world.plan_value();
+}
+
 }  // namespace
 
 Worker::Worker(Job& job, Blackboard& board, WorkerRecord& record)
@@ -150,13 +163,11 @@ bool Worker::offer_lifted(Plan plan) {
     scheduled = ScheduleMaker(*temporal, deadline).schedule(plan);
     if (!scheduled) return false;
   }
+  const double cost = temporal ? 0 : cost_of_lifted(model.task, plan, deadline);
   change([&](Blackboard& board) {
-    board.given_plan = std::make_shared<const Plan>(plan);
-    if (scheduled) {
-      board.pool.add(std::move(*scheduled), record.name);
-    } else {
-      board.pool.add(std::move(plan), record.name);
-    }
+    const bool is_best = scheduled ? board.pool.add(std::move(*scheduled), record.name)
+                                   : board.pool.add(plan, cost, record.name);
+    if (is_best || temporal) board.given_plan = std::make_shared<const Plan>(std::move(plan));
   });
   return true;
 }

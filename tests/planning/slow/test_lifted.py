@@ -6,9 +6,10 @@ import random
 import pytest
 from lifting import without_grounding
 
+from sofai import _native
 from sofai.core import Budget, Context
 from sofai.pddl import loads
-from sofai.pddl._internal import check_plan
+from sofai.pddl._internal import check_plan, compiled
 from sofai.planning import Planner, domains
 from sofai.planning.fast._plansformer import Plansformer
 
@@ -172,3 +173,20 @@ def test_a_model_guides_the_lifted_search():
     assert check_plan(task, plan).valid
     assert engine.worker == "lifted-policy"
     assert len(plan) <= 4 * 60
+
+
+def test_a_cheaper_plan_can_follow_the_first_without_any_grounding():
+    domain = """(define (domain bus) (:predicates (at ?s) (waits ?p) (rides ?p) (home ?p))
+      (:constants town village)
+      (:action drive :parameters (?a ?b) :precondition (at ?a) :effect (and (not (at ?a)) (at ?b)))
+      (:action board :parameters (?p) :precondition (and (at town) (waits ?p))
+        :effect (and (not (waits ?p)) (rides ?p)))
+      (:action alight :parameters (?p) :precondition (and (at village) (rides ?p))
+        :effect (and (not (rides ?p)) (home ?p))))"""
+    people = names("p", 300)
+    facts = ["(at town)", *(f"(waits {person})" for person in people)]
+    task = task_of(domain, people, facts, [f"(home {person})" for person in people])
+    shares = dict.fromkeys(_native.worker_names(), 0) | {"parts": 1000, "lifted": 0.001}
+    engine = _native.Search(compiled(task), 1 << 30, shares=shares)
+    lengths = [len(plan) for plan in iter(lambda: engine.run(120), None)]
+    assert lengths[0] > lengths[-1] == 2 * len(people) + 1
