@@ -65,14 +65,14 @@ double second(const Yardsticks& work) { return 100'000 + 12 * work.evaluation; }
 // Landmarks and goal layers each cost about 30 evaluations.
 double third(const Yardsticks& work) { return second(work) + 30 * work.evaluation; }
 
-// A task that the searches from the front solve at once is not tried from the back.
-double after_setback(const Yardsticks& work) { return 10e6 + 10 * third(work); }
-
 // So does one estimate of LM-cut. In a tiny task A* goes first, since its proof ends the solve.
 double after_lm_cut(const Yardsticks& work) { return 30 * work.evaluation - 20'000; }
 
 // Relaxed plans solve an easy numeric task within about 20 ms, and with a shorter plan.
 double fourth(const Yardsticks& work) { return third(work) + 3e6; }
+
+// A task that the searches from the front solve at once is not tried from the back.
+double after_setback(const Yardsticks& work) { return 10e6 + 10 * third(work); }
 
 double head_start(const Yardsticks& work) { return -second(work); }
 
