@@ -73,6 +73,14 @@ struct TaskGuide {
   Guide guide;
 };
 
+TaskPlan shortened(const TaskPlan& plan, double seconds) {
+  const Deadline deadline = interruptible(seconds);
+  std::optional<py::gil_scoped_release> released(std::in_place);
+  Plan steps = shorten(plan.owner().task, plan.steps(), deadline);
+  released.reset();
+  return TaskPlan(plan.owner(), std::move(steps));
+}
+
 }  // namespace
 
 void bind_policy(py::module_& module) {
@@ -114,10 +122,7 @@ void bind_policy(py::module_& module) {
       .def("passes", [](const TaskDecoder& self) { return self.decoder.passes(); })
       .def("multiply_adds",
            [](TaskDecoder& self) { return self.decoder.ranker().multiply_adds(); });
-  module.def("shorten", [](const TaskPlan& plan) {
-    const Deadline deadline = interruptible(Deadline::kNever);
-    return TaskPlan(plan.owner(), shorten(plan.owner().task, plan.steps(), deadline));
-  });
+  module.def("shorten", &shortened, py::arg("plan"), py::arg("seconds") = Deadline::kNever);
   py::class_<TaskGuide>(module, "Guide")
       .def(py::init<std::shared_ptr<SharedTask>, std::shared_ptr<Model>>())
       .def("rank", &TaskGuide::rank)

@@ -462,7 +462,7 @@ class Decoder:
     def multiply_adds(self) -> float:
         """How many the kernel has done."""
 
-def shorten(plan: Plan, /) -> Plan:
+def shorten(plan: Plan, seconds: float = ...) -> Plan:
     """Drop needless steps as the decoder does, with no time limit."""
 
 class Guide:

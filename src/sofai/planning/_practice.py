@@ -272,6 +272,7 @@ class PracticeSession:
             plan = mended(self._task, rollout.plan, self._budget.portion(_MENDING_SECONDS))
         if plan is None:
             return False
+        plan = _native.shorten(plan, min(_MENDING_SECONDS, self._budget.left / 2))
         self.stage = f"{learnt}, and a short search mended its model's plan"
         self._proposal = Proposal(plan, rollout.confidence, self.stage)
         self._news.set()

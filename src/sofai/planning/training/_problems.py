@@ -201,7 +201,7 @@ class _Miniatures:
         task = with_reachable_goals(_miniature(self._sample, size, budget, rng))
         check = _time_to_check(task, budget)
         if size_of(task).goals == 0 or rng.random() >= _OWN_GOAL_CHANCE:
-            task = with_random_goal(task, self._goal_forms, check, rng)
+            task = with_random_goal(task, self._goal_forms, budget, rng)
         plan = quick_plan(task, check)
         if plan is None and check.left == 0:
             self._most_objects = max(_FALL * self._most_objects, 2 * _FEWEST_OBJECTS)
@@ -217,7 +217,9 @@ def _miniature(task: Task, size: int, budget: Budget, rng: Random) -> Task:
 
 
 def _time_to_check(task: Task, budget: Budget) -> Budget:
-    return budget.portion(_CHECK_SECONDS + _CHECK_SECONDS_PER_OBJECT * size_of(task).objects)
+    """It counts the thread's own time, since practice may share its core with the search."""
+    seconds = _CHECK_SECONDS + _CHECK_SECONDS_PER_OBJECT * size_of(task).objects
+    return Budget(min(seconds, budget.left), time.thread_time, stop=budget.stop)
 
 
 def _draw_size(most_goals: float, rng: Random) -> tuple[int, int]:

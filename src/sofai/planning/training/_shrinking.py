@@ -24,7 +24,10 @@ MOST_TRIALS = 80  # keeps one shrinking to about a second of checks
 def quick_plan(task: Task, budget: Budget, most_bytes: int = _SEARCH_BYTES) -> Plan | None:
     """The search's first plan, or None if it finds none within the budget."""
     with suppress(OutOfTime, MemoryError):
-        return first_plan(task, budget.left, most_bytes, budget.check)
+        engine = _native.Search(compiled(task), most_bytes)
+        while engine.status == "searching" and budget.left > 0:  # its clock may run slower
+            if (plan := engine.run(budget.left, budget.check)) is not None:
+                return plan
     return None
 
 
