@@ -463,7 +463,7 @@ class Decoder:
         """How many the kernel has done."""
 
 def shorten(plan: Plan, seconds: float = ...) -> Plan:
-    """Drop needless steps as the decoder does, with no time limit."""
+    """Drop needless steps as the decoder does, for at most `seconds`."""
 
 class Guide:
     def __init__(self, task: Task, model: Model, /) -> None: ...
