@@ -59,7 +59,7 @@ bool Cursor::try_step(ActionId id, Span<ObjectId> arguments) {
   deadline_.tick(8 + difference_.facts.size() / 2 + 8 * (flips_.size() + change_.values.size()));
   symmetric_difference(difference_.facts, flips_, merged_);
   difference_.facts.swap(merged_);
-  for (const auto& [fluent, value] : change_.values) note_value(fluent, value);
+  if (!change_.values.empty()) note_values(change_.values);
   matcher.commit(change_);
   return true;
 }
@@ -89,11 +89,19 @@ const Change* Cursor::change_of(const Action& action, Binding& binding) {
   return is_idle ? nullptr : &change_;
 }
 
-void Cursor::note_value(Atom fluent, double value) {
+// They must be sorted.
+void Cursor::note_values(const std::vector<Value>& new_values) {
   std::vector<Value>& values = difference_.values;
-  auto place = std::lower_bound(values.begin(), values.end(), Value(fluent, 0), has_earlier_fluent);
-  if (place != values.end() && place->first == fluent) place = values.erase(place);
-  if (value != initial_value(task, fluent)) values.insert(place, {fluent, value});
+  deadline_.tick(values.size() / 2);
+  merged_values_.clear();
+  auto old = values.begin();
+  for (const Value& value : new_values) {
+    while (old != values.end() && old->first < value.first) merged_values_.push_back(*old++);
+    if (old != values.end() && old->first == value.first) ++old;
+    if (value.second != initial_value(task, value.first)) merged_values_.push_back(value);
+  }
+  merged_values_.insert(merged_values_.end(), old, values.end());
+  values.swap(merged_values_);
 }
 
 Slots witnesses_of(const Action& action) {

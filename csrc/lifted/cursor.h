@@ -18,7 +18,10 @@ class Cursor {
   const Difference& difference() const { return difference_; }
   State whole_state() const;
   bool has(Atom fact) const { return matcher.world.has(fact); }
-  bool meets_goal(std::uint32_t goal) { return matcher.holds(task.goals[goal], binding_); }
+  bool meets_goal(std::uint32_t goal) {
+    if (task.goals[goal].kind == Condition::kCompare) deadline_.tick(8);
+    return matcher.holds(task.goals[goal], binding_);
+  }
 
   void move_to(const Difference& other);
   // Takes a step if it applies and changes anything.
@@ -32,12 +35,13 @@ class Cursor {
   Matcher matcher;
 
  private:
-  void note_value(Atom fluent, double value);
+  void note_values(const std::vector<Value>& new_values);
 
   Deadline& deadline_;
   Difference difference_;
   Change change_;
   std::vector<Atom> flips_, merged_;
+  std::vector<Value> merged_values_;
   Binding binding_{};
 };
 

@@ -143,6 +143,8 @@ void Search::widen(NodeNumber number) {
   std::uint64_t best_key = kLastKey;
   bool has_more = false;
   for (const ActionId action : task_.action_ids()) {
+    // A join does not count its tests of the literals without parameters.
+    deadline_.tick(task_.actions[action].precondition.size() / 4);
     std::uint32_t count = 0;
     has_more |= cursor_.matcher.each_step(action, joins_[action], binding_, [&] {
       best_key = std::min(best_key, add_step(number, action, /*is_preferred=*/false));

@@ -23,9 +23,12 @@ bool are_opposite(const GroundUpdate& one, const GroundUpdate& other) {
          -updated(other.kind, 0, other.amount.constant);
 }
 
-bool are_opposite(const GroundTask& task, OperatorId one, OperatorId other) {
+bool are_opposite(Scratch& scratch, OperatorId one, OperatorId other) {
+  const GroundTask& task = scratch.task;
+  const Span<GroundUpdate> undoings = task.updates[task.first_effect(other)];
   for (const GroundUpdate& update : task.updates[task.first_effect(one)]) {
-    for (const GroundUpdate& undoing : task.updates[task.first_effect(other)]) {
+    scratch.deadline.tick(undoings.size() / 4);
+    for (const GroundUpdate& undoing : undoings) {
       if (are_opposite(update, undoing)) return true;
     }
   }
@@ -146,7 +149,10 @@ class Thinning {
     drop_many([&](std::size_t count) {
       if (count > run_length(place, op)) return false;
       std::size_t later = place + count;
-      while (later < plan_.size() && !are_opposite(scratch_.task, op, plan_[later])) ++later;
+      while (later < plan_.size() && !are_opposite(scratch_, op, plan_[later])) {
+        if (!has_work_left()) return false;
+        ++later;
+      }
       scratch_.deadline.tick(4 * (later - place));
       if (later == plan_.size() || count > run_length(later, plan_[later])) return false;
       return try_without({place, count}, {later, count});

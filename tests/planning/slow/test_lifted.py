@@ -163,6 +163,55 @@ def test_a_quantifier_looks_only_at_the_facts_that_match():
     assert work < 399 * count
 
 
+def test_a_step_may_change_all_of_very_many_numbers():
+    domain = """(define (domain herd) (:functions (age ?x))
+      (:action wait :effect (forall (?x) (increase (age ?x) 1))))"""
+    herd = names("a", 100_000)
+    task = task_of(domain, herd, [f"(= (age {one}) 0)" for one in herd], ["(>= (age a5) 12)"])
+    # Changing them one by one in a sorted list would take minutes.
+    assert len(without_grounding(task, "lifted-width").run(30)) == 12
+
+
+def test_numbers_that_come_back_to_their_first_values_give_the_first_state():
+    domain = """(define (domain tanks) (:functions (level ?x))
+      (:action pour :parameters (?from ?to)
+        :precondition (and (> (level ?from) 0) (< (level ?to) 2))
+        :effect (and (decrease (level ?from) 1) (increase (level ?to) 1))))"""
+    facts = [f"(= (level {tank}) 1)" for tank in "abcd"]
+    engine = without_grounding(task_of(domain, "abcd", facts, ["(> (level a) 2)"]), "lifted-width")
+    assert (engine.run(120), engine.status) == (None, "unsolvable")
+    assert engine.expansions == sum(
+        sum(levels) == 4 for levels in itertools.product(range(3), repeat=4)
+    )
+
+
+def work_for_each_state(task):
+    """Work that is not counted is taken from the grounding, and can run past the time limit."""
+    engine = without_grounding(task, "lifted-width")
+    assert (engine.run(120), engine.status) == (None, "unsolvable")
+    return engine.work["lifted-width"] / engine.expansions
+
+
+def test_the_work_of_many_numeric_goals_is_counted():
+    domain = """(define (domain stores) (:predicates (open)) (:functions (day) (stock ?x))
+      (:action wait :precondition (< (day) 100) :effect (increase (day) 1))
+      (:action sell :parameters (?x) :precondition (open) :effect (decrease (stock ?x) 1)))"""
+    goods = names("g", 5000)
+    facts = [f"(= (stock {good}) 1)" for good in goods] + ["(= (day) 0)"]
+    goals = [f"(> (stock {good}) 0)" for good in goods] + ["(> (day) 100)"]
+    assert work_for_each_state(task_of(domain, goods, facts, goals)) > len(goals)
+
+
+def test_the_work_of_a_huge_precondition_is_counted():
+    flags = [f"({flag})" for flag in names("f", 5000)]
+    domain = f"""(define (domain checks) (:predicates {" ".join(flags)}) (:functions (day))
+      (:action wait :precondition (< (day) 1000) :effect (increase (day) 1))
+      (:action reset :precondition (and {" ".join(flags)})
+        :effect (and {" ".join(f"(not {flag})" for flag in flags)})))"""
+    task = task_of(domain, [], [*flags[:-1], "(= (day) 0)"], ["(> (day) 1000)"])
+    assert work_for_each_state(task) > len(flags) / 8
+
+
 def test_a_model_guides_the_lifted_search():
     task = loads(domains.domain_text("blocksworld"), domains.generate("blocksworld", 60, seed=1))
     guidance = []

@@ -1,5 +1,6 @@
 """The workers for tasks whose difficulty lies in their numbers."""
 
+import time
 from itertools import groupby
 from math import inf
 
@@ -93,6 +94,25 @@ def test_the_first_plan_is_the_same_on_any_number_of_threads():
     found = [first_plan(ferry_task(3000), threads=threads) for threads in (1, 2, 5)]
     assert len({(tuple(steps), engine.worker) for steps, engine in found}) == 1
     assert found[0][1].worker in WORKERS
+
+
+def test_thinning_can_be_paused_where_each_step_changes_thousands_of_numbers():
+    herd = [f"a{number}" for number in range(4000)]
+    task = loads(
+        """(define (domain herd) (:functions (age ?x))
+             (:action wait :effect (forall (?x) (increase (age ?x) 1))))""",
+        f"""(define (problem p) (:domain herd) (:objects {" ".join(herd)})
+             (:init {" ".join(f"(= (age {one}) 0)" for one in herd)})
+             (:goal (and {" ".join(f"(>= (age {one}) 1000)" for one in herd)})))""",
+    )
+    engine = _native.Search(compiled(task), MEMORY, shares=alone("numeric-distance"))
+    while engine.run(0.001) is None:
+        pass
+    began = time.thread_time()
+    while engine.work["numeric-distance"] < 3e8:
+        engine.run(0.001)
+        assert time.thread_time() - began < 2  # comparing all effects of all steps takes longer
+        began = time.thread_time()
 
 
 def test_an_easy_task_is_solved_before_they_start():
