@@ -30,6 +30,38 @@ def blocks(count, seed=0):
 
 
 def test_read_solve_and_validate_beside_kairos(benchmark, ratio, data):
+    ours, theirs, lengths = times_beside_kairos(benchmark, data, between_calls=lambda: None)
+    for domain in domains.NAMES:
+        length = fmean(lengths[domain])
+        what = f"{domain}, median (length {length:.3f})"
+        ratio(what, "Kairos's first plan", median(ours[domain]), median(theirs[domain]))
+        assert length < 1.002
+    ratio("six domains, geometric mean", "Kairos's first plan", overall(ours), overall(theirs), 5)
+
+
+def test_beside_kairos_with_other_work_between_calls(benchmark, ratio, data):
+    """A real program does other things between solves, so each call finds the caches cold."""
+    readings = [{"sensor": number, "position": [number / 7, 0.5]} for number in range(2000)]
+    frames, copy = bytes(range(256)) * (32 * 2**20 // 256), bytearray(32 * 2**20)
+
+    def other_work():
+        json.loads(json.dumps(readings))
+        memoryview(copy)[:] = frames
+
+    ours, theirs, _ = times_beside_kairos(benchmark, data, between_calls=other_work)
+    what = "six domains with other work between calls, geometric mean"
+    ratio(what, "Kairos's first plan", overall(ours), overall(theirs))
+
+
+def overall(seconds_by_domain):
+    return geometric_mean(map(median, seconds_by_domain.values()))
+
+
+def times_beside_kairos(benchmark, data, between_calls):
+    """By domain: our seconds, Kairos's seconds, and our plans' lengths over the best known.
+
+    `between_calls` runs before each call of either planner, and is not timed.
+    """
     kairos = pytest.importorskip("kairos")
     reference = json.loads((data / "paper/reference.json").read_text())
     planner = Planner()
@@ -41,24 +73,20 @@ def test_read_solve_and_validate_beside_kairos(benchmark, ratio, data):
         for domain in domains.NAMES:
             domain_file, problems = published(data, domain)
             for problem in problems:
+                between_calls()
                 seconds, result = timed(planner.solve_files, domain_file, problem)
                 assert (result.status, result.system) == ("solved", 1)
                 ours[domain].append(seconds)
                 lengths[domain].append(result.cost / reference[f"{domain}/problems/{problem.name}"])
             for problem in problems:
                 options = {"anytime": False, "threads": 1, "timeout": 60}
+                between_calls()
                 seconds, result = timed(kairos.solve, domain_file, problem, **options)
                 assert result.status == kairos.Status.SOLVED
                 theirs[domain].append(seconds)
 
     benchmark.pedantic(take_turn, rounds=TURNS)
-    for domain in domains.NAMES:
-        length = fmean(lengths[domain])
-        what = f"{domain}, median (length {length:.3f})"
-        ratio(what, "Kairos's first plan", median(ours[domain]), median(theirs[domain]))
-        assert length < 1.002
-    means = [geometric_mean(map(median, side.values())) for side in (ours, theirs)]
-    ratio("six domains, geometric mean", "Kairos's first plan", *means, 5)
+    return ours, theirs, lengths
 
 
 # Python's own share of a solve runs on one thread at a time, and it is a third of a published one.
