@@ -21,6 +21,7 @@ _FOREVER = 1e12  # seconds
 # The shares of the time for making problems, for exact labels and for plans. Before there is a
 # model, plans come from the search alone and are far from optimal, so they get little.
 _SHARES_WITH_FEW_PROBLEMS = (0.6, 0.3, 0.1)
+_SHARES_WITH_MODEL_AND_FEW = (0.45, 0.25, 0.3)
 _SHARES_WITHOUT_MODEL = (0.15, 0.7, 0.15)
 _SHARES_WITH_MODEL = (0.1, 0.35, 0.55)
 _SHARES_WITHOUT_EXACT_LABELS = (0.15, 0.15, 0.7)
@@ -87,10 +88,8 @@ class Labelling:
             self._plans.label_plan(problem.plan, 0, budget, rng)
 
     def _shares(self, model: Model | None) -> tuple[float, float, float]:
+        if self._problems.count < _FEW_PROBLEMS:
+            return _SHARES_WITH_FEW_PROBLEMS if model is None else _SHARES_WITH_MODEL_AND_FEW
         if model is not None and len(self._examples.exact) < _FEW_EXACT_EXAMPLES:
             return _SHARES_WITHOUT_EXACT_LABELS
-        if model is not None:
-            return _SHARES_WITH_MODEL
-        if len(self._problems.by_size) < _FEW_PROBLEMS:
-            return _SHARES_WITH_FEW_PROBLEMS
-        return _SHARES_WITHOUT_MODEL
+        return _SHARES_WITHOUT_MODEL if model is None else _SHARES_WITH_MODEL

@@ -98,6 +98,11 @@ class Problems:
         way.worth += min(len(problem.plan), _MOST_STEPS_COUNTED) ** 2
         return problem
 
+    @property
+    def count(self) -> int:
+        """Of those that were given, or made and solved."""
+        return len(self._given) + len(self.made)
+
     def largest_solved(self, count: int) -> list[Task]:
         return [problem.task for problem in self.by_size if problem.plan is not None][-count:]
 
@@ -204,7 +209,7 @@ class _Miniatures:
             task = with_random_goal(task, self._goal_forms, budget, rng)
         plan = quick_plan(task, check)
         if plan is None and check.left == 0:
-            self._most_objects = max(_FALL * self._most_objects, 2 * _FEWEST_OBJECTS)
+            self._most_objects = max(_FALL * (self._most_objects + size) / 2, 2 * _FEWEST_OBJECTS)
             return Problem(task, None, _SECONDS_FOR_A_HARD_PROBLEM)
         self._most_objects = min(max(self._most_objects, _RISE * size), _OBJECTS_OF_A_SAMPLE)
         return Problem(task, plan) if plan else None
