@@ -28,7 +28,7 @@ def test_what_counts_against_a_model(aided, alone, objection, monkeypatch):
     clock = SimpleNamespace(now=0.0)
     monkeypatch.setattr(_adoption, "time", SimpleNamespace(thread_time=lambda: clock.now))
 
-    def solve(model, task, limit):
+    def solve(model, task, limit, stop):
         seconds, cost = (aided if model else alone)[TASKS.index(task)]
         clock.now += seconds
         return SimpleNamespace(status="solved" if cost else "timeout", cost=cost, plan=[])

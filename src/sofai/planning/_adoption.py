@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from math import inf, sqrt
 from statistics import fmean, stdev
+from threading import Event, Timer
 from typing import NamedTuple
 
 from sofai.core import Budget
@@ -12,11 +13,14 @@ from sofai.planning._result import Result
 from sofai.planning._world import signed
 from sofai.planning.fast._model import Model
 
-# Solves a task within some seconds, on the calling thread, with this model as S1 or with no S1.
-Solve = Callable[[Model | None, Task, float], Result]
+# Solves a task on the calling thread, with this model as S1 or with no S1, a time limit and a stop.
+Solve = Callable[[Model | None, Task, float, Event], Result]
 
 _MOST_PROBLEMS = 10
 _SHARE_OF_ONE_SOLVE = 0.25  # of the time for the whole comparison
+# The agent spends time on cheaper plans in proportion to the limit. So it is told of one that users
+# might give, even if the solve must be stopped sooner.
+_LEAST_STATED_LIMIT = 2.5
 # A model may take this many times as long, and this many seconds more for each problem, which
 # nobody notices. A pass has a fixed price that only larger problems repay.
 _SLOWER_FACTOR, _UNNOTICED_SECONDS = 1.25, 0.01
@@ -60,7 +64,13 @@ def objection_to(model: Model, tasks: Sequence[Task], solve: Solve, budget: Budg
 
 def _run(solve: Solve, model: Model | None, task: Task, limit: float) -> _Run:
     began = time.thread_time()  # which other work on the machine does not change
-    result = solve(model, task, limit)
+    stop = Event()
+    timer = Timer(limit, stop.set)
+    timer.start()
+    try:
+        result = solve(model, task, max(limit, _LEAST_STATED_LIMIT), stop)
+    finally:
+        timer.cancel()
     seconds = time.thread_time() - began
     if result.status != "solved" or result.plan is None:
         return _Run(seconds, inf)

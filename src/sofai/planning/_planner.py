@@ -251,7 +251,9 @@ class Planner:
         budget = Budget(time_limit)
         return learn_domains(self.agent, folder, episodes, tasks, budget, seed, report, solve)
 
-    def _solve_for_comparison(self, model: "Model | None", task: Task, seconds: float) -> Result:
+    def _solve_for_comparison(
+        self, model: "Model | None", task: Task, seconds: float, stop: Event
+    ) -> Result:
         """Solve with `search`, and with this model or no S1. Nothing is remembered."""
         from sofai.planning.fast._plansformer import Plansformer
 
@@ -260,8 +262,15 @@ class Planner:
             fast.models[model.card.fingerprint] = model
         improve = "off" if self._settings["improve"] == "off" else "auto"
         s1 = fast if model else "none"
-        planner = Planner(s1, "search", memory_limit=self._memory_limit, improve=improve, threads=1)
-        return planner.solve(task, seconds)
+        planner = Planner(
+            s1,
+            "search",
+            memory_limit=self._memory_limit,
+            improve=improve,
+            practice="off",
+            threads=1,
+        )
+        return planner.solve(task, seconds, stop=stop)
 
     def _needing_memory(self, verb: str) -> _Memory:
         if self._memory is None:
