@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "compile/expansion.h"
 #include "datalog/weights.h"
 #include "pddl/analysis.h"
 #include "sim/world.h"
@@ -12,6 +13,8 @@ namespace {
 
 // A negation, a disjunction or a static test is left out if its variables have more bindings.
 constexpr double kMostBindings = 50'000;
+// A universal condition is left out if it has more instances, or any free variable.
+constexpr std::size_t kMostInstances = 2'000;
 
 // A clause while its body is collected.
 struct Draft {
@@ -201,6 +204,8 @@ class Translator {
       require_static(condition, draft);
     } else if (condition.kind == Condition::kOr) {
       require_any(condition, draft);
+    } else if (condition.kind == Condition::kForall) {
+      require_all(condition, draft);
     } else if (condition.kind == Condition::kAtom && condition.atom.source == Source::kFluent) {
       const RelationId relation = false_atoms_of(condition.atom.symbol);
       if (relation != kNone) draft.clause.body.push_back(draft.literal_for(relation, terms));
@@ -298,6 +303,22 @@ class Translator {
     draft.clause.body.push_back(draft.literal_for(known->second, scope.terms));
   }
 
+  // It becomes a relation without arguments, whose one clause has all the instances.
+  void require_all(const Condition& universal, Draft& draft) {
+    if (!scope_of(universal, draft).terms.empty()) return;
+    const auto [known, is_new] = relations_.try_emplace({&universal, {}});
+    if (is_new) {
+      known->second = program_.add_relation({});
+      Draft own;
+      for (const Condition& instance :
+           instances_.emplace_back(expanded(task_, universal, kMostInstances, deadline_))) {
+        if (instance.kind != Condition::kForall) require(instance, own);
+      }
+      add_clause({known->second, {}}, own);
+    }
+    draft.clause.body.push_back({known->second, {}});
+  }
+
   RelationId true_atoms_of(SymbolId id) {
     RelationId& relation = program_.true_atoms[id];
     if (relation != kNone) return relation;
@@ -378,6 +399,7 @@ class Translator {
   std::vector<std::vector<ActionId>> producers_;  // by symbol
   std::vector<Wanted> wanted_;                    // relations that have no clauses yet
   std::map<std::pair<const Type*, std::uint32_t>, const Type*> narrowed_ranges_;
+  std::deque<std::vector<Condition>> instances_;  // of universal conditions
   // By a condition, if there is one, and the ranges of its variables.
   std::map<std::pair<const Condition*, std::vector<const Type*>>, RelationId> relations_;
 };

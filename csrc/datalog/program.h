@@ -1,7 +1,7 @@
 // A task without its deletes, as a Datalog program (Helmert, AIJ 2009; Corrêa, Pommerening, Helmert
 // and Francès, "The FF Heuristic for Lifted Classical Planning", AAAI 2022). It has only what the
-// goal can need. It leaves out numbers that change, universal conditions and the negations of large
-// predicates, so whatever the task can reach, the program derives.
+// goal can need. It leaves out numbers that change, most universal conditions and the negations of
+// large predicates, so whatever the task can reach, the program derives.
 #pragma once
 
 #include <deque>

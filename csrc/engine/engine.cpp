@@ -4,7 +4,7 @@ namespace sofai {
 namespace {
 
 // The part of the memory that a worker may use beside the grounding, until that has failed.
-constexpr double kMemoryBesideGrounding = 0.2;
+constexpr double kMemoryBesideGrounding = 0.125;
 // From this many conditions in the ground relaxation on, a lifted one is often much smaller.
 constexpr std::size_t kLargeRelaxation = 40'000;
 

@@ -61,7 +61,7 @@ GoalByGoal::Goal GoalByGoal::attempt() {
     moved = kNone;
     const std::optional<Plan> steps = plan_for(goal);
     if (!steps) return goal;
-    legs_.push_back({goal, cursor_.difference(), *steps});
+    legs_.push_back({goal, *steps});
     cursor_.take(*steps);
     is_explored_ = false;
     progress_.on_course(attempts_ == 0);
@@ -200,9 +200,9 @@ std::size_t GoalByGoal::first_undone_leg() {
 
 void GoalByGoal::go_back_to(std::size_t leg) {
   is_explored_ = false;
-  if (leg == legs_.size()) return;
-  cursor_.move_to(legs_[leg].start);
   legs_.resize(leg);
+  cursor_.move_to({});
+  for (const Leg& kept : legs_) cursor_.take(kept.steps);
 }
 
 }  // namespace sofai::lifted

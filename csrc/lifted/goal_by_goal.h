@@ -25,7 +25,6 @@ class GoalByGoal {
   // The steps for one goal.
   struct Leg {
     Goal goal;
-    Difference start;
     Plan steps;
   };
 

@@ -1,5 +1,6 @@
 #include "workers/lifting.h"
 
+#include "compile/expansion.h"
 #include "lifted/goal_by_goal.h"
 #include "lifted/search.h"
 #include "policy/proposals.h"
@@ -35,8 +36,9 @@ void run_lifted_search(Worker& worker, lifted::Search::Settings settings) {
     schedules.emplace(*worker.temporal, worker.deadline);
     settings.end_of = [&](const Plan& steps) { return schedules->end_of(steps); };
   }
-  lifted::Search search(worker.model.task, std::move(settings), progress_of(worker),
-                        worker.deadline);
+  const std::optional<Task> expanded = with_expanded_goals(worker.model.task, worker.deadline);
+  lifted::Search search(expanded ? *expanded : worker.model.task, std::move(settings),
+                        progress_of(worker), worker.deadline);
   while (const std::optional<Plan> plan = search.next_plan()) {
     if (offer_shortened(worker, *plan)) return;
   }
@@ -64,8 +66,9 @@ Worker::Body ground_parts(BestFirstSearch::Settings settings) {
     BestFirstSearch::Settings seeded = settings;
     seeded.seed = worker.seed(0);
     const auto memory = std::make_shared<MemoryBudget>(MemoryScope::limit(), worker.model.memory);
-    lifted::GoalByGoal planner(worker.model.task, seeded, memory, progress_of(worker),
-                               worker.deadline);
+    const std::optional<Task> expanded = with_expanded_goals(worker.model.task, worker.deadline);
+    lifted::GoalByGoal planner(expanded ? *expanded : worker.model.task, seeded, memory,
+                               progress_of(worker), worker.deadline);
     if (const std::optional<Plan> plan = planner.find_plan()) offer_shortened(worker, *plan);
   };
 }

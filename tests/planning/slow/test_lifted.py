@@ -239,3 +239,16 @@ def test_a_cheaper_plan_can_follow_the_first_without_any_grounding():
     engine = _native.Search(compiled(task), 1 << 30, shares=shares)
     lengths = [len(plan) for plan in iter(lambda: engine.run(120), None)]
     assert lengths[0] > lengths[-1] == 2 * len(people) + 1
+
+
+@pytest.mark.parametrize("worker", ["parts", "lifted"])
+@pytest.mark.parametrize("goal", ["(forall (?x) (imply (red ?x) (low ?x)))", "(tidy)"])
+def test_a_universal_goal_guides_as_its_instances_do(worker, goal):
+    domain = BLOCKS.replace("(low ?x) (on ?x ?y))", "(low ?x) (on ?x ?y) (red ?x) (tidy))")
+    domain = domain[:-1] + "(:derived (tidy) (forall (?x) (imply (red ?x) (low ?x)))))"
+    blocks = names("b", 100)
+    facts = [f"(on {a} {b}) (red {a})" for a, b in itertools.pairwise(blocks)]
+    task = task_of(domain, blocks, [*facts, "(clear b0) (low b99)"], [goal])
+    plan, work = solve_with(worker, task)
+    assert len(plan) == 99
+    assert work < 1e8
