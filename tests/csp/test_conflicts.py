@@ -77,6 +77,62 @@ def test_nothing_is_blamed_if_the_model_itself_drops_its_solutions(verify, sums)
     source = WITH_HELPER.replace("if found else", "if instance['least'] == 2 else")
     report = verify(sums, source=source, instance="least=3")
     assert (report.solutions, report.conflict) == ([], None)
+    assert "no-proof" in [warning.kind for warning in report.warnings]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (
+            "    model = Model()",
+            "    if instance['least'] > 2:\n        return []\n    model = Model()",
+        ),
+        ("if found else", "if instance['least'] == 2 else"),
+    ],
+)
+def test_a_model_that_gives_up_does_not_make_an_instance_unsolvable(solve, sums, old, new):
+    script = block(WITH_HELPER.replace(old, new)), block(WITH_HELPER)
+    result, server = solve(*script, problem=sums, instance="least=3")
+    assert (result.status, result.model) == ("solved", WITH_HELPER)
+    assert "no search had ruled one out" in server.last_message(1)
+
+
+def test_a_repeated_forbidden_tuple_loses_no_solution(verify, sums):
+    source = """\
+from pychoco import Model
+def solve(instance):
+    model = Model()
+    pair = model.intvars(2, 1, 2)
+    model.table(pair, [[1, 1], [2, 2]] * (instance["least"] - 1), feasible=False).post()
+    found = model.get_solver().find_solution()
+    return [[found.get_int_val(digit) for digit in pair]] if found else []
+"""
+    assert verify(sums, source=source, instance="least=3").solutions in ([[1, 2]], [[2, 1]])
+
+
+@pytest.mark.needs("ortools")
+@pytest.mark.parametrize(
+    "last_lines",
+    [
+        "model.add_assumption(is_small)",
+        "model.AddAssumptions([is_small])",
+        "model.add(is_small == 1)\n    model = model.clone()",
+    ],
+)
+def test_a_conflict_in_cp_sat_has_all_that_it_needs(verify, sums, last_lines):
+    source = f"""\
+from ortools.sat.python import cp_model
+def solve(instance):
+    model = cp_model.CpModel()
+    x, is_small = model.new_int_var(0, 9, ""), model.new_bool_var("")
+    model.add(x >= instance["least"])
+    model.add(x <= 5).only_enforce_if(is_small)
+    {last_lines}
+    solver = cp_model.CpSolver()
+    return [] if solver.solve(model) == cp_model.INFEASIBLE else [[solver.value(x), 0]]
+"""
+    conflict = verify(sums, source=source, instance="least=7").conflict
+    assert [each.line for each in conflict.constraints] == [5, 6, 7]
 
 
 def test_solve_says_that_the_instance_is_unsolvable(cli, serve, sandbox, tmp_path):

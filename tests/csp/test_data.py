@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 
 import pytest
 
@@ -48,6 +49,8 @@ def read(tmp_path):
         ("leave", "\ufeffNurse;Day;\r\nAda ; 2;\r\n;;\r\n12;3;\r\n", [["Ada", 2], ["12", 3]]),
         ("leave", "Ada,2\nBao,3", [["Ada", 2], ["Bao", 3]]),
         ("leave", "nurse,day\n", []),
+        ("leave", "name,day\nKeys,3", [["Keys", 3]]),
+        ("skills", "name,1,2\nAda,1,0", {"Ada": [1, 0]}),
         ("borders", "from\tto\nA\tB\n", [["A", "B"]]),
         ("distances", "0,1,2\n1,0,3\n2,3,0", [[0, 1, 2], [1, 0, 3], [2, 3, 0]]),
         ("distances", ",1,2\n1,0,5\n2,6,0", [[0, 5], [6, 0]]),
@@ -79,6 +82,8 @@ def test_with_no_tests_a_table_is_a_list_of_dicts(read):
         ("names", "Ada\nBao", "'Ada' may be a heading or data"),
         ("skills", "nurse,1,2,3\nAda,1,0,1", "'nurse' may be a heading or data"),
         ("leave", "Leave in May\nnurse,day\nAda,2", "line 1 has only one cell"),
+        ("leave", "Keys,3\nAda,2", "'Keys' may be a heading or data"),
+        ("cover", "key,1\nmap,2\nrope,3", "'key' may be a heading or data"),
         ("leave", "Ada,2,x", "line 1: leave needs 2 columns"),
         ("leave", "Ada,2\nBao,3\nTotal,5", "line 3 looks like a row of totals"),
         ("leave", "Leave in May,\nnurse,day\nAda,2", "line 1"),
@@ -162,6 +167,28 @@ def test_the_command_reads_and_writes_tables(cli, sandbox, tmp_path):
     assert (done.returncode, "=A  B\n" in done.stdout) == (0, True)
     assert sorted((tmp_path / "out.csv").read_text().split()) == ["'=A,B", "1,2", "2,1"]
     done = cli(*words, "--csv", tmp_path / "borders.csv")
-    assert (done.returncode, "is an input" in done.stderr) == (2, True)
+    assert (done.returncode, "would overwrite" in done.stderr) == (2, True)
     done = cli(*words, "--instance", "colors=1", "--csv", tmp_path / "none.csv")
     assert ("was not written" in done.stderr, (tmp_path / "none.csv").exists()) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "verify desk.py desk_model.py --csv desk_allowed.csv",
+        "verify desk.py desk_model.py --instance leave=~/ward/leave.csv --csv ward/leave.csv",
+        "solve desk.py --replay ward/ward.json --csv ward/ward.json",
+        "solve desk.py --output desk_model.py --csv desk_model.py",
+        "solve desk.py --instance ward/ward.json --output ward/ward.json",
+        "solve desk.py --output desk_forbidden.csv",
+        "solve desk.py --output desk.py",
+    ],
+)
+def test_no_other_file_of_the_run_is_overwritten(cli, examples, tmp_path, monkeypatch, words):
+    shutil.copytree(examples, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    done = cli("csp", *words.split())
+    assert (done.returncode, "would overwrite" in done.stderr) == (2, True)
+    target = words.split()[-1]
+    assert (tmp_path / target).read_bytes() == (examples / target).read_bytes()

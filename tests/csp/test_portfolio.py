@@ -78,11 +78,12 @@ def test_a_wrong_solution_of_another_setting_is_a_fault(verify, bits):
     assert (report.faults[0].kind, report.solutions) == ("wrong", None)
 
 
-def test_a_setting_that_fails_the_tests_is_not_believed(verify, bits, monkeypatch):
-    """Under a search of the portfolio's, this model finds nothing on any instance."""
+@pytest.mark.parametrize("result", ["[]", "[[0]]"])
+def test_a_setting_that_fails_the_tests_is_not_believed(verify, bits, monkeypatch, result):
+    """Under a search of the portfolio's, this model finds nothing right on any instance."""
     source = THRASHING.replace(
         "    answer =",
-        "    if '_searched_variables' in vars(model):\n        return []\n    answer =",
+        f"    if '_searched_variables' in vars(model):\n        return {result}\n    answer =",
     )
     monkeypatch.setattr(PYCHOCO, "settings", ("as-written", "weighted-degree"))
     report = verify(bits, source=source, instance=LARGE, instance_limit=2, threads=2)

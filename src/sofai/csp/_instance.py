@@ -39,7 +39,8 @@ def read_instance(given: Any, problem: Problem) -> Instance | None:
 def files_of(parts: list[str]) -> list[Path]:
     """The files that these parts may name."""
     assignments = [_assignment_in(part) or ("", part) for part in parts]
-    return [Path(value) for _, value in assignments if os.path.isfile(value)]  # noqa: PTH113
+    names = [os.path.expanduser(value) for _, value in assignments]  # noqa: PTH111
+    return [Path(name) for name in names if os.path.isfile(name)]  # noqa: PTH113
 
 
 def _is_json(text: str) -> bool:
@@ -61,7 +62,7 @@ def _assignment_in(part: str | os.PathLike[str]) -> tuple[str, str] | None:
 
 def _json_in(argument: str) -> Any:
     is_file = not _is_json(argument)
-    text = read_text(argument, "instance") if is_file else argument
+    text = read_text(Path(argument).expanduser(), "instance") if is_file else argument
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:

@@ -159,13 +159,17 @@ class _Table:
 
     def _has_header(self, columns: list[_Types]) -> bool:
         first = self._lines[0]
-        names = [name.removesuffix("s") for name in (_heading(self._name), *_HEADINGS)]
-        if _heading(first.cells[0]).removesuffix("s") in names:
+        corner = _heading(first.cells[0]).removesuffix("s")
+        if corner == _heading(self._name).removesuffix("s"):
             return True
         numeric = [
             cell for cell, types in zip(first.cells, columns, strict=False) if str not in types
         ]
-        if numeric and not _may_number_columns(first.cells):
+        if corner in _HEADINGS:
+            # In "key,3" or "Keys,2,5", the word may well be an item or a person.
+            if _counts_up(numeric) or not all(map(_NUMBER.fullmatch, numeric)):
+                return True
+        elif numeric and not _may_number_columns(first.cells):
             return all(_is_word(cell) for cell in numeric)
         raise InputError(
             f"{self._where(first)}: {first.cells[0]!r} may be a heading or data. Start the file "
@@ -215,9 +219,13 @@ def _is_word(cell: str) -> bool:
 
 
 def _may_number_columns(cells: list[str]) -> bool:
-    """Whether the cells are a word, and then 0, 1, 2 and so on, or 1, 2, 3."""
-    counts = [list(map(str, range(first, first + len(cells) - 1))) for first in (0, 1)]
-    return len(cells) > 3 and _is_word(cells[0]) and cells[1:] in counts
+    return len(cells) > 3 and _is_word(cells[0]) and _counts_up(cells[1:])
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Whether the cells are 0, 1, 2 and so on, or 1, 2, 3. A single number does not count up."""
+    counts = [list(map(str, range(first, first + len(cells)))) for first in (0, 1)]
+    return len(cells) != 1 and cells in counts
 
 
 def _types_of(values: Iterable[Any]) -> _Types:

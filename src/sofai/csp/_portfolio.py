@@ -154,7 +154,7 @@ class Portfolio:
 
     def _settles(self, setting: str, outcome: Outcome) -> bool:
         """Note an outcome, and tell whether it ends the race. A fault does only as written."""
-        is_believed = setting == AS_WRITTEN or outcome.faults or self._is_believed(setting, outcome)
+        is_believed = setting == AS_WRITTEN or self._is_believed(setting, outcome)
         what = _in_words(outcome) if is_believed else "gave an answer that could not be confirmed"
         self._tries.append(Try(setting, outcome.reply.seconds, outcome.found, what))
         if not is_believed:
@@ -163,6 +163,8 @@ class Portfolio:
         return not outcome.is_unfinished and (setting == AS_WRITTEN or not outcome.faults)
 
     def _is_believed(self, setting: str, outcome: Outcome) -> bool:
+        if outcome.faults:  # A wrong solution is the model's fault only if the setting is sound.
+            return not _is_wrong(outcome) or self._passes_tests(setting, outcome)
         if not outcome.is_unfinished:
             for _, other in self._ended:
                 is_beaten = other.cost < outcome.cost < math.inf

@@ -7,7 +7,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +78,7 @@ class Table:
     columns: list[str]
     rows: list[Row]
     texts: dict[str, str]  # A sample from each column that holds no number.
+    path: Path = field(repr=False, compare=False)
 
     def unknown_column(self, solutions: list[Any]) -> str | None:
         """A message if no solution has some column, though they have the table's other columns."""
@@ -150,7 +151,7 @@ def read_table(path: Path) -> Table:
         pairs = zip(header, values, strict=False)
         text = {column: value for column, value in pairs if value not in _WILDCARDS}
         rows.append(Row(line, text, cells_of(text)))
-    return Table(path.name, columns, rows, _samples_of_text_columns(columns, rows))
+    return Table(path.name, columns, rows, _samples_of_text_columns(columns, rows), path)
 
 
 def read_lines(path: Path) -> tuple[str, list[tuple[int, list[str]]]]:

@@ -41,6 +41,10 @@ _BEST_NOT_RETURNED = (
     "the search had a solution at the time limit, and the model returned none: return the best "
     "one found, even if it is not proved optimal"
 )
+_GAVE_UP = (
+    "the model returned no solution, and no search had ruled one out: let the solver decide "
+    "whether an instance has a solution"
+)
 
 
 class Trial:
@@ -66,6 +70,7 @@ class Trial:
         self._budget = budget
         self._has_searched = False
         self._has_optimised = False
+        self._has_given_up = False
         self._may_shorten = True
 
     @property
@@ -90,6 +95,8 @@ class Trial:
         self._has_searched |= bool(facts.get("searched"))
         self._has_optimised |= bool(facts.get("optimised"))
         self._has_optimised |= any(run.optimal for run in outcome.runs)
+        if test.asked and not outcome.faults and not outcome.solutions:
+            self._has_given_up |= _leaves_open(facts)
         self.runs += outcome.runs
         self.stage = outcome.stage if outcome.faults else None
         self.faults = [replace(fault, test=len(self.runs) - 1) for fault in outcome.faults]
@@ -137,8 +144,7 @@ class Trial:
 
         `check` alone can confirm a solution, but not that it is the best, or that none is missing.
         """
-        run = outcome.runs[-1]
-        is_one = self._problem.find == "one" and run.solutions and not run.optimal
+        is_one = self._problem.find == "one" and outcome.solutions and not outcome.runs[-1].optimal
         if is_one and self._problem.check:
             return True
         if setting not in self._has_passed:
@@ -269,7 +275,7 @@ class Trial:
         return test.asked
 
     def conclude(self, strict: bool) -> None:
-        """Note whether the model avoided the solver, the objective or the instances.
+        """Note whether the model avoided the solver, the objective, the instances or a proof.
 
         Avoiding the objective is always a fault. The others are for a `strict` verifier, and for a
         script that only lists fixed solutions. Otherwise they are warnings.
@@ -292,6 +298,8 @@ class Trial:
         shortcuts = []
         if not self._has_searched:
             shortcuts.append(Fault("no-solver", self._library.traps["no-solver"]))
+        elif self._has_given_up:
+            shortcuts.append(Fault("no-proof", _GAVE_UP))
         if has_fixed_data and len(self._problem.tests) > 1:
             instances = dict.fromkeys(brief(run.instance, SHORT_WIDTH) for run in self.runs)
             text = (
@@ -306,6 +314,11 @@ class Trial:
             self.faults = shortcuts
         else:
             self.warnings += shortcuts
+
+
+def _leaves_open(facts: dict[str, Any]) -> bool:
+    """Whether a run had no search, or its last one found a solution and looked for no other."""
+    return not facts.get("searched") or bool(facts.get("single") and not facts.get("optimised"))
 
 
 def _says_less(in_full: Outcome, shortened: Outcome) -> bool:

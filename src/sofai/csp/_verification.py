@@ -92,7 +92,8 @@ def verify(
 class Verifier:
     """Verifies models in one library, within fixed limits. It needs that and the sandbox.
 
-    A `strict` one also rejects a model that passes without a search, or on one instance alone.
+    A `strict` one also rejects a model that passes without a search or on one instance alone, or
+    that gives no solution of the asked instance without a proof.
     """
 
     def __init__(self, options: VerifyOptions, library: Library, *, strict: bool = False) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sofai import csp
 from sofai._options import Option
 from sofai._system.output import is_standard_output
 from sofai.cli._option_flags import add_flags
@@ -39,15 +40,32 @@ def add_outputs(parser: Parser) -> None:
     parser.add_argument("--csv", type=Path, metavar="PATH", help="Write the solutions as CSV.")
 
 
-def check_outputs(arguments: Namespace, model: Path | None) -> None:
+def check_csv(arguments: Namespace, *others: Path | str | None) -> None:
     """Refuse a `--csv` that would overwrite an input or could not be written, before the run."""
     if arguments.csv is None:
         return
-    inputs = [Path(arguments.problem), *files_of(arguments.instance or []), model]
-    if arguments.csv.resolve() in [path.resolve() for path in inputs if path]:
-        raise InputError(f"--csv would overwrite {arguments.csv}, which is an input")
+    check_output("--csv", arguments.csv, arguments, *others)
     if arguments.csv.is_dir() or not arguments.csv.parent.is_dir():
         raise InputError(f"cannot write {arguments.csv}: name a file in a folder that exists")
+
+
+def check_output(flag: str, path: Path, arguments: Namespace, *others: Path | str | None) -> None:
+    """Refuse a path that is the problem's, the instance's, or one of the run's `others`."""
+    if is_standard_output(path):
+        return
+    used = [arguments.problem, *files_of(arguments.instance or []), *others]
+    if path.is_file():
+        used += _tables_of(arguments.problem, arguments.find)
+    if path.resolve() in [Path(each).resolve() for each in used if each]:
+        raise InputError(f"{flag} would overwrite {path}, which is an input or another output")
+
+
+def _tables_of(problem: str, find: str | None) -> list[Path]:
+    try:
+        tests = csp.load(problem, find=find).tests
+    except InputError:  # It is a description, or else the run will report this.
+        return []
+    return [table.path for test in tests for table in test.tables]
 
 
 def show(arguments: Namespace, outcome: "Report | Result") -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sofai import csp
 from sofai._system.output import is_standard_output
-from sofai.cli._csp import add_options, add_outputs, add_problem, check_outputs, show
+from sofai.cli._csp import add_options, add_outputs, add_problem, check_csv, check_output, show
 from sofai.cli._exit_status import NOT_ALL_DONE, SUCCESS
 from sofai.cli._option_flags import values_of
 from sofai.cli._out_of_memory import working_on
@@ -26,7 +26,10 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    check_outputs(arguments, arguments.start)
+    transcripts = (arguments.transcript, arguments.replay)
+    check_csv(arguments, arguments.start, arguments.output, *transcripts)
+    if arguments.output:
+        check_output("--output", arguments.output, arguments, *transcripts)
     try:
         with working_on(arguments.problem):
             result = csp.solve(
@@ -53,10 +56,10 @@ def run(arguments: Namespace) -> int:
 
 
 def _withdraw_output(arguments: Namespace) -> None:
-    """An input stays as it is, such as a model that was to be revised in place."""
+    """A model that was to be revised in place stays as it is."""
     output: Path | None = arguments.output
-    inputs = [Path(name).resolve() for name in (arguments.problem, arguments.start) if name]
-    if output and output.resolve() not in inputs and not is_standard_output(output):
+    start = arguments.start and Path(arguments.start).resolve()
+    if output and output.resolve() != start and not is_standard_output(output):
         withdraw_model(output)
 
 

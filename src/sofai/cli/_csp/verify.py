@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from sofai import csp
-from sofai.cli._csp import add_options, add_outputs, add_problem, check_outputs, show
+from sofai.cli._csp import add_options, add_outputs, add_problem, check_csv, show
 from sofai.cli._exit_status import NOT_ALL_DONE, SUCCESS
 from sofai.cli._option_flags import values_of
 from sofai.cli._out_of_memory import working_on
@@ -27,7 +27,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    check_outputs(arguments, arguments.model)
+    check_csv(arguments, arguments.model)
     with working_on(arguments.problem):
         report = csp.verify(
             arguments.problem, arguments.model, **values_of(arguments, VERIFY_OPTIONS)

@@ -59,7 +59,9 @@ class CpSatWatcher(Watcher):
         if self.probe is not None and not self._asks_probe:
             self._asks_probe = True
             for name, method in list(vars(self._cp.CpModel).items()):
-                if name == "add" or name.startswith("add_"):
+                if name.startswith("add_assumption"):
+                    setattr(self._cp.CpModel, name, self._asking_probe_first(method))
+                elif name == "add" or name.startswith("add_"):
                     setattr(self._cp.CpModel, name, self._asking_probe(method))
 
     def _search(self, solver: Any, model: Any, callback: Any) -> Any:
@@ -130,9 +132,11 @@ class CpSatWatcher(Watcher):
             model.proto.solution_hint.values.extend(self._best_so_far)
 
     def _is_impossible(self, model: Any) -> bool | None:
+        if any(owner is not model for owner, _ in self._left_out):
+            return None  # The model may be a clone, which has kept what was to be left out.
         nothing = self._cp.cmh.ConstraintProto()
-        for owner, index in self._left_out:
-            owner.proto.constraints[index].copy_from(nothing)
+        for _, index in self._left_out:
+            model.proto.constraints[index].copy_from(nothing)
         model.clear_objective()
         solver = self._cp.CpSolver()
         solver.parameters.max_time_in_seconds = max(self._seconds_left(), 0.0)
@@ -151,6 +155,15 @@ class CpSatWatcher(Watcher):
             if is_asked and self.probe is not None and not self.probe.keeps_next():
                 self._left_out += [(model, index) for index in added]
             return result
+
+        return method
+
+    def _asking_probe_first(self, original: Callable[..., None]) -> Callable[..., None]:
+        """An assumption is no constraint of the model, so one that is left out is never added."""
+
+        def method(*arguments: Any, **options: Any) -> None:
+            if self.probe is None or not _is_called_by_model() or self.probe.keeps_next():
+                original(*arguments, **options)
 
         return method
 

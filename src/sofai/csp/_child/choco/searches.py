@@ -10,6 +10,7 @@ from ..watcher import Watcher, model_line
 from .arrays import Arrays
 from .posting import ask_probe_before_posting
 from .settings import SETTINGS, Tuner
+from .tables import drop_repeated_tuples
 from .traps import TrapWatch
 
 _OPTIMISING = ("find_optimal_solution", "find_all_optimal_solutions")
@@ -34,6 +35,7 @@ class ChocoWatcher(Watcher):
         self._trap_watch = TrapWatch(self.note_trap)
         self._tuner = Tuner()
         self._arrays = Arrays()
+        drop_repeated_tuples()
         self._asks_probe = False
         self._originals = {name: getattr(solver.Solver, name) for name in _SEARCHES}
         self._extract_solutions = solver.extract_solutions  # type: ignore[attr-defined]
