@@ -195,6 +195,26 @@ def test_lost_values_are_a_fault_where_no_test_could_tell(verify, problem_file):
     assert [(fault.kind, fault.test) for fault in report.faults] == [("lost-values", 2)]
 
 
+@pytest.mark.parametrize(
+    ("search", "kinds"), [("energy, True", []), ("weight, False", ["knapsack-objective"])]
+)
+def test_a_knapsack_under_another_objective_proves_no_optimum(verify, tmp_path, search, kinds):
+    """Choco would call a weight of 1 the least, though the empty knapsack has 0."""
+    (tmp_path / "p.py").write_text(
+        "description = 'Pack'\nfind = 'one'\ntests = [{'instance': {'room': 7}}]\n"
+        "def check(instance, weight): return weight <= instance['room']\n"
+    )
+    source = f"""\
+from pychoco import Model
+def solve(instance):
+    model = Model()
+    weight, energy = model.intvar(0, instance["room"]), model.intvar(0, 3)
+    model.knapsack(model.boolvars(3), weight, energy, [2, 4, 1], [1, 1, 3]).post()
+    return [model.get_solver().find_optimal_solution({search}).get_int_val(weight)]
+"""
+    assert [fault.kind for fault in verify(tmp_path / "p.py", source=source).faults] == kinds
+
+
 @pytest.mark.parametrize("operator", ["'>='", "'<' + '='"])
 def test_an_operator_that_distance_refuses(verify, problem_file, operator):
     source = model(f"x = model.intvars(2, 0, 3); model.distance(x[0], x[1], {operator}, 2).post()")

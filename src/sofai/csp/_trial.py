@@ -268,7 +268,7 @@ class Trial:
         wants_one = asks_for_one(self._problem, test)
         if trap.kind == "cut-short":
             return not (run.solutions and (wants_one or self._is_counted(test)))
-        if trap.kind != "lost-values":
+        if trap.kind not in ("lost-values", "knapsack-objective"):
             return False
         if wants_one and run.solutions:
             return run.optimal is not None and not knows_optimum(self._problem, test)

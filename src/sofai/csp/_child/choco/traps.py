@@ -8,6 +8,7 @@ from . import bounds
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 _TOKEN = "_token"  # The attribute by which a constraint or a comparison is known again.
+_ENERGIES = "_energies"  # The attribute of a model that lists its knapsacks' sums of energy.
 
 
 class TrapWatch:
@@ -20,6 +21,7 @@ class TrapWatch:
     def __init__(self, note_trap: Callable[[str], None]) -> None:
         from pychoco.constraints.constraint import Constraint
         from pychoco.model import Model
+        from pychoco.solver import Solver
         from pychoco.variables.boolvar import BoolVar
         from pychoco.variables.intvar import IntVar
 
@@ -33,6 +35,10 @@ class TrapWatch:
                     _call_after(kind, name, self._on_comparison)
         _call_after(Constraint, "__init__", self._on_new_constraint)
         _call_after(Model, "set_objective", self._on_objective)
+        _call_after(Model, "set_objective", self._check_knapsacks)
+        _call_after(Model, "knapsack", self._on_knapsack)
+        for name in ("find_optimal_solution", "find_all_optimal_solutions"):
+            _call_after(Solver, name, self._on_optimisation)
         patches: list[tuple[type, str, Any]] = [
             (Constraint, "_handle", property(self._on_handle_read)),
             (BoolVar, "_handle", property(self._on_handle_read)),
@@ -74,6 +80,29 @@ class TrapWatch:
         # After the model and the objective, the third argument gives the direction.
         if len(arguments) + len(options) < 3:
             self._note_trap("maximizes")
+
+    def _on_knapsack(
+        self,
+        result: Any,
+        model: Any,
+        occurrences: Any,
+        weight_sum: Any,
+        energy_sum: Any,
+        *_: Any,
+        **__: Any,
+    ) -> None:
+        vars(model).setdefault(_ENERGIES, []).append(energy_sum)
+
+    def _on_optimisation(self, result: Any, solver: Any, *arguments: Any, **options: Any) -> None:
+        self._check_knapsacks(None, solver.model, *arguments, **options)
+
+    def _check_knapsacks(
+        self, result: None, model: Any, objective: Any, maximize: bool = True, *_: Any, **__: Any
+    ) -> None:
+        """In PyChoco 0.4, a knapsack loses solutions under any objective but its own."""
+        energies = vars(model).get(_ENERGIES, [])
+        if not all(maximize and energy is objective for energy in energies):
+            self._note_trap("knapsack-objective")
 
     def _on_remainder(self, result: Any, dividend: Any, divisor: Any) -> None:
         if bounds.remainder_loses_values(result, dividend, divisor):

@@ -19,6 +19,10 @@ TRAPS = {
     "reversed-bounds": "the bounds are reversed: the lower bound comes first",
     "posted-twice": "this constraint is posted twice, which ends the process: post it once",
     "empty-list": "the list of variables is empty, which ends the process: skip the constraint",
+    "knapsack-objective": (
+        "with a knapsack constraint, Choco can miss the optimum unless it maximises that "
+        "constraint's energy_sum: post two model.scalar constraints in its place"
+    ),
     "lost-values": (
         "PyChoco bounds the result of % and ** by the end points alone, which loses values here: "
         "make a variable r with the right bounds, and post model.mod(x, 3, r) or "
