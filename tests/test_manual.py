@@ -1,6 +1,6 @@
 """The manual's examples work: its Python runs, and its command lines can be read.
 
-test_tutorial.py follows the tutorial from start to end.
+test_tutorial.py follows the README and the tutorial from start to end.
 """
 
 import re
@@ -28,7 +28,7 @@ NOT_RUN = ("base_url=", "SLURMCluster", "GRPOTrainer", "planner.learn(")
 NAMES = {
     "agent.md": """
 import runpy
-from sofai.core import Agent, Budget, Policy
+from sofai.core import Budget, Policy
 example = runpy.run_path("examples/own_solvers.py")
 judge, fast, slow, problem = example["judge"], example["Recall"](), example["TrialDivision"](), 91
 """,
@@ -92,8 +92,9 @@ def test_the_python_runs(page, tmp_path):
     run_examples(page, tmp_path)
 
 
-def test_the_first_example_finds_a_valid_plan(tmp_path):
-    assert re.match(r"solved \['\(.*\)'\] True\n", run_examples("README.md", tmp_path))
+def test_the_readme_links_every_page():
+    linked = set(re.findall(r"\]\(docs/([\w.-]+)\)", PAGES["README.md"].read_text("utf-8")))
+    assert linked == PAGES.keys() - {"README.md", "index.md"} | {"api.rst"}
 
 
 def test_the_verdict_reads_as_it_is_shown(tmp_path):
