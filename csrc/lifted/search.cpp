@@ -8,6 +8,8 @@ namespace {
 // An action can have millions of applicable steps. A state first gets this many of each as moves,
 // and so many times more whenever the turn comes to those that were left out.
 constexpr std::uint64_t kFirstBreadth = 1024, kGrowthOfBreadth = 4;
+// It is on course until its work is this many times that at its shortest relaxed plan.
+constexpr double kWorkOnCourse = 1.5;
 constexpr std::uint64_t kLastKey = ~std::uint64_t{0};
 
 int count_among(const std::vector<Atom>& sorted, const std::vector<Atom>& atoms) {
@@ -73,8 +75,7 @@ bool Search::visit(MoveNumber move, Span<ObjectId> focus) {
   Node node{*state, move, open_goals_.count()};
   progress_.fewest_open_goals = std::min(progress_.fewest_open_goals, node.open_goals);
   if (!evaluate(node)) return false;
-  if (node.estimate < best_estimate_) frontier_.reward_progress();
-  best_estimate_ = std::min(best_estimate_, node.estimate);
+  note_progress(node.estimate);
 
   ++progress_.expansions;
   const NodeNumber number = nodes_.size();
@@ -110,6 +111,16 @@ bool Search::evaluate(Node& node) {
   node.estimate = relaxed_plan_->steps.size();
   node.relevant = count_among(relevant_atoms_, flipped);
   return true;
+}
+
+void Search::note_progress(std::uint32_t estimate) {
+  if (estimate < best_estimate_) {
+    best_estimate_ = estimate;
+    work_at_best_ = deadline_.ticks();
+    frontier_.reward_progress();
+  }
+  if (!relaxed_plan_) return;
+  progress_.on_course(!nodes_.empty() && deadline_.ticks() < kWorkOnCourse * work_at_best_);
 }
 
 void Search::add_jumps(NodeNumber number, Span<ObjectId> focus) {

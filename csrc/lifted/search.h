@@ -48,6 +48,7 @@ class Search {
   bool visit(MoveNumber move, Span<ObjectId> focus);
   std::optional<StateId> register_if_better(MoveNumber move);
   bool evaluate(Node& node);
+  void note_progress(std::uint32_t estimate);
   void add_jumps(NodeNumber number, Span<ObjectId> focus);
   void add_steps_of_relaxed_plan(NodeNumber number);
   void widen(NodeNumber number);
@@ -71,6 +72,7 @@ class Search {
   std::vector<std::uint32_t> all_goals_;
   std::vector<Atom> relevant_atoms_;  // sorted
   std::uint32_t best_estimate_ = kNone;
+  std::int64_t work_at_best_ = 0;
 
   StateRegistry registry_;
   Buffer<double, StateId> ends_;  // with `end_of`: the earliest
