@@ -2,11 +2,13 @@ import os
 import signal
 import subprocess
 import sys
+from math import inf
 
 import pytest
 from csp_server import Server
 
 from sofai.cli import main
+from sofai.planning._practising_plansformer import PractisingPlansformer
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -23,6 +25,13 @@ def _no_ambient_server(monkeypatch):
     for name in list(os.environ):
         if name.upper().startswith(("OPENAI_", "SOFAI_FAST_")) or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _no_chance_practice(request, monkeypatch):
+    """Practice starts by the clock, so on a busy machine it would join any solve."""
+    if request.node.get_closest_marker("practises") is None:
+        monkeypatch.setattr(PractisingPlansformer, "practice_seconds", lambda self, task: inf)
 
 
 @pytest.fixture

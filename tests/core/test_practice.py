@@ -59,6 +59,13 @@ def test_it_starts_by_what_the_solver_says_that_it_needs(needs, limit, start):
         assert decision.solver == "practice"
 
 
+@pytest.mark.parametrize(("needs", "practises"), [(0.1, False), (30, True)])
+def test_the_search_gets_a_turn_first_however_long_s1_took(needs, practises):
+    learner, tardy = Learner(100), Scripted("tardy", 0, seconds=3)
+    decision = solve(agent_of([tardy, learner], [Resumable("search", (needs, 1))]), 60)
+    assert (decision.solver, learner.began is not None) == ("search", practises)
+
+
 def test_the_search_still_solves_what_it_would_have():
     learner = Learner(100)
     decision = solve(agent_of([learner], [Resumable("search", (50, 1))]), 60)

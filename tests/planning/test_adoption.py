@@ -34,3 +34,10 @@ def test_what_counts_against_a_model(aided, alone, objection, monkeypatch):
         return SimpleNamespace(status="solved" if cost else "timeout", cost=cost, plan=[])
 
     assert _adoption.objection_to("a model", TASKS, solve, Budget(60)) == objection
+
+
+def test_with_no_time_left_no_solve_races_against_its_stop():
+    def solve(model, task, limit, stop):
+        return SimpleNamespace(status="timeout" if model else "solved", cost=1, plan=[])
+
+    assert _adoption.objection_to("a model", TASKS, solve, Budget(0)) is None

@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from math import inf
+from types import SimpleNamespace
 
 import pytest
 from locks import DOMAIN, locks, optimal_length, problem
@@ -17,11 +18,11 @@ from sofai import InputError
 from sofai.core import Budget
 from sofai.pddl import loads
 from sofai.pddl._internal import check_plan
-from sofai.planning import Planner, _planner, domains
+from sofai.planning import Planner, _learning, _planner, domains
 from sofai.planning.fast._model import Model
 from sofai.planning.fast._plansformer import Session
 from sofai.planning.training import _evaluation, _learner
-from sofai.planning.training._evaluation import evaluate
+from sofai.planning.training._evaluation import Evaluation, evaluate
 from sofai.planning.training._export import to_onnx
 from sofai.planning.training._trainer import new_network
 from sofai.planning.training._training_set import TrainingSet
@@ -50,7 +51,7 @@ def _unhurried():
 def learnt(tmp_path_factory):
     """A memory that learnt from its own experience, with its planner and the report."""
     memory = tmp_path_factory.mktemp("memory")
-    planner = Planner("plansformer", "search", memory)
+    planner = Planner("plansformer", "search", memory, practice="off")
     assert {planner.solve(locks(*size)).system for size in SIZES} == {2}
     with ThreadPoolExecutor(1) as pool:
         learning = pool.submit(planner.learn, time_limit=8)
@@ -164,6 +165,35 @@ def test_a_model_that_loses_to_search_alone_is_not_adopted(learnt, tmp_path, mon
     assert (report.model, report.solved) == (None, 0)
     assert "worse than search alone: it took" in stages[-1]
     assert Planner("plansformer", "none", tmp_path).learn(tasks)[0].model is not None
+
+
+def test_learning_keeps_its_limit_when_the_old_model_stays(learnt, tmp_path, monkeypatch):
+    clock, tasks = SimpleNamespace(now=0.0), [locks(2, 2), locks(3, 3)]
+
+    def better(cases, held_out, budget, *_):
+        clock.now += budget.left
+        return _learner.Checkpoint(b"", Model(learnt[2].model), Evaluation((1,), (1,)))
+
+    def taking_all_its_time(result):
+        def trial(model, tasks, seconds):
+            clock.now += seconds
+            return result
+
+        return trial
+
+    def refusing(model, tasks, solve, budget):
+        clock.now += budget.left
+        return "it was slow"
+
+    shutil.copytree(learnt[0] / "models", tmp_path / "models")
+    monkeypatch.setattr(_planner, "Budget", partial(Budget, clock=lambda: clock.now))
+    monkeypatch.setattr(_learner, "learn", better)
+    monkeypatch.setattr(_learning, "evaluate", taking_all_its_time(Evaluation((2,), (1,))))
+    monkeypatch.setattr(_learning, "count_solved", taking_all_its_time(2))
+    monkeypatch.setattr(_learning, "objection_to", refusing)
+    (report,) = Planner(memory=tmp_path).learn(tasks, 100)
+    assert (report.model, report.solved) == (None, 2)
+    assert clock.now == pytest.approx(100)
 
 
 def test_a_worse_model_is_not_adopted(learnt, tmp_path, monkeypatch):

@@ -21,6 +21,8 @@ from sofai.planning._mending import mended
 from sofai.planning._model_store import ModelStore
 from sofai.planning.fast._model import BUNDLED, Model
 
+pytestmark = pytest.mark.practises
+
 
 class Stuck:
     """A slow solver that never gets anywhere."""

@@ -104,7 +104,11 @@ class Practice(Generic[P, A]):
             before = self._headway.get(candidate.name, 0.0)
             self._headway[candidate.name] = headway
             is_on_course |= rules.on_course(headway, (headway - before) / interval, horizon)
-        is_searching = any(candidate.system == 2 for candidate in waiting)
+        # The time so far may all have gone to fast solvers, so a slow one must have had a turn,
+        # unless its turn would allow no further look.
+        is_searching = any(
+            each.system == 2 and (each.paused or not each.resumable) for each in waiting
+        )
         if not is_searching or is_on_course or work.acceptable is not None:
             return False
         # Even asking the solver what it needs can take a moment, which a short solve is spared.

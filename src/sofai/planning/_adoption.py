@@ -40,7 +40,7 @@ def objection_to(model: Model, tasks: Sequence[Task], solve: Solve, budget: Budg
     limit = _SHARE_OF_ONE_SOLVE * budget.left
     pairs: list[tuple[_Run, _Run]] = []
     for task in reversed(tasks[-_MOST_PROBLEMS:]):
-        if budget.left < 2 * limit:
+        if budget.left <= 2 * limit:
             break
         pairs.append((_run(solve, model, task, limit), _run(solve, None, task, limit)))
     gained = sum((aided.cost < inf) - (alone.cost < inf) for aided, alone in pairs)

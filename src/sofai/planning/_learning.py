@@ -145,11 +145,12 @@ def learn_domain(
     solved = None  # by the model in use
     adopted = False
     if new is not None and (before is None or new.evaluation.no_worse_than(before)):
-        # Easy problems cannot show what the old model knows of hard ones, so a tie keeps it.
-        if model and before and before.no_worse_than(new.evaluation):
+        if model:  # now, since the comparison with `search` may take all the time that is left
             solved = count_solved(model, tasks, 1.5 * seconds)
         solved_anew = count_solved(new.model, tasks, (3 if solved is None else 1.5) * seconds)
-        adopted = solved_anew > (solved or 0)
+        # Easy problems cannot show what the old model knows of hard ones, so a tie keeps it.
+        is_tie = before is not None and before.no_worse_than(new.evaluation)
+        adopted = solved_anew > ((solved or 0) if is_tie else 0)
         if adopted and solve is not None:
             objection = objection_to(new.model, tasks, solve, budget.portion(4 * seconds))
             adopted = objection is None
