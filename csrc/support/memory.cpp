@@ -161,11 +161,13 @@ void MemoryScope::charge(std::size_t bytes) {
   throw std::bad_alloc();
 }
 
-bool MemoryScope::credit(std::size_t bytes) {
+void MemoryScope::credit(std::size_t bytes) {
   MemoryScope* const scope = innermost_scope;
-  if (!scope || (scope->unsettled_ -= bytes) >= -kMostUnsettledBytes) return false;
-  scope->settle();
-  return scope->budget_.is_over(kTightPart);
+  if (scope && (scope->unsettled_ -= bytes) < -kMostUnsettledBytes) scope->settle();
+}
+
+bool MemoryScope::is_tight() {
+  return innermost_scope && innermost_scope->budget_.is_over(kTightPart);
 }
 
 void MemoryScope::settle() {
@@ -183,8 +185,9 @@ void deallocate(void* block) noexcept {
   if (!block) return;
   if (innermost_scope) {
     const std::size_t bytes = size_of(block);
-    const bool is_tight = MemoryScope::credit(bytes + kOverheadBytes);
-    if (is_tight && bytes >= kLeastReturnedBytes) return_pages(block, bytes);
+    // The pages go back first. Another thread may use the room as soon as it is credited.
+    if (bytes >= kLeastReturnedBytes && MemoryScope::is_tight()) return_pages(block, bytes);
+    MemoryScope::credit(bytes + kOverheadBytes);
   }
   std::free(block);
 }

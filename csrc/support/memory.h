@@ -63,8 +63,9 @@ class MemoryScope {
   static MemoryScope* exchange_innermost(MemoryScope* scope);
 
   static void charge(std::size_t bytes);
-  // True if the budget is so full that freed pages should go back to the system.
-  static bool credit(std::size_t bytes);
+  static void credit(std::size_t bytes);
+  // Whether the budget is so full that freed pages should go back to the system.
+  static bool is_tight();
 
  private:
   void settle();
