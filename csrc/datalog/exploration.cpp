@@ -5,6 +5,8 @@ namespace {
 
 // Additive costs can double at each step, so they stop growing here.
 constexpr std::uint32_t kHighestCost = 1 << 30;
+// In a larger graph, each node costs a few misses of the cache.
+constexpr std::size_t kNodesInCache = 100'000;
 
 }  // namespace
 
@@ -106,7 +108,7 @@ void Exploration::start_with(NodeId node, std::uint32_t cost) {
 void Exploration::pass_on(NodeId node, std::uint32_t cost) {
   const Span<Instances::Edge> edges = instances.edges(node);
   if (costs_.size() < instances.size()) costs_.resize(instances.size());
-  deadline_.tick(4 + edges.size());
+  deadline_.tick((instances.size() > kNodesInCache ? 24 : 6) + edges.size());
   for (const Instances::Edge& edge : edges) {
     const std::uint32_t partner_cost = edge.partner == kNone ? 0 : costs_[edge.partner].final;
     if (partner_cost == kNone) continue;

@@ -8,8 +8,9 @@ namespace {
 // An action can have millions of applicable steps. A state first gets this many of each as moves,
 // and so many times more whenever the turn comes to those that were left out.
 constexpr std::uint64_t kFirstBreadth = 1024, kGrowthOfBreadth = 4;
-// It is on course until its work is this many times that at its shortest relaxed plan.
-constexpr double kWorkOnCourse = 1.5;
+// It is on course until its work is this many times that at its shortest relaxed plan. With states
+// that take the second number of ticks, about 10 ms, it is too slow to be so at all.
+constexpr double kWorkOnCourse = 1.5, kWorkOfADearState = 3e6;
 constexpr std::uint64_t kLastKey = ~std::uint64_t{0};
 
 int count_among(const std::vector<Atom>& sorted, const std::vector<Atom>& atoms) {
@@ -120,7 +121,9 @@ void Search::note_progress(std::uint32_t estimate) {
     frontier_.reward_progress();
   }
   if (!relaxed_plan_) return;
-  progress_.on_course(!nodes_.empty() && deadline_.ticks() < kWorkOnCourse * work_at_best_);
+  const double work = deadline_.ticks();
+  progress_.on_course(work < kWorkOnCourse * work_at_best_ &&
+                      work < kWorkOfADearState * nodes_.size());
 }
 
 void Search::add_jumps(NodeNumber number, Span<ObjectId> focus) {
