@@ -158,6 +158,11 @@ def test_solvers_come_and_go_while_the_agent_lives():
     assert solve(agent).solver == "slow"
 
 
+def test_a_solver_without_a_name_is_refused():
+    with pytest.raises(InputError, match="needs an attribute `name`"):
+        agent_of([], [object()])
+
+
 def test_solvers_read_the_model_of_others():
     fast = Scripted("fast", 1.0)
     solve(Agent(lambda *_: 1.0, s1=[fast], others={"partner": "north"}))

@@ -59,7 +59,7 @@ def test_a_bad_plot_path_is_refused_before_the_run(grid, tmp_path, name):
 
 
 def test_a_plot_without_matplotlib_names_the_extra(grid, monkeypatch):
-    monkeypatch.setattr("sofai._extras.is_installed", lambda module: False)
+    monkeypatch.setattr("sofai._extras.is_installed", lambda module: module != "matplotlib")
     status, out, err = grid("--plot", "plot.png")
     assert (status, out) == (2, "")
     assert "[sweep]" in err

@@ -373,6 +373,8 @@ class Agent(Generic[P, A]):
         """Add a fast (`system` 1) or a slow (2) solver."""
         if system not in (1, 2):
             raise InputError(f"system must be 1 or 2, not {system!r}")
+        if not hasattr(solver, "name"):
+            raise InputError(f"a solver needs an attribute `name`, and {solver!r:.80} has none")
         with self._lock:
             if any(other.name == solver.name for other in self.s1 + self.s2):
                 raise InputError(f"there is already a solver named {solver.name!r}")
