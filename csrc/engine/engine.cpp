@@ -10,12 +10,12 @@ constexpr std::size_t kLargeRelaxation = 40'000;
 
 bool is_lifted(const WorkerRow& row) {
   return row.start == Start::kUntilGrounded || row.start == Start::kWhileLarge ||
-         row.start == Start::kLargePolicy;
+         row.start == Start::kEarlyPolicy;
 }
 
 // Whether a lifted worker can still pay, now that the task is grounded.
 bool outlasts_grounding(const WorkerRow& row, const Blackboard& board) {
-  if (row.start == Start::kUntilGrounded || board.temporal) return false;
+  if (row.start != Start::kWhileLarge || board.temporal) return false;
   return board.model->ground_model().relaxation.conditions.item_count() >= kLargeRelaxation;
 }
 
@@ -159,8 +159,8 @@ bool Engine::is_due(const WorkerRow& row) const {
       return true;
     case Start::kUntilGrounded:
       return !board_.model->is_grounded();
-    case Start::kLargePolicy:
-      return input_for(row) != nullptr;
+    case Start::kEarlyPolicy:
+      return !board_.model->is_grounded() && input_for(row);
     case Start::kGrounded:
       return board_.is_grounded;
     case Start::kPrefix:
@@ -196,7 +196,7 @@ bool Engine::is_obsolete(const WorkerRow& row) const {
 
 std::shared_ptr<const void> Engine::input_for(const WorkerRow& row) const {
   if (row.start == Start::kPrefix) return board_.prefix;
-  if (row.start == Start::kPolicy || row.start == Start::kLargePolicy) return board_.policy;
+  if (row.start == Start::kPolicy || row.start == Start::kEarlyPolicy) return board_.policy;
   if (row.start == Start::kGivenPlan) return board_.given_plan;
   return nullptr;
 }

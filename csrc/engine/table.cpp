@@ -163,7 +163,7 @@ std::vector<WorkerRow> make_anytime_workers() {
     {"parts",              S::kWhileLarge,    sequential,    kLeads,   0.5,  0.5,  after_45_ms,   ground_parts(lookahead)},
     {"lifted",             S::kWhileLarge,    any_task,      kLeads,   0.5,  0.5,  after_45_ms,   search_lifted},
     {"lifted-width",       S::kUntilGrounded, any_task,      kLeads,   0.2,  0,    after_45_ms,   search_lifted_by_width},
-    {"lifted-policy",      S::kLargePolicy,   any_task,      kLeads,   0.5,  0,    after_45_ms,   search_lifted_by_policy},
+    {"lifted-policy",      S::kEarlyPolicy,   any_task,      kLeads,   0.5,  0,    after_45_ms,   search_lifted_by_policy},
 
     // Cheaper plans.
     {"nearest-first",      S::kSolution,      several_goals, kLeads,   0.5,  0.5,  before_others, nearest_goal_first(costs)},

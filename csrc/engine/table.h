@@ -10,7 +10,7 @@ enum class Start {
   kAtOnce,
   kUntilGrounded,  // at once, and it ends when the task is grounded
   kWhileLarge,     // the same, but it goes on if the ground task is large
-  kLargePolicy,    // as kWhileLarge, with a policy. A new one starts it anew
+  kEarlyPolicy,    // as kUntilGrounded, with a policy. A new one starts it anew
   kGrounded,
   kPrefix,  // and the task is grounded. A new prefix starts it anew, as in the next two
   kPolicy,

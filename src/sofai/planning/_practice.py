@@ -85,7 +85,8 @@ class PracticeSession:
         self._stop = threading.Event()
         self._news = threading.Event()
         self._guide: _native.Model | None = None
-        self._best_progress = -1.0
+        # A model that meets none of several goals would mostly slow the search that follows it.
+        self._best_progress = 0.0 if size_of(task).goals > 1 else -1.0
         self._seconds_of_tries = 0.0
         self._to_keep: tuple[bytes, list[Task]] | None = None  # a model, and a trial for it
         self._proposal: Proposal[Answer] | None = None
