@@ -38,11 +38,14 @@ void RelaxedPlan::find(Span<std::uint32_t> goals) {
   }
   sort_unique(needed_atoms, deadline_);
 
-  const auto is_nearer = [&](NodeId a, NodeId b) {
-    return std::pair(exploration_.cost(a), a) < std::pair(exploration_.cost(b), b);
-  };
-  sort_within(goal_nodes, deadline_, is_nearer);
+  sort_by_cost(goal_nodes);
   for (const NodeId node : goal_nodes) place(node);
+}
+
+void RelaxedPlan::sort_by_cost(std::vector<NodeId>& nodes) const {
+  sort_within(nodes, deadline_, [&](NodeId a, NodeId b) {
+    return std::pair(exploration_.cost(a), a) < std::pair(exploration_.cost(b), b);
+  });
 }
 
 // Any other node holds from the start.
@@ -72,11 +75,7 @@ void RelaxedPlan::choose_means_for(NodeId node) {
   conditions_[means].clear();
   objects_[means].resize(clause.ranges.size());
   read_support(split.derivations[number], node);
-
-  const auto is_cheaper = [&](NodeId a, NodeId b) {
-    return std::pair(exploration_.cost(a), a) < std::pair(exploration_.cost(b), b);
-  };
-  std::sort(conditions_[means].begin(), conditions_[means].end(), is_cheaper);
+  sort_by_cost(conditions_[means]);
   for (const NodeId condition : conditions_[means]) require(condition);
   if (clause.action != kNone) credit_other_effects(exploration_.task.actions[clause.action], node);
 }

@@ -40,6 +40,7 @@ class RelaxedPlan {
     NodeId node;
   };
 
+  void sort_by_cost(std::vector<NodeId>& nodes) const;
   bool is_derived(NodeId node) const;
   void require(NodeId node);
   void choose_means_for(NodeId node);

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "ground/grounding.h"
 #include "lifted/achievers.h"
-#include "lifted/goals.h"
 
 namespace sofai::lifted {
 namespace {
@@ -22,7 +22,7 @@ class Regression {
   Atoms needed_for(Atom atom) {
     return common_atoms(atom, [](const Action& action, const auto& put) {
       for (const Condition& condition : action.precondition) {
-        if (is_fluent_literal(condition) && !condition.negated) put(condition.atom);
+        if (is_fluent_atom(condition)) put(condition.atom);
       }
     });
   }
@@ -68,7 +68,7 @@ std::vector<std::vector<std::uint32_t>> goals_hindered_by_each(const Task& task,
   std::map<Atom, std::set<std::uint32_t>> users;
   for (std::uint32_t goal = 0; goal < task.goals.size(); ++goal) {
     deadline.tick(64);
-    if (!is_fluent_literal(task.goals[goal]) || task.goals[goal].negated) continue;
+    if (!is_fluent_atom(task.goals[goal])) continue;
     atomic_goals.push_back(goal);
     for (const Atom needed : regression.needed_for(task.goals[goal].atom.base)) {
       users[needed].insert(goal);

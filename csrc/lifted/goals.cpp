@@ -6,7 +6,7 @@ OpenGoals::OpenGoals(Cursor& cursor) : cursor_(cursor) {
   const Task& task = cursor.task;
   for (std::uint32_t number = 0; number < task.goals.size(); ++number) {
     const Condition& goal = task.goals[number];
-    if (!is_fluent_literal(goal)) {
+    if (goal.kind != Condition::kAtom || goal.atom.source != Source::kFluent) {
       formulas_.push_back(number);
       continue;
     }

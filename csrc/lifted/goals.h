@@ -23,8 +23,4 @@ class OpenGoals {
   std::vector<std::uint32_t> formulas_;  // the other goals
 };
 
-inline bool is_fluent_literal(const Condition& goal) {
-  return goal.kind == Condition::kAtom && goal.atom.source == Source::kFluent;
-}
-
 }  // namespace sofai::lifted

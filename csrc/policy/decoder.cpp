@@ -4,6 +4,7 @@
 #include "policy/beam.h"
 #include "policy/greedy.h"
 #include "policy/guided_search.h"
+#include "sim/plan_cost.h"
 #include "sim/shorten.h"
 
 namespace sofai {
@@ -21,19 +22,6 @@ constexpr std::size_t kSearchPasses = 3000;
 constexpr const char* kStageNames[] = {
     "greedy decoding", "restless decoding",           "greedy decoding",  "cautious decoding",
     "a beam of 4",     "decoding one goal at a time", "best-first search"};
-
-// A plan's metric, with the lower the better, or its length if the task has none.
-double cost_of(const Task& task, const Plan& plan, Deadline& deadline) {
-  if (!task.metric) return plan.size();
-  World world(task, deadline);
-  world.reset();
-  Binding binding{};
-  Change change;
-  for (std::size_t step = 0; step < plan.size(); ++step) {
-    world.take(plan.bind(task, step, binding), binding, change);
-  }
-  return task.metric->minimize ? world.plan_value() : -world.plan_value();
-}
 
 }  // namespace
 
@@ -137,7 +125,7 @@ bool Decoder::improves_on_best(const Rollout& rollout) {
   if (stage_ == kCautious || stage_ == kRestless) return rollout.solved;
   if (!rollout.solved || !best_.solved) return rollout.goals_met > best_.goals_met;
   try {
-    return cost_of(task_, rollout.plan, deadline) < cost_of(task_, best_.plan, deadline);
+    return cost_of_plan(task_, rollout.plan, deadline) < cost_of_plan(task_, best_.plan, deadline);
   } catch (const OutOfTime&) {
     return false;
   }

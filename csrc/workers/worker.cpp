@@ -3,6 +3,7 @@
 #include "search/elimination.h"
 #include "search/plan_neighbourhood.h"
 #include "search/trading.h"
+#include "sim/plan_cost.h"
 
 namespace sofai {
 namespace {
@@ -20,19 +21,6 @@ constexpr double kLaterPolishing = 2e6;
 // Between two timed plans a worker does this many times the work of checking one. The caller's own
 // check counts for some ticks more.
 constexpr std::int64_t kWorkPerOffer = 20, kHandingOver = 50'000;
-
-// Lower is better, also under a metric that is maximised.
-double cost_of_lifted(const Task& task, const Plan& plan, Deadline& deadline) {
-  World world(task, deadline);
-  world.reset();
-  Binding binding{};
-  Change change;
-  for (std::size_t step = 0; step < plan.size(); ++step) {
-    world.predict(plan.bind(task, step, binding), binding, change);
-    world.commit(change);
-  }
-  return task.metric && !task.metric->minimize ? -world.plan_value() : world.plan_value();
-}
 
 }  // namespace
 
@@ -163,7 +151,7 @@ bool Worker::offer_lifted(Plan plan) {
     scheduled = ScheduleMaker(*temporal, deadline).schedule(plan);
     if (!scheduled) return false;
   }
-  const double cost = temporal ? 0 : cost_of_lifted(model.task, plan, deadline);
+  const double cost = temporal ? 0 : cost_of_plan(model.task, plan, deadline);
   change([&](Blackboard& board) {
     const bool is_best = scheduled ? board.pool.add(std::move(*scheduled), record.name)
                                    : board.pool.add(plan, cost, record.name);
