@@ -360,7 +360,11 @@ ObjectId Declarations::object(Node name) {
   checked_name(name, "an object");
   log.excuse_if_doubted(name.word());
   if (reading_ == Reading::kLoneDomain) return await_object(name);
-  name.fail("undeclared object " + name.shown() + task_.object_names.hint(name.word()));
+  std::string hint = task_.object_names.hint(name.word());
+  if (hint.empty() && reading_ == Reading::kDomain) {
+    hint = "; a variable starts with '?', and an object that the domain names goes in :constants";
+  }
+  name.fail("undeclared object " + name.shown() + hint);
 }
 
 ObjectId Declarations::await_object(Node name) {

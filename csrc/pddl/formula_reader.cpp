@@ -141,7 +141,13 @@ Term FormulaReader::term(Node node) {
   if (has_lost_parameters) throw AlreadyLogged();
   Names known;
   for (const Variable& variable : scope_) known.add(variable.name);
-  node.fail("undeclared variable " + node.shown() + known.hint(node.word()));
+  std::string hint = known.hint(node.word());
+  const std::string with_type = std::string(node.word()) + "-";
+  for (const Variable& variable : scope_) {
+    if (variable.name.compare(0, with_type.size(), with_type) != 0) continue;
+    hint = "; if " + quoted(variable.name) + " gives its type, put spaces around the '-'";
+  }
+  node.fail("undeclared variable " + node.shown() + hint);
 }
 
 bool FormulaReader::is_term(Node node) const {

@@ -65,8 +65,10 @@ void Sections::refuse_unknown(std::string_view kind, ErrorLog& log) const {
     if (known.find(section.head()) != kNone) continue;
     log.attempt([&] {
       refuse_if_unsupported(section);
+      const std::string_view word = section.word();
+      const bool is_comment = word.substr(0, 1) == "#" || word.substr(0, 2) == "//";
       section.fail("expected a section of a " + std::string(kind) + ", found " + section.shown() +
-                   known.hint(section.head()));
+                   (is_comment ? "; a comment starts with ';'" : known.hint(section.head())));
     });
     log.doubt(known.nearest(section.head()));
     log.doubt_words_in(section);
