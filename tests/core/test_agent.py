@@ -182,6 +182,16 @@ def test_a_senseless_time_limit_is_refused(seconds):
         agent_of().solve("problem", seconds)
 
 
+def test_one_solver_is_not_taken_for_a_list():
+    with pytest.raises(InputError, match=r"write s2=\[solver\]"):
+        agent_of(s2=Scripted("slow", 1))
+
+
+def test_the_trace_names_the_setting_that_refused_a_good_answer():
+    decision = solve(agent_of(s2=[Scripted("slow", 0.98)]))
+    assert str(decision.trace).endswith("(the best quality is 0.98, and min_quality 1).")
+
+
 def test_the_example_learns_from_its_slow_solver():
     example = Path(__file__).parents[2] / "examples" / "own_solvers.py"
     output = subprocess.check_output([sys.executable, example], text=True)

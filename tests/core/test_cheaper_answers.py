@@ -1,12 +1,15 @@
 """Phase 2 for answers that are fully correct, but perhaps dearer than need be."""
 
+import subprocess
+import sys
 import threading
+from pathlib import Path
 
 import pytest
-from scripted_solvers import Resumable, Scripted, outcomes, solve, thrifty_agent_of
+from scripted_solvers import Clock, Resumable, Scripted, outcomes, solve, thrifty_agent_of
 
 from sofai import InputError
-from sofai.core import GaveUp, Policy, Proposal, Unsolvable, rules
+from sofai.core import Budget, GaveUp, Policy, Proposal, Unsolvable, rules
 
 
 def anytime(*answers, **options):
@@ -151,10 +154,42 @@ def test_a_fast_solver_that_was_overtaken_near_its_end_may_finish():
     assert decision.first_seconds < 0.5
 
 
-def test_only_a_full_improvement_calls_a_plain_slow_solver():
+def test_only_a_full_improvement_calls_a_plain_slow_solver_of_unknown_time():
     solvers = [Scripted("fast", 100, confidence=0.1)], [Scripted("plain", 70, 3)]
-    assert outcomes(solve(thrifty_agent_of(*solvers))) == [("fast", "proposed")]
+    decision = solve(thrifty_agent_of(*solvers))
+    assert outcomes(decision) == [("fast", "proposed")]
+    assert "did not call plain for a cheaper answer: it has solved no" in str(decision.trace)
     assert solve(thrifty_agent_of(*solvers, improve="full")).cost == 70
+
+
+@pytest.mark.parametrize(
+    ("seconds", "policy", "cost"),
+    [(0.05, {}, 70), (3, {}, 100), (3, {"second_worth": 0.01}, 70)],
+)
+def test_a_plain_slow_solver_is_called_where_its_known_time_pays(seconds, policy, cost):
+    fast = Scripted("fast", None, confidence=0.1)
+    agent = thrifty_agent_of([fast], [Scripted("plain", 70, seconds)], order="given", **policy)
+    assert solve(agent).solver == "plain"
+    fast.answer = 100
+    decision = solve(agent)
+    assert decision.cost == cost
+    assert "plain for a cheaper answer, expected to take" in str(decision.trace)
+
+
+def test_reflection_brings_in_a_plain_slow_solver_where_it_fits():
+    agent = thrifty_agent_of([Scripted("fast", 100)], [Scripted("plain", 70, 3)], order="given")
+    decision = solve(agent)
+    assert "by what is known of fast, and its confidence, 0.0% could be" in str(decision.trace)
+    agent.reflect([("problem", decision)], Budget(10, Clock()))
+    assert solve(agent).cost == 70
+    assert outcomes(solve(agent, 2)) == [("fast", "proposed")]
+
+
+def test_the_knapsack_example_is_solved_exactly_after_reflection():
+    example = Path(__file__).parents[2] / "examples" / "knapsack.py"
+    before, after = subprocess.check_output([sys.executable, example], text=True).split("\n\n")
+    assert "exact" not in before
+    assert "called exact for a cheaper answer" in after
 
 
 def test_each_better_answer_is_shown_and_a_stop_returns_the_latest():

@@ -5,12 +5,12 @@ to save: at first from experience, and then from the progress of this solve. Whe
 a wide gap to the lower bound is a reason to go on, for a small part of the time that is left.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import inf
 from typing import Generic, NamedTuple, cast
 
 from sofai._records import replace
-from sofai.core import _schedule, rules
+from sofai.core import _reasons, _schedule, rules
 from sofai.core._candidate import Candidate, is_anytime
 from sofai.core._deliberation import Deliberation
 from sofai.core._reasons import Offer
@@ -38,7 +38,7 @@ _PRIOR_SAVING = 0.25
 _PRIOR_RUNS = 0.25
 # A smaller expected saving is not weighed at all, which keeps the way of a good S1 short.
 NEGLIGIBLE_SAVING = 0.01
-# The solver that reflection compared with is called if this many times its forecast fits a round.
+# A solver that cannot be resumed needs room for this many times its forecast.
 _SAFETY_MARGIN = 3.0
 # Improvement ends ahead of the limit, to leave time for judging its last answer and for freeing
 # memory. Both grow with the time spent.
@@ -105,12 +105,9 @@ class Improvement(Generic[P, A]):
         if not names:
             return None
         seconds = min(seconds, left)
-        gap = rules.saving(self._cost, self._work.lower_bound)
-        horizon = max(self._work.seconds, self._first_round) / _PRICE_OF_DOUBLING
-        if self._work.policy.second_worth is not None:
-            horizon = self._work.horizon
+        gap = self._gap
         subject = f"{' and '.join(names)} for a cheaper answer within {duration(seconds)}"
-        offer = Offer(subject, min(gain, gap), seconds, horizon, reflection)
+        offer = Offer(subject, min(gain, gap), seconds, self._horizon, reflection)
         if self._improvers is None or self._work.lower_bound == -inf or offer.gain > offer.cost:
             return offer
         for_the_gap = self._for_the_gap(offer, gap)
@@ -140,14 +137,39 @@ class Improvement(Generic[P, A]):
                 improvers.remove(improver)
                 self._work.dismiss(improver)
 
+    def plain_offers(
+        self, gain: float, reflection: float
+    ) -> Iterator[tuple[Candidate[P, A], Offer]]:
+        """Where no solver can improve on a fast answer, a slow one may solve the problem afresh.
+
+        It cannot be paused, and may not keep to its time, so it is offered only once that is known.
+        """
+        work = self._work
+        if self._first.system != 1 or self._reference or any(map(is_anytime, self._slow)):
+            return
+        for slow in self._untried():
+            subject = f"{slow.name} for a cheaper answer"
+            timed_subject = f"{subject}, {_reasons.timing(slow, self._left)}"
+            if not slow.has_succeeded:
+                work.note(2, f"did not call {subject}: {_reasons.NO_RECORD}")
+            elif not rules.fits(slow.seconds, self._left):
+                work.note(2, f"did not call {timed_subject}")
+            else:
+                saving = min(gain, self._gap)
+                prices = slow.seconds, self._horizon, reflection, work.fee(slow)
+                yield slow, Offer(timed_subject, saving, *prices)
+
+    def solve_afresh(self, slow: Candidate[P, A]) -> None:
+        self._improvers = []
+        seconds = max(self._first_round, _SAFETY_MARGIN * slow.seconds)
+        self._ask_once(slow, min(seconds, self._left))
+
     def run_to_the_limit(self) -> None:
         """If the anytime solvers end early without a proof, the untried others get the rest."""
         self.run(self._work.budget.left)
         if self._left <= 0 or not self._work.improvable:
             return
-        tried = {candidate.name for candidate in self._work.candidates if candidate.latest}
-        untried = [s for s in self._slow if s.name not in tried and not is_anytime(s)]
-        others = [other for solver in untried if (other := self._work.admit(solver, 2))]
+        others = self._untried()
         for done, other in enumerate(others):
             if self._left > 0 and self._work.improvable:
                 self._ask_once(other, self._left / (len(others) - done))
@@ -179,6 +201,17 @@ class Improvement(Generic[P, A]):
         return cast(float, self._work.cost)
 
     @property
+    def _gap(self) -> float:
+        return rules.saving(self._cost, self._work.lower_bound)
+
+    @property
+    def _horizon(self) -> float:
+        """The seconds that saving the whole cost is worth."""
+        if self._work.policy.second_worth is not None:
+            return self._work.horizon
+        return max(self._work.seconds, self._first_round) / _PRICE_OF_DOUBLING
+
+    @property
     def _elapsed(self) -> float:
         return self._work.seconds - self._began
 
@@ -191,6 +224,12 @@ class Improvement(Generic[P, A]):
     def _saving_since(self, moment: float) -> float:
         cost_then = min(cost for time, cost in self._history if time <= moment)
         return rules.saving(cost_then, self._cost)
+
+    def _untried(self) -> list[Candidate[P, A]]:
+        """The slow solvers that are not anytime, take this problem, and have had no turn on it."""
+        tried = {candidate.name for candidate in self._work.candidates if candidate.latest}
+        untried = [s for s in self._slow if s.name not in tried and not is_anytime(s)]
+        return [other for solver in untried if (other := self._work.admit(solver, 2))]
 
     def _enlist(self) -> list[Candidate[P, A]]:
         """The solvers that can still give a cheaper answer. All other sessions are closed."""

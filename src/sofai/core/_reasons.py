@@ -9,6 +9,8 @@ from sofai.core.policy import Policy
 from sofai.core.self_model import Forecast
 from sofai.core.trace import Attempt, duration
 
+NO_RECORD = 'it has solved no similar problem yet, as it would in reflection or with improve="full"'
+
 
 class Offer(NamedTuple):
     """More thought, as phase 2 weighs it.
@@ -44,7 +46,7 @@ def adoption(
 
 def weighing(paid: bool, offer: Offer) -> str:
     verb = "called" if paid else "did not call"
-    return f"{verb} {offer.subject} (gain {offer.gain:.3g} against cost {offer.cost:.3g})"
+    return f"{verb} {offer.subject} (gain {offer.gain:.3g} against price {offer.cost:.3g})"
 
 
 def timing(slow: Candidate[Any, Any], left: float) -> str:
@@ -81,8 +83,17 @@ def too_dear(candidate: Candidate[Any, Any], budget: Budget) -> str:
     return f"did not call {_title(candidate)}: {money}"
 
 
-def empty_handed(budget: Budget) -> str:
-    if budget.stopped:
-        return "nothing acceptable is in hand, and the caller asked to stop"
+def near_the_best(solver: str, gain: float) -> str:
+    grounds = f"by what is known of {solver}, and its confidence, {gain:.1%} could be saved"
+    return f"did not look for a cheaper answer: {grounds}"
+
+
+def empty_handed(budget: Budget, best: Attempt[Any] | None, policy: Policy) -> str:
     lack = "solver" if budget.left > 0 else "time"
-    return f"nothing acceptable is in hand, and no {lack} is left"
+    end = "the caller asked to stop" if budget.stopped else f"no {lack} is left"
+    reason = f"nothing acceptable is in hand, and {end}"
+    if best is None or best.quality == 0:
+        return reason
+    return (
+        f"{reason} (the best quality is {best.quality:.3g}, and min_quality {policy.min_quality:g})"
+    )

@@ -4,7 +4,7 @@ in AI"): real-time phases 1 and 2, reflection and learning."""
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import inf
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any, Generic, cast
 
 from sofai.core import _reasons, rules
 from sofai.core._candidate import Candidate
@@ -77,6 +77,8 @@ class Agent(Generic[P, A]):
         self._spot_checks = NewTries()
         self._lock = threading.Lock()
         for system, solvers in ((1, s1), (2, s2)):
+            if hasattr(solvers, "solve"):
+                raise InputError(f"s{system} takes a list of solvers: write s{system}=[solver]")
             for solver in solvers:
                 self.add(solver, system)
         if (stored := self._reflection_file()) and stored.exists():
@@ -243,7 +245,7 @@ class Agent(Generic[P, A]):
         if work.acceptable is not None:
             work.note(2, f"settled for the answer of {work.acceptable.solver}, the best in hand")
         else:
-            work.note(1, _reasons.empty_handed(work.budget))
+            work.note(1, _reasons.empty_handed(work.budget, work.best, self.policy))
 
     def _take_turn(
         self,
@@ -282,9 +284,7 @@ class Agent(Generic[P, A]):
             return
         gain, regret = prospect_of(work, self.regrets)
         if self.policy.improve == "auto" and gain < NEGLIGIBLE_SAVING:
-            work.note(
-                2, "did not look for a cheaper answer, since this one is probably near the best"
-            )
+            work.note(2, _reasons.near_the_best(cast(Attempt[A], work.best).solver, gain))
             return
         reference = self.regrets.reference(work.problem) if regret.gain else None
         improvement = Improvement(work, self.s2, reference)
@@ -296,6 +296,10 @@ class Agent(Generic[P, A]):
                 work, offer
             ):
                 improvement.run(offer.seconds)
+            for slow, offer in improvement.plain_offers(gain, reflection):
+                if self._phase_2(work, offer):
+                    improvement.solve_afresh(slow)
+                    break
         improvement.sum_up()
 
     def _should_call(self, work: Deliberation[P, A], solver: Candidate[P, A]) -> bool:
