@@ -316,6 +316,14 @@ def test_a_solve_that_is_stopped_needs_no_advice():
     assert result.reason == "The solve was stopped before a plan was found or ruled out."
 
 
+@pytest.mark.parametrize("ending", [GaveUp("too hard"), OutOfTime("too slow")])
+def test_deadlines_are_named_as_a_likely_cause(ending):
+    bakery = load(KEYS.parent / "bakery/domain.pddl", KEYS.parent / "bakery/problem.pddl")
+    planner = Planner(s1="none", s2=Scripted(ending))
+    assert "The deadlines may not all fit together." in planner.solve(bakery).reason
+    assert "deadline" not in planner.solve(bakery.replace(timed=[(8, "(power)")])).reason
+
+
 def test_a_failure_says_what_became_of_each_solver():
     result = Planner(s1="none", s2=Scripted(GaveUp("too hard"))).solve(pigeons_task(2))
     assert result.status == "failed"

@@ -38,13 +38,15 @@ def reason_for(
         faults = _faults_in_dynamics(task, budget, memory_cap)
         sentences += faults
         if not budget.stopped and not faults:
+            sentences += _about_deadlines(task)
             remedies = _remedies(task, attempts)
             sentences.append(f"What could help: {'; '.join(remedies)}.")
     else:
         sentences = ["No solver found a plan or ruled one out.", *_how_far(task, attempts)]
-        sentences += _faults_in_dynamics(task, budget, memory_cap)
+        faults = _faults_in_dynamics(task, budget, memory_cap)
         if is_temporal(task) and not needs_compiling(task):
-            sentences += _native.why_not_plannable(compiled(task), _seconds(budget), memory_cap)
+            faults += _native.why_not_plannable(compiled(task), _seconds(budget), memory_cap)
+        sentences += faults or _about_deadlines(task)
     return "\n".join(sentences)
 
 
@@ -57,6 +59,17 @@ def _faults_in_dynamics(task: Task, budget: Budget, memory_cap: int) -> list[str
     seconds = max(_seconds(budget), _SECONDS_PAST_LIMIT)
     faults = _native.faults_in_dynamics(compiled(task), seconds, memory_cap)
     return [f"{fault[0].upper()}{fault[1:]}." for fault in faults]
+
+
+def _about_deadlines(task: Task) -> list[str]:
+    """Only a deadline that fails on its own can be proved to, so the usual causes are named."""
+    if not any(literal[0] == "not" for _, literal in task.timed):
+        return []
+    return [
+        "The deadlines may not all fit together. Try again with later ones, or with fewer goals.",
+        "Steps that depend on each other are 0.002 apart, so a deadline must leave a little "
+        "time to spare.",
+    ]
 
 
 def _why_unsolvable(
