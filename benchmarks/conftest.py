@@ -1,68 +1,32 @@
-"""Targets that can fail, the closing table of all figures, and the peers' commands."""
+"""Fixtures that record figures, the closing table of them all, and the peers' commands.
 
+benchmarks/run.py names its folder in SOFAI_SCOREBOARD. Each benchmark then saves its figures there,
+and does not run a second time.
+"""
+
+import os
 import sys
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-
-# The share by which a target may be missed. Figures that are taken by turns with their peer's
-# differ by about this much from run to run on a shared virtual machine.
-NOISE = 0.15
+from scoreboard import figures
+from scoreboard.figures import Figure
 
 _FIGURES = pytest.StashKey[list]()
-_HEADER = ("what", "beside", "ours", "theirs", "theirs / ours", "target", "noise", "")
-
-
-@dataclass(frozen=True)
-class Figure:
-    """Our time or size beside a peer's. `target` is the least that theirs / ours should be."""
-
-    what: str
-    peer: str
-    ours: float
-    theirs: float
-    target: float | None
-    noise: float
-    unit: str | None
-
-    @property
-    def verdict(self):
-        if self.target is None:
-            return ""
-        if self.theirs >= self.ours * self.target:
-            return "met"
-        if self.theirs >= self.ours * self.target * (1 - self.noise):
-            return "within noise"
-        return "MISSED"
-
-    def cells(self):
-        amounts = [_amount(each, self.unit) for each in (self.ours, self.theirs)]
-        ratio = f"{self.theirs / self.ours:.2f}" if self.ours > 0 else ""
-        goal = ("", "") if self.target is None else (f"{self.target:.3g}", f"{self.noise:.0%}")
-        return (self.what, self.peer, *amounts, ratio, *goal, self.verdict)
-
-
-def _amount(value, unit):
-    if unit:
-        return f"{value:.4g} {unit}"
-    for name, scale in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
-        if abs(value) >= scale:
-            return f"{value / scale:.4g} {name}"
-    return f"{value * 1e9:.4g} ns"
+_OUT = Path(os.environ["SOFAI_SCOREBOARD"]) if "SOFAI_SCOREBOARD" in os.environ else None
 
 
 @pytest.fixture
-def ratio(request):
-    """Records our figure beside a peer's, in seconds or `unit`. Less is better.
+def measured(request):
+    """Records a figure, with the arguments of `Figure`.
 
-    If theirs / ours falls short of `target` by more than the share `noise`, the benchmark fails. It
-    does so at its end, so that its other figures are still taken.
+    If it misses its target by more than the share `noise`, the benchmark fails. It does so at its
+    end, so that its other figures are still taken.
     """
 
-    def record(what, peer, ours, theirs, target=None, *, noise=NOISE, unit=None):
-        figure = Figure(what, peer, ours, theirs, target, noise, unit)
+    def record(what, ours, **details):
+        figure = Figure(what, ours, **details)
         for owner in (request.node, request.config):
             owner.stash.setdefault(_FIGURES, []).append(figure)
 
@@ -70,13 +34,32 @@ def ratio(request):
 
 
 @pytest.fixture
-def at_most(ratio):
-    """Like `ratio`, for a figure whose target is a fixed limit."""
+def ratio(measured):
+    """Records our figure beside a peer's. `target` is the least that theirs / ours should be."""
 
-    def record(what, ours, limit, *, noise=NOISE, unit=None):
-        ratio(what, "the limit", ours, limit, 1, noise=noise, unit=unit)
+    def record(what, peer, ours, theirs, target=None, **details):
+        most = None if target is None else theirs / target
+        measured(what, ours, peer=peer, theirs=theirs, most=most, **details)
 
     return record
+
+
+@pytest.fixture
+def at_most(measured):
+    """Records a figure whose target is a fixed limit."""
+
+    def record(what, ours, limit, **details):
+        measured(what, ours, most=limit, **details)
+
+    return record
+
+
+@pytest.fixture(scope="session")
+def sweep_folders():
+    """The folder that holds the results of the sweeps, each under its file's name."""
+    if _OUT is None:
+        pytest.skip("it reads the sweeps that benchmarks/run.py makes")
+    return _OUT / "sweeps"
 
 
 @pytest.fixture
@@ -96,24 +79,27 @@ def bare_planner():
     return command
 
 
+def pytest_collection_modifyitems(config, items):
+    if _OUT is not None:
+        finished = figures.load(_OUT)
+        config.hook.pytest_deselected(items=[item for item in items if item.nodeid in finished])
+        items[:] = [item for item in items if item.nodeid not in finished]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    result = yield
-    missed = [each.cells() for each in item.stash.get(_FIGURES, []) if each.verdict == "MISSED"]
-    if missed:
-        pytest.fail("\n".join(_table(missed)), pytrace=False)
+    result = yield  # raises if a result was wrong, and then no figure is saved
+    taken = item.stash.get(_FIGURES, [])
+    if _OUT is not None:
+        figures.save(_OUT, item.nodeid, taken)
+    if missed := [figure for figure in taken if figure.verdict == "MISSED"]:
+        pytest.fail("\n".join(figures.target_lines(missed)), pytrace=False)
     return result
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_terminal_summary(terminalreporter, config):
-    if figures := config.stash.get(_FIGURES, []):
+    if taken := config.stash.get(_FIGURES, []):
         terminalreporter.section("figures and targets")
-        for line in _table([each.cells() for each in figures]):
+        for line in figures.target_lines(taken):
             terminalreporter.line(line)
-
-
-def _table(rows):
-    rows = [_HEADER, *rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

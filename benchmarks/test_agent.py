@@ -19,9 +19,11 @@ from sofai.core import Budget
 
 SOLVERS, FEATURES, REMEMBERED = 20, 100, 10_000
 ORDERS = 10
+RULES = {"agent": "The agent", "s1 then s2": "The cascade", "s1": "S1 alone", "s2": "S2 alone"}
 
 
-def test_selection_among_recorded_solvers(benchmark, at_most, data):
+@pytest.mark.one_core
+def test_selection_among_recorded_solvers(benchmark, measured, data):
     limits = json.loads((data / "selection/limits.json").read_text())
 
     def replay():
@@ -31,14 +33,14 @@ def test_selection_among_recorded_solvers(benchmark, at_most, data):
         }
 
     closed = benchmark.pedantic(replay)
+    details = {"column": "In the data's order", "unit": "%", "noise": 0}
     for name, share in closed.items():
-        at_most(f"{name}: gap left to the oracle", 100 * (1 - share), 110, noise=0, unit="%")
-    at_most(
-        "mean gap left to the oracle", 100 * (1 - fmean(closed.values())), 45, noise=0, unit="%"
-    )
+        measured(name, 100 * share, least=-10, **details)
+    measured("Mean", 100 * fmean(closed.values()), least=55, **details)
 
 
-def test_selection_in_other_orders(benchmark, ratio, data):
+@pytest.mark.one_core
+def test_selection_in_other_orders(benchmark, measured, data):
     """A few timeouts decide the figure for one order, so this one is the steadier."""
     limits = json.loads((data / "selection/limits.json").read_text())
 
@@ -52,20 +54,23 @@ def test_selection_in_other_orders(benchmark, ratio, data):
         return fmean(closed)
 
     closed = benchmark.pedantic(lambda: {name: mean_over_orders(name) for name in limits})
-    for name, share in {**closed, "mean": fmean(closed.values())}.items():
-        what = f"{name}: gap left to the oracle, in {ORDERS} orders"
-        ratio(what, "the best single solver", 100 * (1 - share), 100, unit="%")
+    for name, share in {**closed, "Mean": fmean(closed.values())}.items():
+        measured(name, 100 * share, column=f"The mean of {ORDERS} other orders", unit="%")
 
 
+@pytest.mark.one_core
 @pytest.mark.parametrize("with_features", [False, True])
-def test_random_pairs_beside_the_best_simple_rule(benchmark, at_most, with_features):
+def test_random_pairs_beside_the_best_simple_rule(benchmark, measured, with_features):
     def replay():
-        return [shortfall(values_of_a_pair(seed, with_features)) for seed in range(200)]
+        return [values_of_a_pair(seed, with_features) for seed in range(200)]
 
-    shortfalls = benchmark.pedantic(replay)
-    what = f"200 pairs {'with' if with_features else 'without'} features: short of the best rule"
-    at_most(f"{what}, mean", 100 * fmean(shortfalls), 10, noise=0, unit="%")
-    at_most(f"{what}, worst", 100 * max(shortfalls), 10, noise=0, unit="%")
+    pairs = benchmark.pedantic(replay)
+    features = "two features that tell nothing" if with_features else "no features"
+    for rule, title in RULES.items():
+        shortfalls = [100 * shortfall(values, rule) for values in pairs]
+        details = {"column": title, "unit": "%", "most": 10 if rule == "agent" else None}
+        measured(f"Mean, with {features}", fmean(shortfalls), noise=0, **details)
+        measured(f"Worst, with {features}", max(shortfalls), noise=0, **details)
 
 
 def problem_of(rng, names):
@@ -97,5 +102,5 @@ def test_a_decision_among_many_solvers(benchmark, at_most):
 
     seconds = benchmark.pedantic(decide)
     each = [took / turns for turns, times in seconds.items() for took in times]
-    at_most("a whole solve with one decision, median", median(seconds[1]), 0.001, noise=0)
-    at_most("each decision of any solve, mean", fmean(each), 0.001, noise=0)
+    at_most(f"A solve with one decision among {SOLVERS} solvers", median(seconds[1]), 1e-3, noise=0)
+    at_most("Each decision of any solve among them, on average", fmean(each), 1e-3, noise=0)

@@ -4,9 +4,6 @@ import os
 import time
 from contextlib import suppress
 from math import inf
-from pathlib import Path
-
-import pytest
 
 from sofai import _native
 from sofai.pddl import loads
@@ -31,10 +28,7 @@ def load_and_ground(domain, problem):
     _native.goals_out_of_reach(compiled(loads(domain, problem)), inf, MEMORY)
 
 
-def test_check(ratio, at_most):
-    if "SOFAI_DATA" not in os.environ:
-        pytest.skip("SOFAI_DATA is not set")
-    data = Path(os.environ["SOFAI_DATA"])
+def test_check(ratio, data):
     pairs = []
     for suite in ("classical", "numeric", "validation"):
         for path in sorted(data.glob(f"{suite}/*/domain.pddl")):
@@ -46,8 +40,12 @@ def test_check(ratio, at_most):
             with suppress(MemoryError):  # a task that is too large to ground has no time to beat
                 theirs = least_seconds(load_and_ground, domain, problem)
                 pairs.append((ours, theirs, path.parent.name))
+    peer = "Loading and grounding"
     ours, theirs, _ = zip(*pairs, strict=True)
-    ratio(f"check, {len(pairs)} tasks in all", "loading and grounding", sum(ours), sum(theirs), 0.5)
-    shares = sorted((our / their, name) for our, their, name in pairs)
-    at_most("check / loading and grounding, median", shares[len(shares) // 2][0], 2, unit="times")
-    at_most(f"the same, at worst ({shares[-1][1]})", shares[-1][0], 2, unit="times")
+    ratio(f"All {len(pairs)} together", peer, sum(ours), sum(theirs), 0.5)
+    pairs.sort(key=lambda pair: pair[0] / pair[1])
+    for rank, (ours, theirs, name) in {
+        "median": pairs[len(pairs) // 2],
+        "worst": pairs[-1],
+    }.items():
+        ratio(f"The one with the {rank} ratio, `{name}`", peer, ours, theirs, 0.5)

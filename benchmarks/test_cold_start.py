@@ -57,6 +57,6 @@ def test_cold_plan(benchmark, ratio, data, tmp_path, name):
     explanation = run("sofai", "plan", *files, "--explain").stdout
     assert ("S1 plansformer answered" in explanation) == has_model
 
-    what = f"a cold sofai plan, {name}, {'with' if has_model else 'without'} a bundled model"
+    what = f"{name.title()}, {'with' if has_model else 'without'} a bundled model"
     ours = benchmark.stats.stats.median
-    ratio(what, "a cold kairos", ours, median(kairos_seconds), 1 / MOST_TIMES_KAIROS)
+    ratio(what, "Kairos", ours, median(kairos_seconds), 1 / MOST_TIMES_KAIROS)

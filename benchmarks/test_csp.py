@@ -61,8 +61,8 @@ def test_verify_queens(benchmark, ratio, way, sandbox):
     ours = call if way == "call" else command
     benchmark.pedantic(ours, setup=bare, rounds=ROUNDS, warmup_rounds=1)
     ratio(
-        f"csp verify queens ({way}, {sandbox})",
-        "the bare model",
+        f"{'`csp.verify`' if way == 'call' else '`sofai csp verify`'} on `queens`, in {sandbox}",
+        "The bare model",
         benchmark.stats.stats.median,
         statistics.median(bare_seconds),
         target=0.5,
@@ -100,7 +100,8 @@ def verify_roster(model, instance):
 def test_a_roster_from_the_portfolio(benchmark, at_most, size):
     last = benchmark.pedantic(verify_roster, ("roster_model.py", WARDS[size]), rounds=1)
     assert last["count"] == 1
-    what = f"a {size}'s roster from PyChoco ({last['setting']}, objective {last['objective']})"
+    proof = "optimal" if last["optimal"] else "not proved optimal"
+    what = f"A {size}'s roster from PyChoco's portfolio, of cost {last['objective']} and {proof}"
     at_most(what, benchmark.stats.stats.max, 10, noise=0)
 
 
@@ -121,8 +122,8 @@ def test_an_optimal_roster_from_cp_sat(benchmark, ratio):
     benchmark.pedantic(command, setup=peers, rounds=ROUNDS, warmup_rounds=1)
     bare, start = statistics.median(bare_seconds), statistics.median(start_seconds)
     ours = benchmark.stats.stats.median
-    ratio("an optimal roster from CP-SAT", "the bare model", ours, bare)
-    ratio("the same", "1.5 times that, and a start", ours, 1.5 * bare + start, target=1)
+    most = 1.5 * bare + start  # the command starts a second Python
+    ratio("A fortnight's optimal roster from CP-SAT", "The bare model", ours, bare, bare / most)
 
 
 def test_the_conflict_in_an_impossible_roster(benchmark, at_most):
@@ -131,4 +132,6 @@ def test_the_conflict_in_an_impossible_roster(benchmark, at_most):
     report = benchmark.pedantic(csp.verify, (problem, model), {"instance": instance}, rounds=3)
     comments = {each.comment for each in report.conflict.constraints}
     assert {"Nobody works on leave.", "Each early shift has a senior."} <= comments
-    at_most("the conflict in a fortnight's roster", benchmark.stats.stats.median, 10)
+    at_most(
+        "The conflict in an impossible fortnight, from PyChoco", benchmark.stats.stats.median, 10
+    )

@@ -49,7 +49,7 @@ def test_short_limits(benchmark, at_most, tmp_path, stored):
 
     benchmark.pedantic(solve, rounds=400)
     assert statuses.count("timeout") > len(statuses) / 2
-    what = "lateness at limits of 10 to 100 ms, 99th percentile" + ", with memory" * stored
+    what = "Limits of 10 to 100 ms, 99th percentile of 400 solves" + ", with `memory=`" * stored
     at_most(what, quantiles(late, n=100)[98], 0.005)
 
 
@@ -72,7 +72,7 @@ def test_worst_lateness(benchmark, at_most, tmp_path, stage):
         late.append(seconds)
 
     benchmark.pedantic(solve, rounds=len(limits))
-    at_most(f"worst lateness in {stage}", max(late), 0.05)
+    at_most(f"The worst during {stage}", max(late), 0.05)
 
 
 def test_memory_over_100_000_solves(benchmark, at_most):
@@ -92,4 +92,4 @@ def test_memory_over_100_000_solves(benchmark, at_most):
 
     before = resident_kib_after(2000)
     growth = benchmark.pedantic(resident_kib_after, (100_000,), rounds=1) - before
-    at_most("growth of resident memory over 100,000 solves", growth, 2048, noise=0, unit="KiB")
+    at_most("100,000 solves", growth, 2048, noise=0, unit="KiB")

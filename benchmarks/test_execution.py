@@ -52,11 +52,11 @@ def test_a_repair(benchmark, at_most, data, size, form, disturbed, limit):
     runs = benchmark.pedantic(measure)
     solved = sum(result.status == "solved" for _, result in runs)
     assert solved >= 0.9 * len(runs)  # a few orders cannot be in time
-    what = f"{disturbed.__name__}, hospital-{form}/{size}"
-    at_most(what, median(seconds for seconds, _ in runs), limit)
+    column = f"{'A delay' if disturbed is delayed else 'A new order'}, {size}"
+    at_most(f"`{form}`", median(seconds for seconds, _ in runs), limit, column=column)
 
 
-def test_shifts(benchmark, at_most, ratio, data):
+def test_shifts(benchmark, at_most, measured, data):
     planner = Planner(threads=1)
     replans, misses, lost = [], [], []
 
@@ -79,7 +79,10 @@ def test_shifts(benchmark, at_most, ratio, data):
     settled = SHIFTS // 4  # by when the allocator has its full size
     before = resident_kib_after(range(settled))
     after = benchmark.pedantic(resident_kib_after, (range(settled, SHIFTS),))
-    what = f"{SHIFTS} shifts, {len(replans)} replans and {sum(lost)} deadlines lost"
-    at_most(f"lost where planning afresh succeeds, in {what}", len(misses), 0, unit="deadlines")
-    at_most("growth of memory in the last 150", after - before, 8192, noise=0, unit="KiB")
-    ratio("the slowest replan", "its limit", max(replans), REPLAN_SECONDS)
+    measured("Replans", len(replans), unit="")
+    measured("The slowest replan", max(replans))
+    measured("Deadlines lost", sum(lost), unit="")
+    what = f"Replans that found nothing, where planning afresh for {AFRESH_SECONDS} s finds a plan"
+    at_most(what, len(misses), 0, unit="")
+    what = f"Growth of resident memory over the last {SHIFTS - settled} shifts"
+    at_most(what, after - before, 8192, noise=0, unit="KiB")

@@ -1,9 +1,8 @@
 """The grid's kernels beside plain NumPy, and an MDFT step beside its random numbers."""
 
-import runpy
 import time
-from pathlib import Path
 
+import grid_baseline
 import numba
 import numpy as np
 import pytest
@@ -14,7 +13,7 @@ from sofai.grid._random import fill_normal, uniform
 from sofai.grid._run import run_compiled
 from sofai.grid._setup import MODES, Setup
 
-baseline = runpy.run_path(str(Path(__file__).with_name("grid_baseline.py")))
+TITLES = {"s1": "S1 alone", "s2": "S2 alone", "sofai": "SOFAI"}
 
 
 def cpu_seconds(function, *arguments):
@@ -36,14 +35,14 @@ def test_a_move(benchmark, ratio, mode):
             ours += seconds, len(run.moves)
         assert run.trajectories["length"].sum() == len(run.moves)
         assert run.trajectories["reward"].sum() == pytest.approx(run.moves["reward"].sum())
-        plain = baseline["Baseline"](setup.grid, setup.scores, setup.settings)
+        plain = grid_baseline.Baseline(setup.grid, setup.scores, setup.settings)
         seconds, trajectories = cpu_seconds(plain.run, mode)
         theirs += seconds, sum(map(len, trajectories))
-        agreement.append(sum(map(baseline["total"], trajectories)) / run.moves["reward"].sum())
+        agreement.append(sum(map(grid_baseline.total, trajectories)) / run.moves["reward"].sum())
     if mode != "s1":  # S1's reward hangs on its first few trajectories
         assert np.median(agreement) == pytest.approx(1, abs=0.2)
     target = None if mode == "s1" else 200
-    ratio(f"grid move, {mode}", "plain NumPy", ours[0] / ours[1], theirs[0] / theirs[1], target)
+    ratio(TITLES[mode], "Plain NumPy", ours[0] / ours[1], theirs[0] / theirs[1], target)
 
 
 @numba.njit(_nrt=False)
@@ -85,12 +84,12 @@ def test_the_default_experiment(benchmark, ratio):
     assert mean("s1", "reward") < mean("s2", "reward") < mean("sofai", "reward") < optimum
     assert mean("sofai", "arrived") > 0.99
     gaps = optimum - mean("sofai", "reward"), optimum - mean("s2", "reward")
-    ratio("grid, SOFAI's gap to the optimum", "S2's", *gaps, 4, noise=0, unit="reward")
+    ratio("The reward's gap to the optimum", "S2 alone", *gaps, 4, noise=0, unit="")
 
     reflecting = mean("sofai") + mean("sofai", "reflection_seconds")
-    ratio("grid trajectory, S1 alone", "S2 alone", mean("s1"), mean("s2"))
-    ratio("grid trajectory, SOFAI", "S2 alone", mean("sofai"), mean("s2"), 1)
-    ratio("grid trajectory, SOFAI with its reflection", "S2 alone", reflecting, mean("s2"), 1)
+    ratio("A trajectory of S1 alone", "S2 alone", mean("s1"), mean("s2"))
+    ratio("A trajectory of SOFAI", "S2 alone", mean("sofai"), mean("s2"), 1)
+    ratio("The same, with its reflection", "S2 alone", reflecting, mean("s2"), 1)
 
 
 @pytest.mark.parametrize("randomness", [0.3, 0.6])

@@ -33,7 +33,8 @@ def test_warehouse_costs_at_a_tenth_of_a_second(benchmark, ratio, data):
     results = benchmark.pedantic(lambda: [Planner().solve(task, 0.1) for task in tasks.values()])
     ours = geometric_mean(result.cost for result in map(checked, tasks.values(), results))
     theirs = geometric_mean(reference[f"costs/{name}"] for name in tasks)
-    ratio("warehouse costs, 0.1 s", "a greedy dispatcher", ours, theirs, 1, noise=0, unit="cost")
+    what = "All of them, with default settings and 0.1 s"
+    ratio(what, "A greedy dispatcher", ours, theirs, 1, noise=0, unit="")
 
 
 def test_a_long_limit_is_not_used_up(benchmark, at_most, data):
@@ -90,4 +91,8 @@ def test_the_agent_s_own_time(benchmark, at_most):
             return proposal
 
     checked(task, benchmark(Planner(Ready()).solve, task))
-    at_most("a solve whose S1 has its plan ready", median(benchmark.stats.stats.data), 100e-6)
+    at_most(
+        "A whole solve of a `Planner` whose S1 has its plan ready",
+        median(benchmark.stats.stats.data),
+        100e-6,
+    )

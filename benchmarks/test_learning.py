@@ -29,7 +29,7 @@ def test_the_start_of_training(benchmark, ratio):
 
     imports = "import sofai.planning._practice", "import torch"
     rounds = benchmark.pedantic(lambda: [list(map(importing, imports)) for _ in range(5)])
-    ratio("a process that imports practice", "PyTorch", *map(median, zip(*rounds, strict=True)))
+    ratio("Starting a process that can train", "PyTorch", *map(median, zip(*rounds, strict=True)))
 
 
 @pytest.mark.needs("torch")
@@ -58,8 +58,7 @@ def test_a_training_step(benchmark, ratio):
 
     steps = our_step, pytorchs_step
     rounds = benchmark.pedantic(lambda: [[timed(step)[0] for step in steps] for _ in range(20)])
-    peer = "PyTorch, a state at a time"
-    ratio(f"a training step on {BATCH} states", peer, *map(median, zip(*rounds, strict=True)))
+    ratio(f"A training step on {BATCH} states", "PyTorch", *map(median, zip(*rounds, strict=True)))
 
 
 def learnt_warehouse(folder, memory):
@@ -88,8 +87,9 @@ def test_costs_are_learnt(benchmark, ratio, data, tmp_path):
     ours = benchmark.pedantic(mean_cost, [planner])
     searched = mean_cost(Planner("none", "search", improve="off"))
     dispatched = geometric_mean(reference[f"costs/{name}"] for name in large)
-    ratio("large warehouses by S1", "search's first plans", ours, searched, 1, noise=0, unit="cost")
-    ratio("large warehouses by S1", "a greedy dispatcher", ours, dispatched, unit="cost")
+    what = f"The large ones, by S1 alone after learning for {LEARNING_SECONDS} s"
+    ratio(what, "A greedy dispatcher", ours, dispatched, unit="")
+    ratio(what, "The first plans of `search`", ours, searched, 1, noise=0, unit="")
 
 
 def test_practice_keeps_the_deadline(benchmark, at_most, data):
@@ -103,4 +103,4 @@ def test_practice_keeps_the_deadline(benchmark, at_most, data):
         return max(seconds - limit, 0)
 
     worst = benchmark.pedantic(lambda: max(map(lateness, tasks)))
-    at_most("lateness while practising", worst, 0.05)
+    at_most("The worst with practice and Fast Downward at work", worst, 0.05)

@@ -43,7 +43,7 @@ def filled(folder, count):
     return store
 
 
-def test_look_up_among_a_million_runs(benchmark, ratio, tmp_path):
+def test_look_up_among_a_million_runs(benchmark, measured, tmp_path):
     def look_up(store):
         return sum(len(store.latest(group)) for group in GROUPS)
 
@@ -52,7 +52,9 @@ def test_look_up_among_a_million_runs(benchmark, ratio, tmp_path):
 
     small, large = filled(tmp_path / "small", 1000), filled(tmp_path / "large", 1_000_000)
     assert benchmark(look_up, large) == look_up(small) == SAMPLE * len(GROUPS)
-    ratio("look-up among 1,000,000 runs", "among 1,000", seconds(large), seconds(small), 0.8)
+    among_few = seconds(small)
+    measured("A look-up of experience among 1,000 runs", among_few)
+    measured("The same among 1,000,000 runs", seconds(large), most=1.25 * among_few)
 
 
 @pytest.mark.parametrize("rivals", [0, 2])
@@ -75,7 +77,7 @@ def test_write_at_the_99th_percentile(benchmark, at_most, tmp_path, rivals):
     assert stored == 100_000 + 3000 * len(runs)
 
     times = benchmark.stats.stats.sorted_data
-    what = f"storing a solve's runs beside {rivals} other writers, p99"
+    what = f"Storing a solve's runs beside {rivals} other writers, 99th percentile"
     at_most(what, times[len(times) * 99 // 100], 0.005)
 
 
@@ -99,5 +101,5 @@ def test_nearest_of_ten_thousand_cases(benchmark, at_most, request, shared, draw
     wanted = set(array("Q", query))
     overlap = max(len(wanted.intersection(array("Q", case))) for case in known)
     assert similarity == overlap / (2 * len(wanted) - overlap)
-    what = f"nearest of 10,000 cases, {request.node.callspec.id}"
+    what = f"The nearest of 10,000 cases, each with {request.node.callspec.id}"
     at_most(what, benchmark.stats.stats.median, 0.001)

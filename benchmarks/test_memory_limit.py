@@ -38,7 +38,7 @@ def growth(domain, problem, seconds, **options):
     return float(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
-@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("threads", [pytest.param(1, marks=pytest.mark.one_core), 2])
 @pytest.mark.parametrize("settings", SETTINGS)
 @pytest.mark.parametrize("limit", SECONDS)
 def test_the_peak_stays_within_the_limit(at_most, data, limit, settings, threads):
@@ -47,5 +47,7 @@ def test_the_peak_stays_within_the_limit(at_most, data, limit, settings, threads
         (growth(domain, problem, SECONDS[limit], **options), name)
         for name, domain, problem in problems_in(data / "large")
     )
-    what = f"highest peak, {settings}, threads={threads} ({name})"
-    at_most(what, peak, limit, noise=0, unit="MiB")
+    print("The highest peak is that of", name)
+    solvers = "The default solvers" if settings == "default" else "`search` alone"
+    what = f"{solvers}, with `threads={threads}`"
+    at_most(what, peak, limit, column=f"A limit of {limit} MiB", noise=0, unit="MiB")

@@ -1,6 +1,7 @@
 """Fleets, shops and labs, beside the greedy dispatchers that were written for them."""
 
 import json
+from functools import partial
 from statistics import geometric_mean
 
 import pytest
@@ -21,6 +22,9 @@ BEYOND_PDDL_2_2 = {
 }
 # A cost of 0 would make a geometric mean 0, so no ratio counts as less than this.
 LEAST_RATIO = 0.25
+TITLES = {"hospital": "hospital fleets", "shop": "job shops", "lab": "lab cells"}
+
+pytestmark = pytest.mark.one_core
 
 
 def cost_ratios(data, families, planner, seconds):
@@ -40,26 +44,28 @@ def cost_ratios(data, families, planner, seconds):
     return ratios
 
 
+def recorder(at_most, improve, seconds):
+    setting = "Default settings" if improve == "auto" else "`--improve full`"
+    return partial(at_most, column=f"{setting}, within {seconds} s", noise=0, unit="")
+
+
 @pytest.mark.parametrize(("improve", "seconds", "target"), [("auto", 1, 1), ("full", 5, 0.9)])
-def test_cost_beside_the_dispatchers(benchmark, ratio, data, improve, seconds, target):
+def test_cost_beside_the_dispatchers(benchmark, at_most, data, improve, seconds, target):
     planner = Planner(improve=improve, threads=1)
     ratios = benchmark.pedantic(lambda: cost_ratios(data, FAMILIES, planner, seconds))
-
-    def record(what, ours, most=None):
-        subject = f"{what}, improve={improve} within {seconds} s"
-        ratio(subject, "the dispatchers", ours, 1, most and 1 / most, noise=0, unit="of their cost")
-
+    record = recorder(at_most, improve, seconds)
     every = [each for family in ratios.values() for each in family]
     for family, own in ratios.items():
-        record(family, geometric_mean(own))
-    record("all 33", geometric_mean(every), target)
-    record("the worst", max(every), 1 if improve == "full" else None)
+        record(f"{len(own)} {TITLES[family]}", geometric_mean(own), None)
+    record(f"All {len(every)}", geometric_mean(every), target)
+    record("The worst problem", max(every), 1 if improve == "full" else None)
 
 
 @pytest.mark.parametrize("improve", ["auto", "full"])
-def test_cost_with_constraints_and_continuous_change(benchmark, ratio, data, improve):
-    planner = Planner(improve=improve, threads=1)
-    ratios = benchmark.pedantic(lambda: cost_ratios(data, BEYOND_PDDL_2_2, planner, 5))
-    ours = geometric_mean(each for family in ratios.values() for each in family)
-    subject = f"all 18 beyond PDDL 2.2, improve={improve} within 5 s"
-    ratio(subject, "the dispatchers", ours, 1, 1, noise=0, unit="of their cost")
+def test_cost_with_constraints_and_continuous_change(benchmark, at_most, data, improve):
+    planner, seconds = Planner(improve=improve, threads=1), 5
+    ratios = benchmark.pedantic(lambda: cost_ratios(data, BEYOND_PDDL_2_2, planner, seconds))
+    record = recorder(at_most, improve, seconds)
+    every = [each for family in ratios.values() for each in family]
+    record(f"All {len(every)}", geometric_mean(every), 1)
+    record("The worst problem", max(every), None)

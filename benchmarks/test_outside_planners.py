@@ -35,7 +35,7 @@ def test_time_over_the_bare_planner(benchmark, ratio, bare_planner, data, tmp_pa
 
     benchmark.pedantic(solve, setup=run_by_hand, rounds=20)
     ours = benchmark.stats.stats.median
-    ratio(f"{name} on Blocksworld, median", "run by hand", ours, statistics.median(bare), 0.9)
+    ratio(f"`{name}`", "Run by hand", ours, statistics.median(bare), 0.9)
 
 
 @pytest.mark.parametrize("limit", [0.02, 0.3])
@@ -48,4 +48,6 @@ def test_return_at_the_deadline(benchmark, at_most, name, limit):
             solver.solve(task, Context(Budget(limit)))
 
     benchmark.pedantic(solve, rounds=15, warmup_rounds=1)
-    at_most(f"worst lateness of {name} at {limit} s", benchmark.stats.stats.max - limit, 0.05)
+    at_most(
+        f"The worst with `{name}`, at a limit of {limit} s", benchmark.stats.stats.max - limit, 0.05
+    )

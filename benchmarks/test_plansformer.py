@@ -32,11 +32,9 @@ def blocks(count, seed=0):
 def test_read_solve_and_validate_beside_kairos(benchmark, ratio, data):
     ours, theirs, lengths = times_beside_kairos(benchmark, data, between_calls=lambda: None)
     for domain in domains.NAMES:
-        length = fmean(lengths[domain])
-        what = f"{domain}, median (length {length:.3f})"
-        ratio(what, "Kairos's first plan", median(ours[domain]), median(theirs[domain]))
-        assert length < 1.002
-    ratio("six domains, geometric mean", "Kairos's first plan", overall(ours), overall(theirs), 5)
+        ratio(domain.title(), "Kairos", median(ours[domain]), median(theirs[domain]))
+        assert fmean(lengths[domain]) < 1.002
+    ratio("Geometric mean", "Kairos", overall(ours), overall(theirs), 5)
 
 
 def test_beside_kairos_with_other_work_between_calls(benchmark, ratio, data):
@@ -49,8 +47,7 @@ def test_beside_kairos_with_other_work_between_calls(benchmark, ratio, data):
         memoryview(copy)[:] = frames
 
     ours, theirs, _ = times_beside_kairos(benchmark, data, between_calls=other_work)
-    what = "six domains with other work between calls, geometric mean"
-    ratio(what, "Kairos's first plan", overall(ours), overall(theirs))
+    ratio("The same, with other work between calls", "Kairos", overall(ours), overall(theirs))
 
 
 def overall(seconds_by_domain):
@@ -112,12 +109,13 @@ def test_two_threads_on_one_planner(benchmark, ratio, request, problems, target)
             record.append(spent / (2 * len(tasks)))
 
     benchmark.pedantic(take_turn, rounds=2 * TURNS)
-    what = f"a solve with two threads, {problems}"
-    ratio(what, "one thread", median(seconds[2]), median(seconds[1]), target)
+    kind = "the published problems" if problems == "published" else problems
+    what = f"A solve by S1 when threads share a `Planner`, on {kind}"
+    ratio(what, "One thread", median(seconds[2]), median(seconds[1]), target, column="Two threads")
 
 
 @pytest.mark.parametrize("count", [10, 100, 1000])
-def test_a_step_beside_onnx_runtime_and_the_peak(benchmark, ratio, count):
+def test_a_step_beside_onnx_runtime_and_the_peak(benchmark, ratio, measured, count):
     task, kernel = blocks(count), _native.kernels()[0]
     shape = _native.Shape(compiled(task), inf)
     models = {name: Model(f"{BUNDLED}/blocksworld.onnx", name) for name in ("auto", "cpu")}
@@ -135,9 +133,7 @@ def test_a_step_beside_onnx_runtime_and_the_peak(benchmark, ratio, count):
         peaks.append(multiply_adds / seconds)
 
     benchmark.pedantic(take_turn, rounds=max(3, 1000 // count))
-    what = f"a step with {count} blocks, {kernel}"
+    what = f"{count:,} blocks, with the kernel `{kernel}`"
     ratio(what, "ONNX Runtime", median(steps["auto"]), median(steps["cpu"]), 1)
     # The rate is that of whole steps, with their graphs, moves and successors.
-    rate, peak = median(rates) / 1e9, median(peaks) / 1e9
-    what = f"a multiply-add in that step ({rate:.1f} of {peak:.1f} billion a second)"
-    ratio(what, "the core's peak", 1 / rate / 1e9, 1 / peak / 1e9)
+    measured(what, 100 * median(rates) / median(peaks), column="Share of the peak", unit="%")

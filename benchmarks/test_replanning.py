@@ -14,7 +14,7 @@ from warehouses import atoms, is_reachable, run_episode
 from sofai.pddl import load, loads
 from sofai.planning import Planner
 
-FORMS = ["costs", "battery"]
+FORMS = {"costs": "With costs", "battery": "With a battery"}
 
 
 def large(data, form):
@@ -39,7 +39,8 @@ def test_replace(benchmark, at_most, data, form, change):
     }[change]
     changed = benchmark(task.replace, state, **changes)
     assert "(robot_at r0 w0_1)" in changed.initial_state.facts
-    at_most(f"replace with new {change}, {form}", benchmark.stats["median"], 50e-6)
+    what = f"`task.replace` with new {change}"
+    at_most(what, benchmark.stats["median"], 50e-6, column=FORMS[form])
 
 
 def after_first_step(task, plan):
@@ -67,15 +68,14 @@ def test_a_plan_that_holds(benchmark, at_most, data, form):
             times.append(seconds)
 
     benchmark.pedantic(replan, rounds=500)
-    steps = median(len(plan) for _, plan in starts)
-    at_most(f"replan with {steps} steps that hold, {form}", median(times), 0.2e-3)
+    at_most("A replan when the plan still holds", median(times), 0.2e-3, column=FORMS[form])
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_repair_beside_planning_afresh(benchmark, ratio, data, form):
+def test_repair_beside_planning_afresh(benchmark, measured, data, form):
     """Each waypoint on a plan's route is blocked in turn, unless that cuts off the goal."""
     planner, fresh_planner = first_plans(), first_plans()
-    repairs, fresh, costs, solvers = [], [], [], Counter()
+    repairs, fresh, costs = [], [], []
 
     def compare():
         for task in large(data, form):
@@ -92,12 +92,12 @@ def test_repair_beside_planning_afresh(benchmark, ratio, data, form):
                 repairs.append(seconds)
                 fresh.append(fresh_seconds)
                 costs.append(repaired.cost / afresh.cost)
-                solvers[repaired.solver] += 1
 
     benchmark.pedantic(compare, rounds=1)
-    what = f"repair, {form}, {dict(solvers)}"
-    ratio(what, "planning afresh", median(repairs), median(fresh), 3)
-    ratio(f"cost after repair, {form}", "planning afresh", median(costs), 1, unit="times")
+    column = FORMS[form]
+    measured("A repair after a mishap", median(repairs), most=median(fresh) / 3, column=column)
+    measured("Planning afresh after the same mishap", median(fresh), column=column)
+    measured("The repaired plan's cost over the fresh one's", median(costs), unit="", column=column)
 
 
 @pytest.fixture(scope="module")
@@ -115,7 +115,7 @@ def learnt_models(data, tmp_path_factory):
 # With "auto", every step spends some time on a cheaper plan, so there are fewer episodes.
 @pytest.mark.parametrize(("improve", "episodes"), [("off", 1000), ("auto", 20)])
 @pytest.mark.parametrize("learnt", [False, True], ids=["search", "learnt"])
-def test_episodes(benchmark, at_most, ratio, request, data, learnt, improve, episodes):
+def test_episodes(benchmark, at_most, request, data, learnt, improve, episodes):
     """Every episode has five mishaps, and fails unless it reaches its goal."""
     memory = request.getfixturevalue("learnt_models") if learnt else None
     planner = Planner(s2="search", memory=memory, improve=improve)
@@ -130,8 +130,10 @@ def test_episodes(benchmark, at_most, ratio, request, data, learnt, improve, epi
     settled = episodes // 4  # by when the allocator and SQLite's caches have their full size
     before = resident_kib_after(range(settled))
     after = benchmark.pedantic(resident_kib_after, (range(settled, episodes),), rounds=1)
-    what = f"{episodes} episodes, {improve}, {dict(answers)}"
-    at_most(f"growth of memory in {what}", after - before, 8192, noise=0, unit="KiB")
+    print("The answers came from", dict(answers))
+    solvers = "a learnt model and a memory folder" if learnt else "`search` alone"
+    what = f"{episodes:,} episodes, with {solvers} and `improve={improve!r}`"
+    at_most(what, after - before, 8192, noise=0, unit="KiB")
 
 
 @pytest.mark.parametrize("job", ["validate", "replan"])
@@ -165,5 +167,5 @@ def test_a_request_to_the_server(benchmark, at_most, data, job):
 
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         benchmark.pedantic(compare, rounds=50)
-    what = f"added by the server to a {job} of {median(direct) * 1e3:.2f} ms"
-    at_most(what, median(served) - median(direct), 0.5e-3)
+    what = f"What `sofai serve` adds to a request to {job}"
+    at_most(what, median(served) - median(direct), 0.5e-3, column=FORMS["costs"])

@@ -54,7 +54,7 @@ def test_a_reward_for_2_kb(at_most):
         reply = repeated(THOUGHT, max(REPLY_BYTES - len(ending), 0)) + ending
         assert rl.reward(task, reply, time_limit=0.2) > 0.5
         seconds = best_time(lambda: rl.reward(task, reply), 100)  # noqa: B023
-        at_most(f"a reward for {len(reply)} bytes: {name}", seconds, TARGET_SECONDS)
+        at_most(f"2 KB, with {name}", seconds, TARGET_SECONDS)
 
 
 @pytest.mark.parametrize(

@@ -5,25 +5,25 @@ not include making the model. Our makespans include the gaps that PDDL needs bet
 """
 
 import json
-import runpy
 from functools import cache
-from pathlib import Path
 from statistics import geometric_mean
 
 import pytest
+import specialists
 from cpu_times import assert_that_val_accepts
 
 from sofai.planning import Planner
 
-specialists = runpy.run_path(str(Path(__file__).with_name("specialists.py")))
-
 SECONDS = 5
 # By family: the peer's name, its package, and the function that runs it.
 PEERS = {
-    "jobshop": ("CP-SAT", "ortools", specialists["cp_sat_makespan"]),
-    "project": ("CP-SAT", "ortools", specialists["cp_sat_makespan"]),
-    "routing": ("PyVRP", "pyvrp", specialists["pyvrp_distance"]),
+    "jobshop": ("CP-SAT", "ortools", specialists.cp_sat_makespan),
+    "project": ("CP-SAT", "ortools", specialists.cp_sat_makespan),
+    "routing": ("PyVRP", "pyvrp", specialists.pyvrp_distance),
 }
+TITLES = {"jobshop": "Job shops", "project": "Projects", "routing": "Routes with time windows"}
+
+pytestmark = pytest.mark.one_core
 
 
 def best_known_in(data, family):
@@ -42,27 +42,30 @@ def solved(problem):
     return result
 
 
-def mean_ratio(costs, best_known):
-    return geometric_mean(costs[path] / best for path, best in best_known.items())
+def percent_above(costs, best_known):
+    return 100 * (geometric_mean(costs[path] / best for path, best in best_known.items()) - 1)
 
 
 @pytest.mark.parametrize("family", PEERS)
 def test_all_are_solved_near_the_best_known(benchmark, at_most, data, family):
     best_known = best_known_in(data, family)
     costs = benchmark.pedantic(lambda: {path: solved(path).cost for path in best_known})
-    at_most(f"{family}, cost", mean_ratio(costs, best_known), 1.15, noise=0, unit="x best known")
+    at_most(TITLES[family], percent_above(costs, best_known), 15, noise=0, unit="%")
     latest = max(solved(path).first_seconds for path in best_known)
-    at_most(f"{family}, the latest first plan", latest, 1)
+    at_most(TITLES[family], latest, 1, column="sofai's latest first plan")
 
 
 @pytest.mark.parametrize("family", PEERS)
-def test_beside_the_specialist(benchmark, ratio, data, family):
+def test_beside_the_specialist(benchmark, measured, data, family):
     peer, package, cost_of = PEERS[family]
     pytest.importorskip(package)
     best_known = best_known_in(data, family)
     theirs = benchmark.pedantic(lambda: {path: cost_of(path, SECONDS) for path in best_known})
     ours = {path: solved(path).cost for path in best_known}
     for path in best_known:
-        ratio(f"{family} {path.stem}", peer, ours[path], theirs[path], unit="units")
-    means = [mean_ratio(costs, best_known) for costs in (ours, theirs)]
-    ratio(f"{family}, cost", peer, *means, 1, noise=0.005, unit="x best known")
+        print(f"{path.stem}: sofai {ours[path]}, {peer} {theirs[path]}")
+    our_excess, their_excess = (percent_above(costs, best_known) for costs in (ours, theirs))
+    most = their_excess + 0.5  # half a percent of the cost is noise
+    measured(
+        TITLES[family], our_excess, unit="%", peer=peer, theirs=their_excess, most=most, noise=0
+    )

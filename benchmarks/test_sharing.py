@@ -1,22 +1,20 @@
 """Solvers that share one limit: how much of what any of them solves alone is solved together.
 
 The models are learnt from the training problems of IPC 2023's learning track, and the problems are
-its test problems. `SOFAI_MODELS` names a folder that keeps the models from run to run.
+its test problems. The well trained models are those of sweeps/ipc2023.toml.
 """
 
-import os
 import shutil
 import threading
 from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 
 from sofai.pddl import load
 from sofai.planning import Planner
 
-# The seconds of learning for each domain, and how many of its training problems it sees.
-LESSONS = {"good": (120, None), "barely-trained": (4, 40)}
+# The seconds for which a barely trained model learns, and how many training problems it sees.
+BRIEF_SECONDS, BRIEF_PROBLEMS = 4, 40
 # A problem that nobody solves takes the limit four times over, so a longer limit has fewer.
 PROBLEMS = {
     0.05: ["easy/*", "medium/*"],
@@ -29,21 +27,19 @@ def domain_folders(data):
     return sorted(path.parent for path in data.glob("ipc2023/*/domain.pddl"))
 
 
-@pytest.fixture(scope="module", params=list(LESSONS))
+@pytest.fixture(scope="module", params=["well trained", "barely trained"])
 def memory(request, data, tmp_path_factory):
     """A memory that holds nothing but a model for each domain."""
-    kept = os.environ.get("SOFAI_MODELS")
-    if not kept and request.param == "good":
-        pytest.skip("good models take 20 minutes to learn: name a folder for them in SOFAI_MODELS")
-    folder = Path(kept or tmp_path_factory.mktemp("models"), request.param)
-    if not folder.exists():
-        seconds, count = LESSONS[request.param]
-        lessons = tmp_path_factory.mktemp("lessons")
+    if request.param == "well trained":
+        [models] = request.getfixturevalue("sweep_folders").glob("ipc2023/learnt/*/models")
+    else:
+        models = tmp_path_factory.mktemp("lessons") / "models"
         for domain in domain_folders(data):
-            training = sorted(domain.glob("training/*.pddl"))[:count]
+            training = sorted(domain.glob("training/*.pddl"))[:BRIEF_PROBLEMS]
             tasks = [load(domain / "domain.pddl", problem) for problem in training]
-            Planner(memory=lessons).learn(tasks, seconds)
-        shutil.copytree(lessons / "models", folder / "models")
+            Planner(memory=models.parent).learn(tasks, BRIEF_SECONDS)
+    folder = tmp_path_factory.mktemp("models") / request.param
+    shutil.copytree(models, folder / "models")
     return folder
 
 
@@ -57,7 +53,7 @@ def first_solver(planner, task, limit):
 
 @pytest.mark.parametrize("limit", list(PROBLEMS))
 def test_together_the_solvers_solve_what_each_solves_alone(
-    benchmark, at_most, data, memory, tmp_path, limit
+    benchmark, measured, data, memory, tmp_path, limit
 ):
     together = Planner(memory=shutil.copytree(memory, tmp_path / "together"))
     alone = {
@@ -88,8 +84,7 @@ def test_together_the_solvers_solve_what_each_solves_alone(
 
     benchmark.pedantic(compare_all)
     print("missed:", *missed, sep="\n  ")
-    what = (
-        f"{memory.name} models, {limit} s: missed {len(missed)} of the {len(solvable)} that a "
-        f"solver solves alone, and solved {len(gained)} more"
-    )
-    at_most(what, 100 * len(missed) / len(solvable), 3, noise=0, unit="%")
+    print("solved only together:", *gained, sep="\n  ")
+    share = 100 * (1 - len(missed) / len(solvable))
+    column = f"{limit} s"
+    measured(f"Models that are {memory.name}", share, least=97, noise=0, unit="%", column=column)

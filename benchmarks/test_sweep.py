@@ -44,12 +44,12 @@ def sweep(tmp_path_factory):
     return run
 
 
-def test_overhead_and_memory_over_many_runs(benchmark, ratio, at_most, sweep):
+def test_overhead_and_memory_over_many_runs(benchmark, measured, at_most, sweep):
     few = sweep(TINY, 20_000, "--workers", "1")
     many = benchmark.pedantic(sweep, (TINY, 100_000, "--workers", "1"))
-    at_most("sweep overhead a run, of 100,000", many.overhead, 0.001)
-    memories = (many.mebibytes, few.mebibytes)
-    ratio("sweep's peak memory, 100,000 runs", "20,000 runs", *memories, 0.9, unit="MiB")
+    at_most("Overhead a run, over 100,000 runs", many.overhead, 0.001)
+    measured("Peak memory of all processes, at 20,000 runs", few.mebibytes, unit="MiB")
+    at_most("The same at 100,000 runs", many.mebibytes, few.mebibytes / 0.9, unit="MiB")
 
 
 def test_overhead_through_a_scheduler(benchmark, at_most, sweep):
@@ -57,7 +57,7 @@ def test_overhead_through_a_scheduler(benchmark, at_most, sweep):
         n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as cluster:
         cost = benchmark.pedantic(sweep, (TINY, 20_000, "--scheduler", cluster.scheduler_address))
-    at_most("sweep overhead a run on Dask, of 20,000", cost.overhead, 0.001)
+    at_most("Overhead a run through a Dask scheduler, over 20,000 runs", cost.overhead, 0.001)
 
 
 @pytest.mark.skipif(CPU_COUNT < 2, reason="there is one core")
@@ -66,4 +66,5 @@ def test_two_workers(benchmark, ratio, sweep):
     runs = round(15 / (pilot.seconds / 100 - pilot.overhead))  # about 15 s of search
     one = sweep(SMALL, runs, "--workers", "1")
     two = benchmark.pedantic(sweep, (SMALL, runs, "--workers", "2"))
-    ratio(f"sweep of {runs:,} searches, two workers", "one worker", two.seconds, one.seconds, 1.7)
+    what = f"A sweep of {runs:,} searches, with a worker for each thread"
+    ratio(what, "One thread", two.seconds, one.seconds, 1.7, column="Two threads")

@@ -64,8 +64,8 @@ def test_greedy_decoding(benchmark, ratio, tmp_path, precision):
         assert sum(same_start) > len(TASKS) / 2
     tokens, their_tokens = (sum(map(len, texts)) for texts in (ours, theirs))
     ratio(
-        f"T5 in {precision}, a token ({tokens / len(TASKS):.0f} to a problem)",
-        "generate in float32",
+        f"{'A fine-tuned T5' if TUNED else 't5-small as published'}, in {precision}",
+        "`generate` in float32",
         benchmark.stats.stats.min / tokens,
         min(their_seconds) / their_tokens,
         3 if TUNED or precision == "int8" else None,

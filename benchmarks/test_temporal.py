@@ -53,9 +53,13 @@ def test_the_public_cases_beside_val(benchmark, ratio, cases, tmp_path):
     times = benchmark.pedantic(lambda: [seconds_of_both(*case) for case in cases.items()])
     count = COPIES * sum(map(len, cases.values()))
     ours, theirs = (sum(column) / count for column in zip(*times, strict=True))
-    ratio("validate a timed plan, the mean", "VAL, in batches", ours, theirs, 20)
-    ours, theirs = min(times, key=lambda pair: pair[1] / pair[0])
-    ratio("the task with the smallest lead", "VAL, in batches", ours, theirs)
+    ratio("Timed plans", "VAL, in batches", ours, theirs, 20)
+    by_plan = (
+        (ours / (COPIES * len(rows)), theirs / (COPIES * len(rows)))
+        for (ours, theirs), rows in zip(times, cases.values(), strict=True)
+    )
+    ours, theirs = min(by_plan, key=lambda pair: pair[1] / pair[0])
+    ratio("Timed plans, of the task with the smallest lead", "VAL, in batches", ours, theirs)
 
 
 @needs_val

@@ -1,7 +1,6 @@
 """The time to the first plan on two threads beside one. It needs two idle cores."""
 
 import time
-from statistics import median
 
 import pytest
 from suites import problems_in
@@ -30,8 +29,8 @@ def test_two_threads_find_the_same_plan_sooner(ratio, data):
         if LEAST_SECONDS <= alone < MOST_SECONDS and plan is not None:
             together, same_plan = timed_plan(task, 2, 3 * MOST_SECONDS)
             assert same_plan == plan, name
-            pairs.append((alone / together, name))
-    speedup, (least, slowest) = median(each for each, _ in pairs), min(pairs)
-    what = f"two threads, the median of {len(pairs)} problems"
-    ratio(what, "one thread", 1 / speedup, 1, 1.5, noise=0, unit="times")
-    ratio(f"two threads, at worst ({slowest})", "one thread", 1 / least, 1, unit="times")
+            pairs.append((together, alone))
+    pairs.sort(key=lambda pair: pair[0] / pair[1])
+    what = f"A first plan of `search`, at the median gain of {len(pairs)} problems"
+    ratio(what, "One thread", *pairs[len(pairs) // 2], 1.5, noise=0, column="Two threads")
+    ratio("The same, at the least gain", "One thread", *pairs[-1], column="Two threads")

@@ -101,10 +101,11 @@ def test_text_to_verdict(benchmark, ratio, data, tmp_path, name, shape):
     assert benchmark.pedantic(one_by_one, setup=take_turns, rounds=30) == BATCH * (shape == "valid")
     if VAL is None:
         return
-    ours, what = benchmark.stats.stats.min / BATCH, f"validate {name}, {shape}"
-    ratio(what, "VAL, 2,000 a call", ours, min(theirs) / BATCH, 50)
+    ours = benchmark.stats.stats.min / BATCH
+    what = f"`{name}`" if shape == "valid" else f"`{name}`, {shape}"
+    ratio(what, "VAL, in batches", ours, min(theirs) / BATCH, 50)
     if shape == "valid":
-        ratio(what, "VAL, one a call", ours, cpu_seconds(VAL, *files, "plan", cwd=tmp_path))
+        ratio(what, "VAL, one plan a call", ours, cpu_seconds(VAL, *files, "plan", cwd=tmp_path))
 
 
 # VAL crashes on the one other domain that has a valid plan, solar-rover.
@@ -122,7 +123,7 @@ def test_continuous_time(benchmark, ratio, data, tmp_path, name):
     (tmp_path / "plan").write_text(text)
     theirs = cpu_seconds(VAL, "-t", "0.001", *files, *["plan"] * BATCH, cwd=tmp_path)
     ours = benchmark.stats.stats.min
-    ratio(f"validate {name}, valid", "VAL, 2,000 a call", ours / BATCH, theirs / BATCH, 20)
+    ratio(f"Continuous change: `{name}`", "VAL, in batches", ours / BATCH, theirs / BATCH, 20)
 
 
 def test_preferences(benchmark, ratio, data, tmp_path):
@@ -150,7 +151,7 @@ def test_preferences(benchmark, ratio, data, tmp_path):
         ours = best(partial(validate, task, text), 3)
         times.setdefault(files[0].parent.name, []).append((ours / BATCH, theirs / BATCH))
     for name, pairs in times.items():
-        ratio(f"validate {name}", "VAL, 2,000 a call", *np.mean(pairs, axis=0), 20)
+        ratio(f"Preferences: `{name}`", "VAL, in batches", *np.mean(pairs, axis=0), 20)
 
 
 @pytest.mark.parametrize("name", ["blocks", "miconic-fulladl"])
@@ -185,9 +186,7 @@ def test_long_plan_from_files(benchmark, ratio, data, name):
     )
     assert verdict.valid
     if VAL:
-        ratio(
-            f"{name} p28 from files", "VAL", benchmark.stats.stats.min, cpu_seconds(VAL, *files), 10
-        )
+        ratio(name.title(), "VAL", benchmark.stats.stats.min, cpu_seconds(VAL, *files), 10)
 
 
 def in_fresh_process(*files):
@@ -205,14 +204,13 @@ def val_memory(files, folder):
 
 
 @needs_proc
+@pytest.mark.skipif(VAL is None, reason="VAL's Validate is not on PATH")
 @pytest.mark.parametrize("name", LONG_PLANS)
 def test_long_plan_memory(ratio, data, tmp_path, name):
     files = long_case(data, name)
-    with_import, work, _ = in_fresh_process(*files)
-    what = f"{name} p28, peak memory above the interpreter"
-    ratio(what, "ours without the import", with_import, work, unit="MiB")
-    if VAL:
-        ratio(what, "VAL", with_import, val_memory(files, tmp_path), 1, unit="MiB")
+    ours, _, _ = in_fresh_process(*files)
+    theirs = val_memory(files, tmp_path)
+    ratio(name.title(), "VAL's memory", ours, theirs, 1, unit="MiB", column="sofai's memory")
 
 
 @pytest.mark.benchmark(timer=time.perf_counter)
@@ -222,12 +220,12 @@ def test_sofai_val_as_a_process(benchmark, ratio, data, tmp_path):
     command = [Path(sysconfig.get_path("scripts"), "sofai-val"), *files]
     benchmark.pedantic(cpu_seconds, (*command, plan), {"repeat": 1}, rounds=5)
     ours = cpu_seconds(*command, plan)
-    ratio("sofai-val, one plan", "python -c pass", ours, cpu_seconds(sys.executable, "-c", "pass"))
+    ratio("One small plan", "Starting Python", ours, cpu_seconds(sys.executable, "-c", "pass"))
     if VAL:
-        ratio("sofai-val, one plan", "VAL", ours, cpu_seconds(VAL, *files, plan))
+        ratio("One small plan", "VAL", ours, cpu_seconds(VAL, *files, plan))
         many = [plan] * BATCH
         ratio(
-            "sofai-val, 2,000 plans",
+            "2,000 of them in one call",
             "VAL",
             cpu_seconds(*command, *many),
             cpu_seconds(VAL, *files, *many),
@@ -238,10 +236,10 @@ def test_sofai_val_as_a_process(benchmark, ratio, data, tmp_path):
 def test_threads(benchmark, ratio, data):
     files, steps = public_case(data, "sokoban-opt08-strips")
     task, texts = load(*files), ["\n".join(steps)] * BATCH
-    threads = min(os.cpu_count(), 4)
-    assert all(benchmark.pedantic(task.validate_many, (texts,), {"threads": threads}, rounds=20))
+    assert all(benchmark.pedantic(task.validate_many, (texts,), {"threads": 2}, rounds=20))
     alone = best(lambda: task.validate_many(texts), 20, time.perf_counter)
-    ratio(f"validate_many, {threads} threads", "one thread", benchmark.stats.stats.min, alone)
+    what = f"`validate_many` on {BATCH:,} Sokoban plans"
+    ratio(what, "One thread", benchmark.stats.stats.min, alone, column="Two threads")
 
 
 GROWTH = {"plan": [(100, 50_000), (100, 500_000)], "problem": [(10_000, 100), (100_000, 100)]}

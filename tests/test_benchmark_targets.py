@@ -1,8 +1,13 @@
 """A benchmark fails if it misses its target by more than the noise."""
 
+import os
+import re
 import shutil
 import subprocess
 import sys
+
+import pytest
+from scoreboard import figures
 
 BENCHMARKS = """
 def test_met(ratio):
@@ -26,16 +31,44 @@ def test_missed_with_less_noise(ratio):
 
 def test_over_a_limit(at_most):
     at_most("large", 13, 10, unit="MiB")
+
+def test_too_few(measured):
+    measured("solved", 8, least=10, unit="")
+
+def test_wrong_result(at_most):
+    at_most("quick", 1, 10)
+    assert False
 """
 
 
-def test_only_a_miss_beyond_the_noise_fails(pytestconfig, tmp_path):
-    shutil.copy(pytestconfig.rootpath / "benchmarks/conftest.py", tmp_path)
+@pytest.fixture
+def run_benchmarks(pytestconfig, tmp_path):
+    """Gives the names of the benchmarks that failed, and all that pytest printed."""
+    folder = pytestconfig.rootpath / "benchmarks"
+    shutil.copy(folder / "conftest.py", tmp_path)
     (tmp_path / "test_speed.py").write_text(BENCHMARKS)
-    command = [sys.executable, "-m", "pytest", "-q", "-rf"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-    failed = [line.split()[1] for line in result.stdout.splitlines() if line.startswith("FAILED")]
-    names = ["test_missed", "test_missed_with_less_noise", "test_over_a_limit"]
-    assert failed == [f"test_speed.py::{name}" for name in names]
-    assert result.returncode == 1
-    assert "taken after a miss" in result.stdout
+
+    def run(**variables):
+        command = [sys.executable, "-m", "pytest", "-q", "-rf"]
+        environment = os.environ | {"PYTHONPATH": str(folder)} | variables
+        options = {"cwd": tmp_path, "env": environment, "encoding": "utf-8"}
+        output = subprocess.run(command, capture_output=True, **options).stdout
+        return re.findall(r"^FAILED test_speed.py::test_(\w+)", output, re.MULTILINE), output
+
+    return run
+
+
+def test_only_a_miss_beyond_the_noise_fails(run_benchmarks):
+    failed, output = run_benchmarks()
+    assert failed == ["missed", "missed_with_less_noise", "over_a_limit", "too_few", "wrong_result"]
+    assert "taken after a miss" in output
+
+
+def test_a_run_keeps_a_missed_target_but_repeats_a_wrong_result(run_benchmarks, tmp_path):
+    run_benchmarks(SOFAI_SCOREBOARD=str(tmp_path))
+    failed, output = run_benchmarks(SOFAI_SCOREBOARD=str(tmp_path))
+    assert failed == ["wrong_result"]
+    assert "8 deselected" in output
+    saved = figures.load(tmp_path)
+    assert [each.verdict for each in saved["test_speed.py::test_missed"]] == ["MISSED", "met"]
+    assert "test_speed.py::test_wrong_result" not in saved

@@ -98,13 +98,13 @@ def values_of_a_pair(seed, with_features=False, seen=200, scored=400):
     return {name: fmean(value(*outcome) for outcome in found) for name, found in outcomes.items()}
 
 
-def shortfall(values):
-    """The share of the best simple rule's value that the agent lacks.
+def shortfall(values, rule="agent"):
+    """The share of the best simple rule's value that the agent lacks, or `rule` does.
 
     Below half an answer, a tenth of that value would be lost in the noise of the sample.
     """
     best = max(value for name, value in values.items() if name != "agent")
-    return (best - values["agent"]) / max(best, 0.5)
+    return (best - values[rule]) / max(best, 0.5)
 
 
 def recorded_problems(path):

@@ -85,8 +85,8 @@ def test_a_problem_with_no_domain_file_is_refused(lab):
         ("classical", "search", 31, 155, 0),
         ("numeric", "search", 10, 50, 0),
         ("autoscale", "search", 8, 48, 8),
-        ("ipc2023", "lama-first", 10, 296, 10),
-        ("optimal", "fd-opt", 20, 60, 0),
+        ("ipc2023", "learnt", 10, 296, 10),
+        ("optimal", "search-opt", 20, 60, 0),
     ],
 )
 def test_the_benchmarks_find_their_problems(name, config, domains, count, learnt):

@@ -1,0 +1,1 @@
+"""Runs the sweeps and benchmarks on one machine, and writes their figures into the manual."""

@@ -1,0 +1,92 @@
+"""The README's table, which repeats the main figures of docs/performance.md."""
+
+from scoreboard.figures import Figure, amount, number
+from scoreboard.run_folder import RunFolder
+from scoreboard.tables import markdown
+
+# The title of each job, its sweeps, and what sofai had beside its time.
+_PLANNING = (
+    ("Classical planning", ["classical"], "no training"),
+    ("Numeric planning", ["numeric", "numeric2026"], "no training"),
+    ("Temporal planning", ["temporal"], "no training"),
+    ("Optimal planning", ["optimal"], "no training"),
+    ("Preferences and continuous change", ["preferences", "hybrid"], "no training"),
+    ("Tasks that are hard to ground", ["large"], "with nothing prepared"),
+    ("One hard problem", ["practice"], "in which sofai also learns"),
+    ("After learning a domain", ["ipc2023"], "after 2 minutes of learning"),
+)
+
+
+def table(run: RunFolder) -> str:
+    planning = [_planning(run, *job) for job in _PLANNING]
+    tuned = [_fleets(run), _specialists(run), *planning, _small_problems(run), _selection(run)]
+    marked = [[f"{job} †", *cells] for job, *cells in tuned]
+    header = ["Job", "sofai", "Its peers", "Conditions"]
+    return markdown(header, [*marked, _validation(run), _lateness(run)])
+
+
+def _planning(run: RunFolder, job: str, names: list[str], preparation: str) -> list[str]:
+    sweeps = [run.sweep(name) for name in names]
+    first = sweeps[0]
+
+    def solved(config: str) -> int:
+        return sum(sweep.solved(config) for sweep in sweeps)
+
+    ours = f"Solves {solved(first.ours)} of {sum(sweep.problems for sweep in sweeps)}"
+    others = sorted(first.others, key=solved, reverse=True)
+    peers = ", ".join(f"{first.planner(config)} {solved(config)}" for config in others)
+    return [job, ours, peers, f"{first.time_limit:g} s a problem, {preparation}"]
+
+
+def _fleets(run: RunFolder) -> list[str]:
+    overall = _named(
+        "All", run.figures("test_operations.py::test_cost_beside_the_dispatchers/auto*")
+    )
+    ours = f"Costs {overall.ours:.2f} times as much"
+    peers = "Greedy dispatchers that were written for them"
+    return ["Fleets, shops and labs", ours, peers, overall.column]
+
+
+def _specialists(run: RunFolder) -> list[str]:
+    families = run.figures("test_scheduling.py::test_beside_the_specialist")
+    ours = f"At most {amount(max(each.ours for each in families), '%')} above the best known cost"
+    worst = {each.peer: each.theirs for each in sorted(families, key=lambda each: each.theirs)}
+    peers = ", ".join(f"{peer} {amount(excess, '%')}" for peer, excess in sorted(worst.items()))
+    return ["Job shops, projects and routes", ours, peers, "5 s a problem; means by family"]
+
+
+def _small_problems(run: RunFolder) -> list[str]:
+    [times] = run.figures("test_plansformer.py::test_beside_kairos_with_other_work_between_calls")
+    ours = f"{amount(times.ours, times.unit)}, or {_lead(times):.1f} times as fast"
+    peers = f"Kairos {amount(times.theirs, times.unit)}"
+    conditions = "In one process, with other work between calls"
+    return ["Small problems, with a bundled model", ours, peers, conditions]
+
+
+def _selection(run: RunFolder) -> list[str]:
+    mean = _named("Mean", run.figures("test_agent.py::test_selection_in_other_orders"))
+    ours = f"Saves {amount(mean.ours, '%')} of the time that perfect choices would"
+    conditions = "Recorded runs; a timeout counts tenfold"
+    return ["Choosing among your solvers", ours, "Always using the best solver", conditions]
+
+
+def _validation(run: RunFolder) -> list[str]:
+    domains = run.figures("test_validation.py::test_text_to_verdict/*-valid")
+    leads = [_lead(each) for each in domains if each.peer == "VAL, in batches"]
+    ours = f"{number(round(min(leads)))} to {number(round(max(leads)))} times as fast, by domain"
+    conditions = "Valid classical plans, with the task loaded"
+    return ["Validating a plan", ours, "VAL, with 2,000 plans a call", conditions]
+
+
+def _lateness(run: RunFolder) -> list[str]:
+    [late] = run.figures("test_embedding.py::test_short_limits/in memory")
+    ours = f"{amount(late.ours, late.unit)} late at the 99th percentile"
+    return ["Keeping a time limit", ours, "", "Limits of 10 to 100 ms, on a quiet machine"]
+
+
+def _named(start: str, figures: list[Figure]) -> Figure:
+    return next(figure for figure in figures if figure.what.startswith(start))
+
+
+def _lead(figure: Figure) -> float:
+    return figure.theirs / figure.ours
