@@ -93,6 +93,7 @@ void InitReader::read_items(Node::Range items) {
     deadline_.tick(8);
     item.expect_list("a fact");
     const std::string_view head = item.head();
+    const bool may_be_timed = head == "at" && item.size() == 3 && item[2].is_list();
     double number;
     if (head == "and") {
       read(item.after(1));
@@ -102,14 +103,10 @@ void InitReader::read_items(Node::Range items) {
       negated_facts_.push_back({item, read_ground(item[1], false), 0});
     } else if (head == "=") {
       read_value(item);
-    } else if (head == "at" && item.size() == 3 && item[2].is_list()) {
-      if (parse_number(item[1].word(), number)) {
-        read_timed_literal(item, number);
-      } else if (item[1].word().find(':') != std::string_view::npos) {
-        item[1].fail("a time is a plain number, such as the minutes since the start");
-      } else {
-        facts_.push_back(read_ground(item, false));
-      }
+    } else if (may_be_timed && parse_number(item[1].word(), number)) {
+      read_timed_literal(item, number);
+    } else if (may_be_timed && item[1].word().find(':') != std::string_view::npos) {
+      item[1].fail("a time is a plain number, such as the minutes since the start");
     } else {
       facts_.push_back(read_ground(item, false));
     }

@@ -9,7 +9,7 @@ import pytest
 from scripted_solvers import Clock, Resumable, Scripted, outcomes, solve, thrifty_agent_of
 
 from sofai import InputError
-from sofai.core import Budget, GaveUp, Policy, Proposal, Unsolvable, rules
+from sofai.core import Budget, Declined, GaveUp, Policy, Proposal, Unsolvable, rules
 
 
 def anytime(*answers, **options):
@@ -176,13 +176,34 @@ def test_a_plain_slow_solver_is_called_where_its_known_time_pays(seconds, policy
     assert "plain for a cheaper answer, expected to take" in str(decision.trace)
 
 
-def test_reflection_brings_in_a_plain_slow_solver_where_it_fits():
-    agent = thrifty_agent_of([Scripted("fast", 100)], [Scripted("plain", 70, 3)], order="given")
+@pytest.mark.parametrize(
+    ("seconds", "limit", "cost"), [(0.05, 10, 70), (3, 10, 100), (0.05, 0.04, 100)]
+)
+def test_reflection_brings_in_a_plain_slow_solver_that_pays_and_fits(seconds, limit, cost):
+    agent = thrifty_agent_of([Scripted("fast", 100)], [Scripted("plain", 70, seconds)])
     decision = solve(agent)
     assert "by what is known of fast, and its confidence, 0.0% could be" in str(decision.trace)
     agent.reflect([("problem", decision)], Budget(10, Clock()))
-    assert solve(agent).cost == 70
-    assert outcomes(solve(agent, 2)) == [("fast", "proposed")]
+    decision = solve(agent, limit)
+    assert decision.cost == cost
+    assert len(outcomes(decision)) == (2 if cost == 70 else 1)
+
+
+def test_a_plain_slow_solver_that_saves_nothing_is_soon_left_out():
+    fast, plain = Scripted("fast", 100, 1, confidence=0.5), Scripted("plain", 100, 0.8)
+    agent = thrifty_agent_of([fast], [plain], order="given")
+    agent.reflect([("problem", solve(agent))], Budget(10, Clock()))
+    calls = [len(outcomes(solve(agent))) - 1 for _ in range(4)]
+    assert calls == [1, 0, 0, 0]
+
+
+def test_a_plain_slow_solver_that_declines_makes_way_for_the_next():
+    fast, shy = Scripted("fast", None, confidence=0.1), Scripted("shy", 70)
+    agent = thrifty_agent_of([fast], [shy, Scripted("plain", 80)], order="given", improve="full")
+    solve(agent)
+    agent.policy = Policy(order="given")
+    fast.answer, shy.answer = 100, Declined("not this one")
+    assert solve(agent).solver == "plain"
 
 
 def test_the_knapsack_example_is_solved_exactly_after_reflection():

@@ -85,6 +85,7 @@ class Improvement(Generic[P, A]):
         self._first_round = max(_FIRST_ROUND_SECONDS, self._began)
         self._history = [(0.0, self._cost)]  # when each better answer came, and its cost
         self._improvers: list[Candidate[P, A]] | None = None  # until the first round
+        self._solved_afresh = False
         self._entries: dict[str, Attempt[A]] = {}  # each improver's latest answer in the trace
 
     def next_round(self, first_gain: float, reflection: float) -> Offer | None:
@@ -137,12 +138,11 @@ class Improvement(Generic[P, A]):
                 improvers.remove(improver)
                 self._work.dismiss(improver)
 
-    def plain_offers(
-        self, gain: float, reflection: float
-    ) -> Iterator[tuple[Candidate[P, A], Offer]]:
+    def plain_offers(self, gain: float) -> Iterator[tuple[Candidate[P, A], Offer]]:
         """Where no solver can improve on a fast answer, a slow one may solve the problem afresh.
 
-        It cannot be paused, and may not keep to its time, so it is offered only once that is known.
+        It gives nothing until it ends, so it is offered only once its time is known. No progress
+        limits that time, so reflection does not lower its price as it does that of a round.
         """
         work = self._work
         if self._first.system != 1 or self._reference or any(map(is_anytime, self._slow)):
@@ -156,13 +156,15 @@ class Improvement(Generic[P, A]):
                 work.note(2, f"did not call {timed_subject}")
             else:
                 saving = min(gain, self._gap)
-                prices = slow.seconds, self._horizon, reflection, work.fee(slow)
+                prices = slow.seconds, self._horizon, 0.0, work.fee(slow)
                 yield slow, Offer(timed_subject, saving, *prices)
 
-    def solve_afresh(self, slow: Candidate[P, A]) -> None:
-        self._improvers = []
+    def solve_afresh(self, slow: Candidate[P, A]) -> bool:
+        """Call a plain solver, and say whether it took the problem."""
         seconds = max(self._first_round, _SAFETY_MARGIN * slow.seconds)
         self._ask_once(slow, min(seconds, self._left))
+        self._solved_afresh = cast(Attempt[A], slow.latest).outcome is not Outcome.DECLINED
+        return self._solved_afresh
 
     def run_to_the_limit(self) -> None:
         """If the anytime solvers end early without a proof, the untried others get the rest."""
@@ -176,14 +178,15 @@ class Improvement(Generic[P, A]):
 
     def sum_up(self) -> None:
         """Say in the trace what the time bought, and leave the saving for the model of self."""
-        if self._improvers is None:
+        if self._improvers is None and not self._solved_afresh:
             return
         work, first_cost = self._work, self._history[0][1]
         saving = rules.saving(first_cost, self._cost)
         # A round that the limit cut short does not show that there was nothing to save. Nor is a
         # quick proof a reason to stop a slow solver early next time, since it cost so little.
         vindicates_s1 = work.optimal and self._first.system == 1
-        if saving > 0 or vindicates_s1 or self._elapsed >= self._first_round:
+        had_its_time = self._solved_afresh or self._elapsed >= self._first_round
+        if saving > 0 or vindicates_s1 or had_its_time:
             work.amend(self._first, saving=saving)
         bought = f"found nothing cheaper than {first_cost:.15g}"
         if saving > 0:

@@ -9,7 +9,7 @@ from sofai.core.policy import Policy
 from sofai.core.self_model import Forecast
 from sofai.core.trace import Attempt, duration
 
-NO_RECORD = 'it has solved no similar problem yet, as it would in reflection or with improve="full"'
+NO_RECORD = 'it has solved no similar problem yet; reflect, or pass improve="full"'
 
 
 class Offer(NamedTuple):

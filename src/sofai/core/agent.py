@@ -296,9 +296,8 @@ class Agent(Generic[P, A]):
                 work, offer
             ):
                 improvement.run(offer.seconds)
-            for slow, offer in improvement.plain_offers(gain, reflection):
-                if self._phase_2(work, offer):
-                    improvement.solve_afresh(slow)
+            for slow, offer in improvement.plain_offers(gain):
+                if self._phase_2(work, offer) and improvement.solve_afresh(slow):
                     break
         improvement.sum_up()
 
