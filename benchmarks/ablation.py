@@ -1,6 +1,6 @@
 """What the search loses without each of its workers, as the tables of docs/embedded-search.md.
 
-    python benchmarks/ablation.py first-plans --seconds 2 classical numeric large
+    python benchmarks/ablation.py first-plans --seconds 1 classical numeric large
     python benchmarks/ablation.py cheaper-plans --seconds 0.3 --every 2 classical numeric warehouse
 
 The suites are folders of $SOFAI_DATA. It runs on one thread, and counts CPU time.

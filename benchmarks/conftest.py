@@ -13,6 +13,8 @@ import pytest
 from scoreboard import figures
 from scoreboard.figures import Figure
 
+collect_ignore = ["sweeps"]  # the checkouts of peers there have tests of their own
+
 _FIGURES = pytest.StashKey[list]()
 _OUT = Path(os.environ["SOFAI_SCOREBOARD"]) if "SOFAI_SCOREBOARD" in os.environ else None
 

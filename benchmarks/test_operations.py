@@ -44,28 +44,28 @@ def cost_ratios(data, families, planner, seconds):
     return ratios
 
 
-def recorder(at_most, improve, seconds):
+def recorder(measured, improve, seconds):
     setting = "Default settings" if improve == "auto" else "`--improve full`"
-    return partial(at_most, column=f"{setting}, within {seconds} s", noise=0, unit="")
+    return partial(measured, column=f"{setting}, within {seconds} s", noise=0, unit="")
 
 
 @pytest.mark.parametrize(("improve", "seconds", "target"), [("auto", 1, 1), ("full", 5, 0.9)])
-def test_cost_beside_the_dispatchers(benchmark, at_most, data, improve, seconds, target):
+def test_cost_beside_the_dispatchers(benchmark, measured, data, improve, seconds, target):
     planner = Planner(improve=improve, threads=1)
     ratios = benchmark.pedantic(lambda: cost_ratios(data, FAMILIES, planner, seconds))
-    record = recorder(at_most, improve, seconds)
+    record = recorder(measured, improve, seconds)
     every = [each for family in ratios.values() for each in family]
     for family, own in ratios.items():
-        record(f"{len(own)} {TITLES[family]}", geometric_mean(own), None)
-    record(f"All {len(every)}", geometric_mean(every), target)
-    record("The worst problem", max(every), 1 if improve == "full" else None)
+        record(f"{len(own)} {TITLES[family]}", geometric_mean(own))
+    record(f"All {len(every)}", geometric_mean(every), most=target)
+    record("The worst problem", max(every), most=1 if improve == "full" else None)
 
 
 @pytest.mark.parametrize("improve", ["auto", "full"])
-def test_cost_with_constraints_and_continuous_change(benchmark, at_most, data, improve):
+def test_cost_with_constraints_and_continuous_change(benchmark, measured, data, improve):
     planner, seconds = Planner(improve=improve, threads=1), 5
     ratios = benchmark.pedantic(lambda: cost_ratios(data, BEYOND_PDDL_2_2, planner, seconds))
-    record = recorder(at_most, improve, seconds)
+    record = recorder(measured, improve, seconds)
     every = [each for family in ratios.values() for each in family]
-    record(f"All {len(every)}", geometric_mean(every), 1)
-    record("The worst problem", max(every), None)
+    record(f"All {len(every)}", geometric_mean(every), most=1)
+    record("The worst problem", max(every))

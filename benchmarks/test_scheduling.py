@@ -5,7 +5,7 @@ not include making the model. Our makespans include the gaps that PDDL needs bet
 """
 
 import json
-from functools import cache
+from functools import partial
 from statistics import geometric_mean
 
 import pytest
@@ -33,7 +33,6 @@ def best_known_in(data, family):
     return {folder / name: value for name, value in values.items() if name.startswith(f"{family}/")}
 
 
-@cache
 def solved(problem):
     files = problem.with_name("domain.pddl"), problem
     result = Planner(improve="full", threads=1).solve_files(*files, SECONDS)
@@ -47,25 +46,17 @@ def percent_above(costs, best_known):
 
 
 @pytest.mark.parametrize("family", PEERS)
-def test_all_are_solved_near_the_best_known(benchmark, at_most, data, family):
-    best_known = best_known_in(data, family)
-    costs = benchmark.pedantic(lambda: {path: solved(path).cost for path in best_known})
-    at_most(TITLES[family], percent_above(costs, best_known), 15, noise=0, unit="%")
-    latest = max(solved(path).first_seconds for path in best_known)
-    at_most(TITLES[family], latest, 1, column="sofai's latest first plan")
-
-
-@pytest.mark.parametrize("family", PEERS)
 def test_beside_the_specialist(benchmark, measured, data, family):
+    best_known = best_known_in(data, family)
+    results = benchmark.pedantic(lambda: {path: solved(path) for path in best_known})
+    ours = percent_above({path: result.cost for path, result in results.items()}, best_known)
+    record = partial(measured, TITLES[family], noise=0)
+    record(ours, unit="%", most=15)
+    latest = max(result.first_seconds for result in results.values())
+    record(latest, column="sofai's latest first plan", most=1)
+
     peer, package, cost_of = PEERS[family]
     pytest.importorskip(package)
-    best_known = best_known_in(data, family)
-    theirs = benchmark.pedantic(lambda: {path: cost_of(path, SECONDS) for path in best_known})
-    ours = {path: solved(path).cost for path in best_known}
-    for path in best_known:
-        print(f"{path.stem}: sofai {ours[path]}, {peer} {theirs[path]}")
-    our_excess, their_excess = (percent_above(costs, best_known) for costs in (ours, theirs))
-    most = their_excess + 0.5  # half a percent of the cost is noise
-    measured(
-        TITLES[family], our_excess, unit="%", peer=peer, theirs=their_excess, most=most, noise=0
-    )
+    theirs = percent_above({path: cost_of(path, SECONDS) for path in best_known}, best_known)
+    most = theirs + 0.5  # half a percent of the cost is noise
+    record(ours, unit="%", peer=peer, theirs=theirs, most=most)

@@ -48,7 +48,8 @@ def _fleets(run: RunFolder) -> list[str]:
 
 
 def _specialists(run: RunFolder) -> list[str]:
-    families = run.figures("test_scheduling.py::test_beside_the_specialist")
+    taken = run.figures("test_scheduling.py::test_beside_the_specialist")
+    families = [figure for figure in taken if figure.peer is not None]
     ours = f"At most {amount(max(each.ours for each in families), '%')} above the best known cost"
     worst = {each.peer: each.theirs for each in sorted(families, key=lambda each: each.theirs)}
     peers = ", ".join(f"{peer} {amount(excess, '%')}" for peer, excess in sorted(worst.items()))
@@ -65,9 +66,9 @@ def _small_problems(run: RunFolder) -> list[str]:
 
 def _selection(run: RunFolder) -> list[str]:
     mean = _named("Mean", run.figures("test_agent.py::test_selection_in_other_orders"))
-    ours = f"Saves {amount(mean.ours, '%')} of the time that perfect choices would"
-    conditions = "Recorded runs; a timeout counts tenfold"
-    return ["Choosing among your solvers", ours, "Always using the best solver", conditions]
+    ours = f"Gets {amount(mean.ours, '%')} of the way from its peer to perfect choices"
+    conditions = "Recorded runs of real solvers, scored by their times"
+    return ["Choosing among your solvers", ours, "The one solver that is best overall", conditions]
 
 
 def _validation(run: RunFolder) -> list[str]:

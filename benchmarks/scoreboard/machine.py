@@ -11,12 +11,13 @@ from pathlib import Path
 import psutil
 
 import sofai
+from sofai.csp import _sandbox
 
 ROOT = Path(__file__).parents[2]
 SWEEP_FILES = ROOT / "benchmarks/sweeps"
 
 _FILE = "machine.json"
-_PROGRAMS = ("Validate", "java", "bwrap", "taskset")
+_PROGRAMS = ("Validate", "kairos", "java", "bwrap", "taskset")
 _CHECKOUTS = ("scorpion/fast-downward.py", "powerlifted/powerlifted.py")
 _PEER_PACKAGES = (
     *("kairos-planner", "up-fast-downward", "up-symk", "up-enhsp", "up-lpg"),
@@ -35,6 +36,8 @@ def check_needs() -> None:
     missing += [f"the package {name}" for name in _PEER_PACKAGES if _version(name) is None]
     if not Path(os.environ.get("SOFAI_DATA", ""), "classical").is_dir():
         missing.append("SOFAI_DATA, as the folder of the public data")
+    if not _sandbox.available("landlock"):
+        missing.append("a kernel with Landlock")
     if len(os.sched_getaffinity(0)) < 2:
         missing.append("a second core")
     if missing:
