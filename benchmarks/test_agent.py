@@ -35,7 +35,7 @@ def test_selection_among_recorded_solvers(benchmark, measured, data):
     closed = benchmark.pedantic(replay)
     details = {"column": "In the data's order", "unit": "%", "noise": 0}
     for name, share in closed.items():
-        measured(name, 100 * share, least=-10, **details)
+        measured(name.removesuffix(".csv"), 100 * share, least=-10, **details)
     measured("Mean", 100 * fmean(closed.values()), least=55, **details)
 
 
@@ -55,7 +55,8 @@ def test_selection_in_other_orders(benchmark, measured, data):
 
     closed = benchmark.pedantic(lambda: {name: mean_over_orders(name) for name in limits})
     for name, share in {**closed, "Mean": fmean(closed.values())}.items():
-        measured(name, 100 * share, column=f"The mean of {ORDERS} other orders", unit="%")
+        column = f"The mean of {ORDERS} other orders"
+        measured(name.removesuffix(".csv"), 100 * share, column=column, unit="%")
 
 
 @pytest.mark.one_core

@@ -186,7 +186,12 @@ class SearchesInTurn:
         self._leader = None
 
     def _turn_seconds(self, session: Session) -> float:
-        return self._share(session) * max(_FIRST_TURN_SECONDS, self._seconds[session] / 2)
+        least = _FIRST_TURN_SECONDS
+        if self._leader is not None:
+            # The agent's first round of improvement is no longer than a first turn. If another
+            # search took all of it, the leader would never get to improve its plan.
+            least /= _SHARE_OF_LEADER
+        return self._share(session) * max(least, self._seconds[session] / 2)
 
     def _share(self, session: Session) -> float:
         return _SHARE_OF_LEADER if session is self._leader else 1.0
