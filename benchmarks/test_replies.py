@@ -76,7 +76,9 @@ def test_a_reward_for_2_kb(at_most):
 )
 def test_time_grows_linearly_up_to_the_limit(at_most, piece):
     task, _ = solved(8)
-    small, large = repeated(piece, SMALLER_BYTES), repeated(piece, LIMIT_BYTES)
-    per_byte = best_time(lambda: rl.reward(task, small), 2) / SMALLER_BYTES
+    # Both end at the same place in the piece, since the ending decides how much is searched.
+    smaller = SMALLER_BYTES + (LIMIT_BYTES - SMALLER_BYTES) % len(piece)
+    small, large = repeated(piece, smaller), repeated(piece, LIMIT_BYTES)
+    per_byte = best_time(lambda: rl.reward(task, small), 2) / smaller
     seconds = best_time(lambda: rl.reward(task, large), 1)
     at_most(f"4 MiB of {piece[:24]!r}", seconds, MOST_GROWTH * per_byte * LIMIT_BYTES)

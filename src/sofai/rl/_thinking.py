@@ -43,7 +43,14 @@ def closes_unopened_thinking(reply: str) -> bool:
 def reads_as_cut_off_thinking(task: Task, reply: str) -> bool:
     """Whether a reply muses, closes no thinking, and stops in mid-thought."""
     last_line = reply.rstrip().rpartition("\n")[2]
-    if last_line.endswith((">", "```")) or _CLOSES.search(reply) or not _MUSES.search(reply):
+    # The last line comes first, since searching the whole reply takes longer than judging it.
+    if not _stops_in_mid_thought(task, last_line):
+        return False
+    return _CLOSES.search(reply) is None and _MUSES.search(reply) is not None
+
+
+def _stops_in_mid_thought(task: Task, last_line: str) -> bool:
+    if last_line.endswith((">", "```")):
         return False
     if last_line.count("(") > last_line.count(")"):
         return True
