@@ -49,7 +49,7 @@ def _paint_coverage(axes: Axes, sweep: Sweep) -> None:
     axes.set(title=TITLES[sweep.name], xscale="log", ylim=(0, 1.02 * sweep.problems))
     axes.set_xlim(_EARLIEST_SECONDS, sweep.time_limit)
     label_times(axes.xaxis, 5)
-    axes.legend(loc="upper left", fontsize="small", frameon=False, handlelength=1)
+    axes.legend(loc="best", fontsize="small", frameon=False, handlelength=1)
 
 
 def costs(run: RunFolder, benchmark: str) -> bytes:

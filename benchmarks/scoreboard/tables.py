@@ -19,12 +19,14 @@ def markdown(header: list[str], rows: Iterable[Iterable[object]]) -> str:
 def conditions(run: RunFolder) -> str:
     facts = machine.recorded(run.path)
     rows = [row for name in TITLES for runs in run.sweep(name).runs.values() for row in runs]
-    starved = sum(map(is_starved, rows))
+    starved = list(filter(is_starved, rows))
+    timeouts = sum(row["failure"] == "out of time" for row in starved)
     return (
         f"The machine has {facts['cores']} cores of an {facts['processor']}, {facts['memory']}, "
         f"Linux and Python {facts['python']}.\n"
         f"The peers' packages are {facts['peers']}.\n"
-        f"Of the sweeps' {len(rows):,} runs, {starved} were [starved](sweeps.md#starved-runs)."
+        f"Of the sweeps' {len(rows):,} runs, {len(starved)} were "
+        f"[starved](sweeps.md#starved-runs), and {timeouts} of those ran out of time."
     )
 
 
@@ -37,7 +39,7 @@ def first_plans(run: RunFolder, *names: str) -> str:
             counts = [sweep.solved(config, 0.1), sweep.solved(config, 1), sweep.solved(config)]
             cost = "" if is_ours else _cost_ratio(sweep, config)
             rows.append([_title(sweep) if is_ours else "", sweep.planner(config), *counts, cost])
-    solved = ["Solved in 0.1 s", "In 1 s", "Within the limit"]
+    solved = ["Solved in 0.1 s", "Solved in 1 s", "Within the limit"]
     return markdown(["Problems", "Planner", *solved, "sofai's cost over theirs"], rows)
 
 
