@@ -53,7 +53,7 @@ def test_beside_the_specialist(benchmark, measured, data, family):
     record = partial(measured, TITLES[family], noise=0)
     record(ours, unit="%", most=15)
     latest = max(result.first_seconds for result in results.values())
-    record(latest, column="sofai's latest first plan", most=1)
+    record(latest, column="sofai's slowest first plan", most=1)
 
     peer, package, cost_of = PEERS[family]
     pytest.importorskip(package)

@@ -6,7 +6,7 @@ Any packing that fits is correct, so its quality is 1. Its cost is the value tha
 import random
 from typing import NamedTuple
 
-from sofai.core import Agent, Experience, Judgement, Proposal, Situation
+from sofai.core import Agent, Experience, Judgement, Policy, Proposal, Situation
 
 
 class Item(NamedTuple):
@@ -68,7 +68,8 @@ def random_knapsack(seed):
     return Knapsack([Item(weight, weight + 10) for weight in weights], sum(weights) // 2)
 
 
-agent = Agent(judge, s1=[Greedy()], s2=[Exact()], self_model=Experience(describe))
+policy = Policy(second_worth=0.01)  # a second is worth a saving of 1%
+agent = Agent(judge, s1=[Greedy()], s2=[Exact()], policy=policy, self_model=Experience(describe))
 recent = [(each, agent.solve(each, time_limit=2)) for each in map(random_knapsack, range(10))]
 print(f"At first:\n{recent[-1][1].trace}\n")
 

@@ -11,7 +11,7 @@ _PLANNING = (
     ("Temporal planning", ["temporal"], "no training"),
     ("Optimal planning", ["optimal"], "no training"),
     ("Preferences and continuous change", ["preferences", "hybrid"], "no training"),
-    ("Tasks that are hard to ground", ["large"], "with nothing prepared"),
+    ("Tasks with very many possible steps", ["large"], "no training beforehand"),
     ("One hard problem", ["practice"], "in which sofai also learns"),
     ("After learning a domain", ["ipc2023"], "after 2 minutes of learning"),
 )
@@ -42,33 +42,42 @@ def _fleets(run: RunFolder) -> list[str]:
     overall = _named(
         "All", run.figures("test_operations.py::test_cost_beside_the_dispatchers/auto*")
     )
-    ours = f"Costs {overall.ours:.2f} times as much"
+    ours = f"Its schedules cost {overall.ours:.2f} times as much"
     peers = "Greedy dispatchers that were written for them"
-    return ["Fleets, shops and labs", ours, peers, overall.column]
+    return [
+        "Fleets, shops and labs",
+        ours,
+        peers,
+        f"{overall.column}; costs such as time or lateness",
+    ]
 
 
 def _specialists(run: RunFolder) -> list[str]:
     taken = run.figures("test_scheduling.py::test_beside_the_specialist")
     families = [figure for figure in taken if figure.peer is not None]
-    ours = f"At most {amount(max(each.ours for each in families), '%')} above the best known cost"
-    worst = {each.peer: each.theirs for each in sorted(families, key=lambda each: each.theirs)}
-    peers = ", ".join(f"{peer} {amount(excess, '%')}" for peer, excess in sorted(worst.items()))
-    return ["Job shops, projects and routes", ours, peers, "5 s a problem; means by family"]
+    ours = ", ".join(amount(each.ours, "%") for each in families) + " above the best known costs"
+    peers = ", ".join(f"{each.peer} {amount(each.theirs, '%')}" for each in families)
+    return [
+        "Job shops, projects, routes",
+        ours,
+        peers,
+        "5 s a problem; a mean for each of the three",
+    ]
 
 
 def _small_problems(run: RunFolder) -> list[str]:
     [times] = run.figures("test_plansformer.py::test_beside_kairos_with_other_work_between_calls")
     ours = f"{amount(times.ours, times.unit)}, or {_lead(times):.1f} times as fast"
     peers = f"Kairos {amount(times.theirs, times.unit)}"
-    conditions = "In one process, with other work between calls"
+    conditions = "In one process, with other work between calls. As a command, Kairos starts sooner"
     return ["Small problems, with a bundled model", ours, peers, conditions]
 
 
 def _selection(run: RunFolder) -> list[str]:
     mean = _named("Mean", run.figures("test_agent.py::test_selection_in_other_orders"))
-    ours = f"Gets {amount(mean.ours, '%')} of the way from its peer to perfect choices"
+    ours = f"Scores {amount(mean.ours, '%')}, where picking the quickest every time is 100%"
     conditions = "Recorded runs of real solvers, scored by their times"
-    return ["Choosing among your solvers", ours, "The one solver that is best overall", conditions]
+    return ["Choosing among your solvers", ours, "Always using the best one scores 0%", conditions]
 
 
 def _validation(run: RunFolder) -> list[str]:

@@ -174,6 +174,7 @@ def test_a_plain_slow_solver_is_called_where_its_known_time_pays(seconds, policy
     decision = solve(agent)
     assert decision.cost == cost
     assert "plain for a cheaper answer, expected to take" in str(decision.trace)
+    assert ("second_worth" in str(decision.trace)) == (cost == 100)
 
 
 @pytest.mark.parametrize(
@@ -182,7 +183,7 @@ def test_a_plain_slow_solver_is_called_where_its_known_time_pays(seconds, policy
 def test_reflection_brings_in_a_plain_slow_solver_that_pays_and_fits(seconds, limit, cost):
     agent = thrifty_agent_of([Scripted("fast", 100)], [Scripted("plain", 70, seconds)])
     decision = solve(agent)
-    assert "by what is known of fast, and its confidence, 0.0% could be" in str(decision.trace)
+    assert "fast has confidence 1.00, and neither reflection" in str(decision.trace)
     agent.reflect([("problem", decision)], Budget(10, Clock()))
     decision = solve(agent, limit)
     assert decision.cost == cost

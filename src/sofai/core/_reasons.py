@@ -10,6 +10,7 @@ from sofai.core.self_model import Forecast
 from sofai.core.trace import Attempt, duration
 
 NO_RECORD = 'it has solved no similar problem yet; reflect, or pass improve="full"'
+HOW_TO_WAIT = "to wait longer for a cheaper answer, say what a second is worth with second_worth"
 
 
 class Offer(NamedTuple):
@@ -83,8 +84,10 @@ def too_dear(candidate: Candidate[Any, Any], budget: Budget) -> str:
     return f"did not call {_title(candidate)}: {money}"
 
 
-def near_the_best(solver: str, gain: float) -> str:
-    grounds = f"by what is known of {solver}, and its confidence, {gain:.1%} could be saved"
+def near_the_best(answer: Attempt[Any]) -> str:
+    grounds = "neither reflection nor earlier tries show much to save"
+    if answer.system == 1:
+        grounds = f"{answer.solver} has confidence {answer.confidence:.2f}, and {grounds}"
     return f"did not look for a cheaper answer: {grounds}"
 
 

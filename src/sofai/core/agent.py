@@ -284,7 +284,7 @@ class Agent(Generic[P, A]):
             return
         gain, regret = prospect_of(work, self.regrets)
         if self.policy.improve == "auto" and gain < NEGLIGIBLE_SAVING:
-            work.note(2, _reasons.near_the_best(cast(Attempt[A], work.best).solver, gain))
+            work.note(2, _reasons.near_the_best(cast(Attempt[A], work.best)))
             return
         reference = self.regrets.reference(work.problem) if regret.gain else None
         improvement = Improvement(work, self.s2, reference)
@@ -296,10 +296,20 @@ class Agent(Generic[P, A]):
                 work, offer
             ):
                 improvement.run(offer.seconds)
-            for slow, offer in improvement.plain_offers(gain):
-                if self._phase_2(work, offer) and improvement.solve_afresh(slow):
-                    break
+            self._weigh_plain_solvers(work, improvement, gain)
         improvement.sum_up()
+
+    def _weigh_plain_solvers(
+        self, work: Deliberation[P, A], improvement: Improvement[P, A], gain: float
+    ) -> None:
+        was_too_slow = False
+        for slow, offer in improvement.plain_offers(gain):
+            if not self._phase_2(work, offer):
+                was_too_slow = True
+            elif improvement.solve_afresh(slow):
+                return
+        if was_too_slow and self.policy.second_worth is None:
+            work.note(2, _reasons.HOW_TO_WAIT)
 
     def _should_call(self, work: Deliberation[P, A], solver: Candidate[P, A]) -> bool:
         """With nothing acceptable in hand the schedule decides, and otherwise phase 2."""

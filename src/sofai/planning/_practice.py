@@ -12,7 +12,7 @@ from itertools import count
 from sofai import _native
 from sofai.core import Budget, Context, Declined, GaveUp, OutOfTime, Proposal, rules
 from sofai.pddl import Task
-from sofai.pddl._internal import check_plan, compiled, planning_form, size_of
+from sofai.pddl._internal import check_plan, compiled, is_temporal, planning_form, size_of
 from sofai.planning._learning import fingerprint_of, learning_form
 from sofai.planning._mending import mended
 from sofai.planning._model_store import ModelStore
@@ -77,6 +77,7 @@ class PracticeSession:
             raise Declined(f"it needs a memory limit of at least {_LEAST_MEMORY_LIMIT} MiB")
         self.stage = "making small problems"
         self._task = planning_form(task)
+        self._is_timed = is_temporal(task)
         self._whole_budget = budget
         self._store = store
         self._memory_limit = memory_limit
@@ -285,6 +286,8 @@ class PracticeSession:
             rollout.solved and check_plan(self._task, rollout.plan, self._whole_budget.left).valid
         )
         outcome = "solved the task" if is_solved else f"met {rollout.progress:.0%} of the goals"
+        if is_solved and self._is_timed:  # the plan is yet to be scheduled, and may be too late
+            outcome += " without its times"
         self.stage = f"{learnt}, and its model {outcome}"
         if rollout.plan or is_solved:
             self._proposal = Proposal(

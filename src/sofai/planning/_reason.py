@@ -34,19 +34,22 @@ def reason_for(
     elif decision.status is Status.TIMEOUT:
         opening = "The solve was stopped" if budget.stopped else "The time ran out"
         sentences = [f"{opening} before a plan was found or ruled out."]
-        sentences += _how_far(task, attempts)
         faults = _faults_in_dynamics(task, budget, memory_cap)
-        sentences += faults
-        if not budget.stopped and not faults:
+        needs_advice = not budget.stopped and not faults
+        if needs_advice:
             sentences += _about_deadlines(task)
+        sentences += [*_how_far(task, attempts), *faults]
+        if needs_advice:
             remedies = _remedies(task, attempts)
             sentences.append(f"What could help: {'; '.join(remedies)}.")
     else:
-        sentences = ["No solver found a plan or ruled one out.", *_how_far(task, attempts)]
         faults = _faults_in_dynamics(task, budget, memory_cap)
         if is_temporal(task) and not needs_compiling(task):
             faults += _native.why_not_plannable(compiled(task), _seconds(budget), memory_cap)
-        sentences += faults or _about_deadlines(task)
+        sentences = ["No solver found a plan or ruled one out."]
+        if not faults:
+            sentences += _about_deadlines(task)
+        sentences += [*_how_far(task, attempts), *faults]
     return "\n".join(sentences)
 
 
@@ -61,9 +64,13 @@ def _faults_in_dynamics(task: Task, budget: Budget, memory_cap: int) -> list[str
     return [f"{fault[0].upper()}{fault[1:]}." for fault in faults]
 
 
+def _has_deadlines(task: Task) -> bool:
+    return any(literal[0] == "not" for _, literal in task.timed)
+
+
 def _about_deadlines(task: Task) -> list[str]:
     """Only a deadline that fails on its own can be proved to, so the usual causes are named."""
-    if not any(literal[0] == "not" for _, literal in task.timed):
+    if not _has_deadlines(task):
         return []
     return [
         "The deadlines may not all fit together. Try again with later ones, or with fewer goals.",
@@ -122,6 +129,6 @@ def _remedies(task: Task, attempts: list[Attempt[Any]]) -> Iterator[str]:
     if any(attempt.quality > 0 for attempt in attempts):
         yield "--min-correctness, to take a plan for some of the goals"
     has_model = any(each.system == 1 and not _is_declined(each) for each in attempts)
-    if not has_model and "numeric-fluents" not in task.features:
+    if not has_model and "numeric-fluents" not in task.features and not _has_deadlines(task):
         yield "a model of this domain, which sofai learn trains on smaller problems"
     yield "sofai check, which looks for slips in the files"
