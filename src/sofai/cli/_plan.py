@@ -189,7 +189,7 @@ def _show(arguments: Namespace, problem: str, results: list[Result]) -> None:
             print(result)
         if arguments.explain and not arguments.json:
             print(_comment(str(result.trace)))
-        elif arguments.explain or (result.status is Status.FAILED and arguments.json):
+        elif arguments.explain or crashed(result):
             print(result.trace, file=sys.stderr)
     sys.stdout.flush()
 
