@@ -115,6 +115,14 @@ def test_plans_are_compared_where_both_planners_have_one():
     assert both.beside("kairos") == Comparison(2, 1, pytest.approx(0.25 ** (1 / 3), rel=1e-3))
 
 
+def test_the_figures_can_be_edited_to_repeat_a_benchmark(tmp_path):
+    file = tmp_path / "figures.jsonl"
+    figures.save(tmp_path, "kept", [Figure("A time", 1.0)])
+    file.write_text(f"\r\n\r\n{file.read_text().strip()}", encoding="utf-8-sig")
+    figures.save(tmp_path, "repeated", [])
+    assert figures.load(tmp_path) == {"kept": [Figure("A time", 1.0)], "repeated": []}
+
+
 def test_a_run_cannot_go_on_with_another_build(tmp_path):
     machine.claim(tmp_path)
     machine.claim(tmp_path)

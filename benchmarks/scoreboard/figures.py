@@ -81,12 +81,13 @@ def save(out: Path, benchmark: str, figures: list[Figure]) -> None:
     """Add a line for a benchmark that has finished, by its pytest node id."""
     line = {"benchmark": benchmark, "figures": list(map(asdict, figures))}
     with (out / _FILE).open("a", encoding="utf-8") as file:
-        file.write(json.dumps(line) + "\n")
+        file.write(f"\n{json.dumps(line)}")  # an editor may have dropped the last line's end
 
 
 def load(out: Path) -> dict[str, list[Figure]]:
     """The figures of each benchmark that has finished, by its pytest node id."""
     if not (out / _FILE).exists():
         return {}
-    lines = map(json.loads, (out / _FILE).read_text(encoding="utf-8").splitlines())
+    text = (out / _FILE).read_text(encoding="utf-8-sig")
+    lines = (json.loads(line) for line in text.splitlines() if line.strip())
     return {line["benchmark"]: [Figure(**each) for each in line["figures"]] for line in lines}
