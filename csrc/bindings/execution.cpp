@@ -78,6 +78,14 @@ py::list timed_literals(const SharedTask& shared) {
   return literals;
 }
 
+bool has_deadlines(const SharedTask& shared) {
+  const Task& task = shared.task;
+  const auto deletes_a_fact = [&](const TimedLiteral& literal) {
+    return !literal.effect.deletes.empty() && !is_object_fluent(task, pattern_of(literal));
+  };
+  return std::any_of(task.timed_literals.begin(), task.timed_literals.end(), deletes_a_fact);
+}
+
 // The fields of `Remains` in pddl/_internal.py, or None if the plan lacks times.
 py::object remains(const SharedTask& shared, const py::str& plan, double seconds) {
   const Task& task = shared.task;
@@ -205,6 +213,7 @@ void bind_execution(py::module_& module, TaskClass& task) {
       .def("is_under_way", [](Self self) { return self.task.is_under_way(); })
       .def("running", &running_steps)
       .def("timed", &timed_literals)
+      .def("has_deadlines", &has_deadlines)
       .def("after", &after)
       .def("after_step", &after_step)
       .def("can_settle", &settles)

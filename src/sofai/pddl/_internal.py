@@ -158,6 +158,11 @@ def is_under_way(task: Task) -> bool:
     return task._native.is_under_way()
 
 
+def has_deadlines(task: Task) -> bool:
+    """Whether a timed literal that is still to come deletes a fact."""
+    return task._native.has_deadlines()
+
+
 def begun_steps(task: Task) -> tuple[str, ...]:
     """Of a task without a clock: the steps that have started, and have had no effect yet."""
     return task._begun

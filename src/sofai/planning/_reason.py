@@ -7,7 +7,7 @@ from sofai import _native
 from sofai.core import Attempt, Budget, Decision, Outcome, Status
 from sofai.core.trace import duration
 from sofai.pddl import Task
-from sofai.pddl._internal import compiled, is_temporal, needs_compiling, size_of
+from sofai.pddl._internal import compiled, has_deadlines, is_temporal, needs_compiling, size_of
 from sofai.planning._world import DEFAULT_MEMORY_LIMIT
 
 # Explaining may take as long as the proof did, or this long, which people hardly notice.
@@ -64,13 +64,9 @@ def _faults_in_dynamics(task: Task, budget: Budget, memory_cap: int) -> list[str
     return [f"{fault[0].upper()}{fault[1:]}." for fault in faults]
 
 
-def _has_deadlines(task: Task) -> bool:
-    return any(literal[0] == "not" for _, literal in task.timed)
-
-
 def _about_deadlines(task: Task) -> list[str]:
     """Only a deadline that fails on its own can be proved to, so the usual causes are named."""
-    if not _has_deadlines(task):
+    if not has_deadlines(task):
         return []
     return [
         "The deadlines may not all fit together. Try again with later ones, or with fewer goals.",
@@ -129,6 +125,6 @@ def _remedies(task: Task, attempts: list[Attempt[Any]]) -> Iterator[str]:
     if any(attempt.quality > 0 for attempt in attempts):
         yield "--min-correctness, to take a plan for some of the goals"
     has_model = any(each.system == 1 and not _is_declined(each) for each in attempts)
-    if not has_model and "numeric-fluents" not in task.features and not _has_deadlines(task):
+    if not has_model and "numeric-fluents" not in task.features and not has_deadlines(task):
         yield "a model of this domain, which sofai learn trains on smaller problems"
     yield "sofai check, which looks for slips in the files"
