@@ -15,6 +15,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean
 
+from scoreboard.tables import markdown
+
 from sofai import _native
 from sofai.pddl import Task, load
 from sofai.pddl._internal import check_plan, compiled, is_temporal, metric_of
@@ -115,10 +117,8 @@ def main() -> None:
     data = Path(os.environ["SOFAI_DATA"])
     problems = [problem for suite in arguments.suites for problem in problems_in(data / suite)]
     tasks = [load(domain, problem) for _, domain, problem in problems[:: arguments.every]]
-    for number, row in enumerate(tables[arguments.table](tasks, arguments.seconds)):
-        print("|", " | ".join(map(str, row)), "|", flush=True)
-        if number == 0:
-            print("|---" * len(row) + "|")
+    header, *rows = tables[arguments.table](tasks, arguments.seconds)
+    print(markdown(header, rows))
 
 
 if __name__ == "__main__":

@@ -44,8 +44,6 @@ def test_check(ratio, data):
     ours, theirs, _ = zip(*pairs, strict=True)
     ratio(f"All {len(pairs)} together", peer, sum(ours), sum(theirs), 0.5)
     pairs.sort(key=lambda pair: pair[0] / pair[1])
-    for rank, (ours, theirs, name) in {
-        "median": pairs[len(pairs) // 2],
-        "worst": pairs[-1],
-    }.items():
+    for rank, place in (("median", len(pairs) // 2), ("worst", -1)):
+        ours, theirs, name = pairs[place]
         ratio(f"The one with the {rank} ratio, `{name}`", peer, ours, theirs, 0.5)

@@ -27,6 +27,12 @@ class Figure:
     least: float | None = None  # the target, where more is better
     noise: float = NOISE
 
+    @property
+    def lead(self) -> float:
+        """How many times as large the peer's figure is."""
+        assert self.theirs is not None
+        return self.theirs / self.ours
+
     def meets_target(self, noise: float = 0) -> bool:
         if self.most is not None:
             return self.ours * (1 - noise) <= self.most

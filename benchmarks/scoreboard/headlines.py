@@ -67,7 +67,7 @@ def _specialists(run: RunFolder) -> list[str]:
 
 def _small_problems(run: RunFolder) -> list[str]:
     [times] = run.figures("test_plansformer.py::test_beside_kairos_with_other_work_between_calls")
-    ours = f"{amount(times.ours, times.unit)}, or {_lead(times):.1f} times as fast"
+    ours = f"{amount(times.ours, times.unit)}, or {times.lead:.1f} times as fast"
     peers = f"Kairos {amount(times.theirs, times.unit)}"
     conditions = "In one process, with other work between calls. As a command, Kairos starts sooner"
     return ["Small problems, with a bundled model", ours, peers, conditions]
@@ -82,7 +82,7 @@ def _selection(run: RunFolder) -> list[str]:
 
 def _validation(run: RunFolder) -> list[str]:
     domains = run.figures("test_validation.py::test_text_to_verdict/*-valid")
-    leads = [_lead(each) for each in domains if each.peer == "VAL, in batches"]
+    leads = [each.lead for each in domains if each.peer == "VAL, in batches"]
     ours = f"{number(round(min(leads)))} to {number(round(max(leads)))} times as fast, by domain"
     conditions = "Valid classical plans, with the task loaded"
     return ["Validating a plan", ours, "VAL, with 2,000 plans a call", conditions]
@@ -96,7 +96,3 @@ def _lateness(run: RunFolder) -> list[str]:
 
 def _named(start: str, figures: list[Figure]) -> Figure:
     return next(figure for figure in figures if figure.what.startswith(start))
-
-
-def _lead(figure: Figure) -> float:
-    return figure.theirs / figure.ours

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 import sofai
+from sofai.core.budget import usable_cores
 from sofai.csp import _sandbox
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +39,7 @@ def check_needs() -> None:
         missing.append("SOFAI_DATA, as the folder of the public data")
     if not _sandbox.available("landlock"):
         missing.append("a kernel with Landlock")
-    if len(os.sched_getaffinity(0)) < 2:
+    if usable_cores() < 2:
         missing.append("a second core")
     if missing:
         lines = ["These are missing. docs/performance.md says where to get them.", *missing]
@@ -65,7 +66,7 @@ def recorded(out: Path) -> dict[str, str]:
 def _describe() -> dict[str, str]:
     return {
         "processor": _processor(),
-        "cores": str(len(os.sched_getaffinity(0))),
+        "cores": str(usable_cores()),
         "memory": f"{psutil.virtual_memory().total / 2**30:.0f} GiB",
         "python": platform.python_version(),
         "peers": ", ".join(f"{name} {_version(name)}" for name in _PEER_PACKAGES),

@@ -100,6 +100,6 @@ class Sweep:
                 is_better = scores.best_cost([our_cost, their_cost], row["metric"]) == our_cost
                 better += is_better
                 worse += not is_better
-            if (ratio := scores._times_worse(our_cost, their_cost, row["metric"])) is not None:
+            if (ratio := scores.times_worse(our_cost, their_cost, row["metric"])) is not None:
                 ratios.append(ratio)
         return Comparison(better, worse, geometric_mean(ratios) if ratios else None)

@@ -7,6 +7,7 @@ from scoreboard.figures import SECONDS, Figure, amount, number
 from scoreboard.measuring import ablation_file
 from scoreboard.run_folder import RunFolder
 from scoreboard.sweeps import TITLES, Sweep
+from sofai.sweep._model import Failure
 from sofai.sweep._starvation import is_starved
 
 
@@ -20,7 +21,7 @@ def conditions(run: RunFolder) -> str:
     facts = machine.recorded(run.path)
     rows = [row for name in TITLES for runs in run.sweep(name).runs.values() for row in runs]
     starved = list(filter(is_starved, rows))
-    timeouts = sum(row["failure"] == "out of time" for row in starved)
+    timeouts = sum(row["failure"] == Failure.TIME for row in starved)
     return (
         f"The machine has {facts['cores']} cores of an {facts['processor']}, {facts['memory']}, "
         f"Linux and Python {facts['python']}.\n"
@@ -95,7 +96,7 @@ def _peer_cell(figure: Figure) -> str:
     assert figure.theirs is not None
     cell = amount(figure.theirs, figure.unit)
     if figure.unit == SECONDS:
-        cell += f" ({number(figure.theirs / figure.ours)}\N{MULTIPLICATION SIGN})"
+        cell += f" ({number(figure.lead)}\N{MULTIPLICATION SIGN})"
     return cell
 
 

@@ -56,7 +56,7 @@ class Scoreboard:
         if not has_cost(row):  # its metric is undefined, so any plan with a cost is better
             return 1.0 if found is None else 0.0
         known = [cost for cost in (found, row["reference"]) if cost is not None]
-        ratio = _times_worse(row["cost"], best_cost(known, row["metric"]), row["metric"])
+        ratio = times_worse(row["cost"], best_cost(known, row["metric"]), row["metric"])
         return 0.0 if ratio is None else 1 / ratio
 
     def cost_ratio(self, row: Row) -> float | None:
@@ -69,14 +69,14 @@ class Scoreboard:
         reference = row["reference"]
         if reference is None:
             reference = self._best_found[row["domain"], row["problem"]]
-        return _times_worse(row["cost"], reference, row["metric"])
+        return times_worse(row["cost"], reference, row["metric"])
 
 
 def has_cost(row: Row) -> bool:
     return is_solved(row) and row["cost"] is not None and math.isfinite(row["cost"])
 
 
-def _times_worse(cost: float, reference: float, metric: str | None) -> float | None:
+def times_worse(cost: float, reference: float, metric: str | None) -> float | None:
     """Above 1 if `cost` is the worse of the two. None if they differ in sign, or only one is 0."""
     if cost == reference:
         return 1.0
